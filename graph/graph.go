@@ -1,0 +1,183 @@
+// Package graph holds an immutable network in compressed form, with node
+// names, edge columns and adapters for gonum's graph interfaces.
+//
+// Nodes are numbered in the order of their side and name, and edges in the
+// order of their ends, so nothing depends on the order of the input.
+package graph
+
+import (
+	"iter"
+	"slices"
+	"sort"
+
+	gonum "gonum.org/v1/gonum/graph"
+)
+
+// Graph is a directed or undirected multigraph that may have loops. It is safe
+// for concurrent use. Slices that its methods return must not be changed.
+type Graph struct {
+	names      []string
+	firstSide  int // nodes on side 0; all of them unless bipartite
+	bipartite  bool
+	adjacency  Adjacency
+	loops      int
+	values     *Column
+	covariates []Column
+	lines      []int32
+	attributes []Attribute
+	gonumNodes []gonum.Node
+}
+
+// Adjacency lists each node's neighbours in ascending order, a repeated edge
+// once for each repeat. An undirected node i has one run,
+// Neighbours[Starts[i]:Starts[i+1]], in which a loop stands twice. A directed
+// node has two: run 2i holds its targets and run 2i+1 its sources.
+type Adjacency struct {
+	Directed   bool
+	Starts     []uint32
+	Neighbours []int32
+	// Edges gives the edge behind each entry of Neighbours. It is nil unless
+	// the graph has values or covariates.
+	Edges []int32
+}
+
+// Shift is log2 of the number of runs that a node has.
+func (a *Adjacency) Shift() uint {
+	if a.Directed {
+		return 1
+	}
+	return 0
+}
+
+// Run returns one run of neighbours.
+func (a *Adjacency) Run(run int) []int32 {
+	return a.Neighbours[a.Starts[run]:a.Starts[run+1]]
+}
+
+// Of returns all neighbours of a node, whatever the direction.
+func (a *Adjacency) Of(node int) []int32 {
+	return a.Neighbours[a.Starts[node<<a.Shift()]:a.Starts[(node+1)<<a.Shift()]]
+}
+
+// Edge joins two nodes. From is at most To in an undirected graph.
+type Edge struct{ From, To int32 }
+
+// Column holds one number for each edge. NaN stands for an unknown value.
+type Column struct {
+	Name    string
+	Numbers []float64
+	// Levels, where not nil, makes the column categorical: Numbers then index it.
+	Levels []string
+}
+
+// Attribute holds one text for each node; "" stands for none.
+type Attribute struct {
+	Name  string
+	Texts []string
+}
+
+// NodeCount returns the number of nodes.
+func (g *Graph) NodeCount() int { return len(g.names) }
+
+// EdgeCount returns the number of edges.
+func (g *Graph) EdgeCount() int { return len(g.adjacency.Neighbours) / 2 }
+
+// LoopCount returns the number of edges that join a node to itself.
+func (g *Graph) LoopCount() int { return g.loops }
+
+// Directed reports whether edges have a direction.
+func (g *Graph) Directed() bool { return g.adjacency.Directed }
+
+// Bipartite reports whether the nodes are of two kinds, with edges only between the kinds.
+func (g *Graph) Bipartite() bool { return g.bipartite }
+
+// Side returns a node's kind, 0 or 1. It is 0 unless the graph is bipartite.
+func (g *Graph) Side(node int) int {
+	if node < g.firstSide {
+		return 0
+	}
+	return 1
+}
+
+// SideCounts returns the number of nodes of each kind.
+func (g *Graph) SideCounts() [2]int { return [2]int{g.firstSide, len(g.names) - g.firstSide} }
+
+// Name returns a node's name.
+func (g *Graph) Name(node int) string { return g.names[node] }
+
+// Find returns the node with the given name on the given side, which is 0
+// unless the graph is bipartite.
+func (g *Graph) Find(name string, side int) (node int, ok bool) {
+	first, names := 0, g.names[:g.firstSide]
+	if side != 0 {
+		first, names = g.firstSide, g.names[g.firstSide:]
+	}
+	i, ok := slices.BinarySearchFunc(names, name, compareNames)
+	return first + i, ok
+}
+
+// Degree returns the number of edge ends at a node; a loop has two.
+func (g *Graph) Degree(node int) int { return len(g.adjacency.Of(node)) }
+
+// Out returns the nodes that a node's edges lead to.
+func (g *Graph) Out(node int) []int32 { return g.adjacency.Run(node << g.adjacency.Shift()) }
+
+// In returns the nodes whose edges lead to a node. It equals Out in an undirected graph.
+func (g *Graph) In(node int) []int32 {
+	return g.adjacency.Run((node+1)<<g.adjacency.Shift() - 1)
+}
+
+// HasEdge reports whether an edge leads from one node to the other.
+func (g *Graph) HasEdge(from, to int) bool {
+	_, ok := slices.BinarySearch(g.Out(from), int32(to))
+	return ok
+}
+
+// Adjacency returns the compressed neighbour lists.
+func (g *Graph) Adjacency() Adjacency { return g.adjacency }
+
+// Edges yields every edge with its number, which indexes the columns.
+func (g *Graph) Edges() iter.Seq2[int, Edge] {
+	return func(yield func(int, Edge) bool) {
+		number := 0
+		for node := range g.names {
+			for _, to := range g.ownedBy(node) {
+				if !yield(number, Edge{int32(node), to}) {
+					return
+				}
+				number++
+			}
+		}
+	}
+}
+
+// ownedBy returns the far ends of the edges whose From is the node.
+func (g *Graph) ownedBy(node int) []int32 {
+	out := g.Out(node)
+	if g.Directed() {
+		return out
+	}
+	first := sort.Search(len(out), func(i int) bool { return int(out[i]) >= node })
+	last := first
+	for last < len(out) && int(out[last]) == node {
+		last++
+	}
+	return out[(first+last)/2:] // a loop stands twice
+}
+
+// Values returns the edges' values, or nil if they have none.
+func (g *Graph) Values() *Column { return g.values }
+
+// Covariates returns the explanatory columns of the edges.
+func (g *Graph) Covariates() []Column { return g.covariates }
+
+// Attributes returns the descriptive columns of the nodes.
+func (g *Graph) Attributes() []Attribute { return g.attributes }
+
+// Line returns the line of the input on which an edge stood, or 0 if that is unknown.
+func (g *Graph) Line(edge int) int {
+	if g.lines == nil {
+		return 0
+	}
+	return int(g.lines[edge])
+}

@@ -1,0 +1,57 @@
+// Package kernel holds the vector loops that score a node against all blocks.
+// Each has an AVX2 form, chosen at run time, and a portable twin that gives
+// the same bits.
+package kernel
+
+import "math"
+
+// Lanes is the number of floats in a vector. Rows are padded to a multiple of it.
+const Lanes = 8
+
+// Pad rounds a row's length up to a multiple of Lanes.
+func Pad(n int) int { return (n + Lanes - 1) &^ (Lanes - 1) }
+
+// Term is one weighted row of a table. Offset is the index at which the row starts.
+type Term struct {
+	Offset uint32
+	Weight float32
+}
+
+// Combine sets dst to the weighted sum of the terms' rows, and returns its
+// largest element. The length of dst is a positive multiple of Lanes, every
+// row lies within table, and no sum is NaN.
+func Combine(dst, table []float32, terms []Term) float32 { return combine(dst, table, terms) }
+
+// Above appends to dst[:0] the index of every score greater than floor. The
+// length of scores is a multiple of Lanes, and dst has room for all of them.
+func Above(dst []int32, scores []float32, floor float32) []int32 {
+	dst = dst[:len(scores)]
+	return dst[:above(dst, scores, floor)]
+}
+
+func combinePortable(dst, table []float32, terms []Term) float32 {
+	clear(dst)
+	for _, term := range terms {
+		for i, x := range table[term.Offset:][:len(dst)] {
+			dst[i] += float32(term.Weight * x) // the conversion forbids a fused multiply-add
+		}
+	}
+	top := float32(math.Inf(-1))
+	for _, x := range dst {
+		if x > top {
+			top = x
+		}
+	}
+	return top
+}
+
+func abovePortable(dst []int32, scores []float32, floor float32) int {
+	n := 0
+	for i, x := range scores {
+		if x > floor {
+			dst[n] = int32(i)
+			n++
+		}
+	}
+	return n
+}

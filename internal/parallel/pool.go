@@ -1,0 +1,131 @@
+// Package parallel runs short rounds of independent tasks on a fixed set of threads.
+package parallel
+
+import (
+	"runtime"
+	"sync/atomic"
+)
+
+// An idle worker polls this often before it sleeps. Rounds last tens of
+// microseconds, which is about what waking a sleeping thread costs.
+const (
+	pollsPerYield = 1 << 11
+	yieldsToSleep = 1 << 7
+)
+
+// Pool is a set of workers. One goroutine at a time may use it, and a task
+// must not use its own pool. A nil Pool runs every task on the caller.
+type Pool struct {
+	workers  int
+	current  atomic.Pointer[round]
+	sleepers atomic.Int32
+	wake     chan struct{}
+	closed   chan struct{}
+}
+
+type round struct {
+	do    func(worker, task int)
+	tasks int64
+	next  atomic.Int64
+	done  atomic.Int64
+}
+
+// NewPool starts a pool of at most the given number of threads, the caller's
+// among them. Zero means one for each core. Close it after use.
+func NewPool(threads int) *Pool {
+	if cores := runtime.GOMAXPROCS(0); threads <= 0 || threads > cores {
+		threads = cores
+	}
+	p := &Pool{workers: threads, wake: make(chan struct{}, threads), closed: make(chan struct{})}
+	for worker := 1; worker < threads; worker++ {
+		go p.serve(worker)
+	}
+	return p
+}
+
+// Close ends the pool's workers.
+func (p *Pool) Close() { close(p.closed) }
+
+// Workers returns the number of workers, for sizing their scratch space.
+func (p *Pool) Workers() int {
+	if p == nil {
+		return 1
+	}
+	return p.workers
+}
+
+// Run calls do for each task in [0, tasks) and waits for all of them. Which
+// worker takes a task is left to chance, so results must not depend on it.
+func (p *Pool) Run(tasks int, do func(worker, task int)) {
+	if p.Workers() == 1 || tasks <= 1 {
+		for task := range tasks {
+			do(0, task)
+		}
+		return
+	}
+	r := &round{do: do, tasks: int64(tasks)}
+	p.current.Store(r)
+	for range p.sleepers.Load() {
+		select {
+		case p.wake <- struct{}{}:
+		default:
+		}
+	}
+	r.work(0)
+	for polls := 1; r.done.Load() < r.tasks; polls++ {
+		if polls%pollsPerYield == 0 {
+			runtime.Gosched()
+		}
+	}
+	p.current.Store(nil)
+}
+
+// Chunks cuts [0, n) into ranges of the given size and runs each as a task.
+// The cuts do not depend on the number of workers.
+func (p *Pool) Chunks(n, size int, do func(worker, from, to int)) {
+	p.Run((n+size-1)/size, func(worker, task int) {
+		do(worker, task*size, min(n, (task+1)*size))
+	})
+}
+
+func (r *round) work(worker int) {
+	done := int64(0)
+	for task := r.next.Add(1) - 1; task < r.tasks; task = r.next.Add(1) - 1 {
+		r.do(worker, int(task))
+		done++
+	}
+	r.done.Add(done)
+}
+
+func (p *Pool) serve(worker int) {
+	var last *round
+	fresh := func() bool {
+		r := p.current.Load()
+		return r != nil && r != last
+	}
+	for polls := 1; ; polls++ {
+		if r := p.current.Load(); r != nil && r != last {
+			r.work(worker)
+			last, polls = r, 0
+			continue
+		}
+		if polls%pollsPerYield != 0 {
+			continue
+		}
+		if polls < pollsPerYield*yieldsToSleep {
+			runtime.Gosched()
+			continue
+		}
+		polls = 0
+		p.sleepers.Add(1)
+		if !fresh() {
+			last = nil // lets the finished round's memory go
+			select {
+			case <-p.wake:
+			case <-p.closed:
+				return
+			}
+		}
+		p.sleepers.Add(-1)
+	}
+}

@@ -1,0 +1,89 @@
+package sbm
+
+import (
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/membership"
+)
+
+// Result is a fitted model. It is plain data, and safe for concurrent reading.
+// Slices over nodes follow the node order of Graph.
+type Result struct {
+	// Graph is the graph as it was fitted.
+	Graph *graph.Graph
+	// Options are those of the fit, with the defaults filled in.
+	Options Options
+	// Blocks is the number of blocks. They count from 0, largest first.
+	Blocks int
+	// Block holds each node's most probable block.
+	Block []int32
+	// Memberships holds each node's probabilities.
+	Memberships Memberships
+	// Partition holds each node's block in the shortest description found,
+	// numbered to match Block. Near the detection threshold it may use fewer blocks.
+	Partition []int32
+	// Parents is a nested model's hierarchy: Parents[0][r] is the level 1 group
+	// of block r, Parents[1] groups those, and so on.
+	Parents [][]int32
+	// DescriptionLength is that of Partition, in nats.
+	DescriptionLength float64
+	// Pairs holds the parameters of block pairs. Above 100 blocks, pairs with
+	// no edge are left out.
+	Pairs []Pair
+	// Shares holds each block's share of the nodes.
+	Shares []Estimate
+	// Values describes the model of the edge values; it is nil without one.
+	Values *ValueModel
+	// Coefficients holds the covariates' effects.
+	Coefficients []Coefficient
+	// Draws holds samples of every node's block from the posterior.
+	Draws [][]uint16
+	// Converged reports whether the estimator reached its noise floor.
+	Converged bool
+	// CutShort reports whether the time limit ended the fit.
+	CutShort bool
+	// Search lists the partitions that the search passed through.
+	Search []membership.Step
+	// GradientNorms holds the estimator's gradient norm at each epoch.
+	GradientNorms []float64
+	// Agreement is the mean share of nodes on which a chain agrees with the
+	// pooled blocks; it is 1 for one chain.
+	Agreement float64
+	// Notes tells, in whole sentences, what else the user should know.
+	Notes []string
+}
+
+// Memberships holds sparse probabilities: node i may be in the blocks
+// Blocks[Starts[i]:Starts[i+1]], likeliest first.
+type Memberships struct {
+	Starts        []uint32
+	Blocks        []uint16
+	Probabilities []float32
+}
+
+// Of returns a node's possible blocks and their probabilities, likeliest first.
+func (m *Memberships) Of(node int) ([]uint16, []float32) {
+	from, to := m.Starts[node], m.Starts[node+1]
+	return m.Blocks[from:to], m.Probabilities[from:to]
+}
+
+// Estimate is a parameter with its standard error and 95% interval.
+type Estimate struct {
+	Value, SE, Lower, Upper float64
+}
+
+// Pair is one parameter of a pair of blocks. From is at most To in an undirected graph.
+type Pair struct {
+	From, To int
+	// Parameter is "probability" (plain), "affinity" (edges over those expected
+	// from degrees alone), or a value family's "mean", "sd" and so on.
+	Parameter string
+	Estimate
+	// Edges counts the edges between the two blocks under Result.Block.
+	Edges int
+}
+
+// Coefficient is a covariate's effect on the value's linear predictor.
+type Coefficient struct {
+	Name string
+	Estimate
+}
