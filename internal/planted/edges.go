@@ -1,0 +1,189 @@
+package planted
+
+import (
+	"cmp"
+	"iter"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sort"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/random"
+)
+
+// maxSpread bounds the ratio of the largest to the smallest probability in a
+// rectangle that is sampled whole, and so the share of rejected candidates.
+const maxSpread = 2.5
+
+// member is a node with its propensity.
+type member struct {
+	node   int32
+	weight float64
+}
+
+// Edges yields the edges of one draw, pair of blocks by pair of blocks. From is
+// less than To in an undirected model.
+func (m Model) Edges(seed uint64) iter.Seq[graph.Edge] {
+	return func(yield func(graph.Edge) bool) {
+		if len(m.Blocks) == 0 {
+			return
+		}
+		sources := ranked(m.Out, len(m.Blocks))
+		targets := sources
+		if m.Directed && m.In != nil {
+			targets = ranked(m.In, len(m.Blocks))
+		}
+		d := drawer{directed: m.Directed, stream: random.Stream(seed).Fork(edgeKey), yield: yield}
+		if m.drawListed(&d, sources, targets) && m.Background > 0 {
+			m.drawBackground(&d, sources, targets)
+		}
+	}
+}
+
+func (m Model) drawListed(d *drawer, sources, targets []member) bool {
+	count := slices.Max(m.Blocks) + 1
+	blockOf := func(node int32) int32 { return m.Blocks[node] }
+	rows, columns := grouped(sources, count, blockOf), grouped(targets, count, blockOf)
+	for _, rate := range m.Rates {
+		if max(rate.From, rate.To) < count && !d.pair(rows[rate.From], columns[rate.To], rate.Value, rate.From == rate.To) {
+			return false
+		}
+	}
+	return true
+}
+
+// drawBackground draws over all nodes at once, and drops the edges of listed pairs.
+func (m Model) drawBackground(d *drawer, sources, targets []member) {
+	key := func(r, s int32) uint64 { return uint64(r)<<32 | uint64(s) }
+	listed := make(map[uint64]bool, len(m.Rates))
+	for _, rate := range m.Rates {
+		listed[key(rate.From, rate.To)] = true
+		if !m.Directed {
+			listed[key(rate.To, rate.From)] = true
+		}
+	}
+	yield := d.yield
+	d.yield = func(e graph.Edge) bool { return listed[key(m.Blocks[e.From], m.Blocks[e.To])] || yield(e) }
+	if m.FirstSide == 0 {
+		d.pair(sources, targets, m.Background, true)
+		return
+	}
+	sideOf := func(node int32) int32 { return min(node/int32(m.FirstSide), 1) }
+	rows, columns := grouped(sources, 2, sideOf), grouped(targets, 2, sideOf)
+	if d.pair(rows[0], columns[1], m.Background, false) && m.Directed {
+		d.pair(rows[1], columns[0], m.Background, false)
+	}
+}
+
+// ranked returns the nodes that can have an edge, heaviest first.
+func ranked(weights []float64, nodes int) []member {
+	members := make([]member, 0, nodes)
+	for node := range nodes {
+		if weights == nil {
+			members = append(members, member{int32(node), 1})
+		} else if weights[node] > 0 {
+			members = append(members, member{int32(node), weights[node]})
+		}
+	}
+	slices.SortFunc(members, func(a, b member) int {
+		if a.weight == b.weight {
+			return int(a.node - b.node)
+		}
+		return cmp.Compare(b.weight, a.weight)
+	})
+	return members
+}
+
+func grouped(members []member, count int32, groupOf func(node int32) int32) [][]member {
+	groups := make([][]member, count)
+	for _, m := range members {
+		group := groupOf(m.node)
+		groups[group] = append(groups[group], m)
+	}
+	return groups
+}
+
+// drawer samples the cells of a matrix whose rows and columns are members,
+// heaviest first. Its methods return false once yield has.
+type drawer struct {
+	directed bool
+	stream   random.Stream
+	yield    func(graph.Edge) bool
+	rate     float64
+}
+
+// pair draws the edges between two sets of nodes, or within one if same is set.
+func (d *drawer) pair(rows, columns []member, rate float64, same bool) bool {
+	d.rate = rate
+	return d.rectangle(rows, columns, same && !d.directed)
+}
+
+// rectangle cuts the matrix until each piece is nearly even or nearly empty.
+// With triangle set, rows and columns are the same and each pair counts once.
+func (d *drawer) rectangle(rows, columns []member, triangle bool) bool {
+	if len(rows) == 0 || len(columns) == 0 {
+		return true
+	}
+	top := min(1, d.rate*rows[0].weight*columns[0].weight)
+	bottom := d.rate * rows[len(rows)-1].weight * columns[len(columns)-1].weight
+	switch {
+	case !(top > 0):
+		return true
+	case top <= maxSpread*bottom || top*float64(len(rows))*float64(len(columns)) <= maxSpread:
+		return d.skipThrough(rows, columns, top, triangle)
+	case triangle:
+		heavy, light := split(rows)
+		return d.rectangle(heavy, heavy, true) && d.rectangle(heavy, light, false) && d.rectangle(light, light, true)
+	case spread(rows) > spread(columns):
+		heavy, light := split(rows)
+		return d.rectangle(heavy, columns, false) && d.rectangle(light, columns, false)
+	default:
+		heavy, light := split(columns)
+		return d.rectangle(rows, heavy, false) && d.rectangle(rows, light, false)
+	}
+}
+
+func spread(members []member) float64 { return members[0].weight / members[len(members)-1].weight }
+
+// split cuts at the geometric mean of the extreme weights, which must differ.
+func split(members []member) (heavy, light []member) {
+	middle := members[0].weight / math.Sqrt(spread(members))
+	cut := 1 + sort.Search(len(members)-2, func(i int) bool { return members[i+1].weight < middle })
+	return members[:cut], members[cut:]
+}
+
+// skipThrough picks each cell with probability top by jumping geometric gaps,
+// then thins the picked cells to their own probability.
+func (d *drawer) skipThrough(rows, columns []member, top float64, triangle bool) bool {
+	width := len(columns)
+	cells, scale := float64(len(rows))*float64(width), -1/math.Log1p(-top)
+	gaps := rand.New(&d.stream)
+	for row, column := 0, -1; ; {
+		gap := scale * gaps.ExpFloat64()
+		if gap >= cells {
+			return true
+		}
+		if column += int(gap) + 1; column >= width {
+			row, column = row+column/width, column%width
+		}
+		if row >= len(rows) {
+			return true
+		}
+		if triangle && column <= row {
+			column = row // gaps have no memory, so the walk can start again at the diagonal
+			continue
+		}
+		from, to := rows[row], columns[column]
+		if from.node == to.node || top*d.stream.Float64() > d.rate*from.weight*to.weight {
+			continue
+		}
+		edge := graph.Edge{From: from.node, To: to.node}
+		if !d.directed {
+			edge = graph.Edge{From: min(from.node, to.node), To: max(from.node, to.node)}
+		}
+		if !d.yield(edge) {
+			return false
+		}
+	}
+}

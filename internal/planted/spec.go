@@ -1,0 +1,148 @@
+package planted
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/random"
+)
+
+// Shape says which blocks a block's edges go to, noise apart.
+type Shape string
+
+// The shapes.
+const (
+	// Community keeps a block's edges inside it.
+	Community Shape = "community"
+	// Roles sends them to up to three other blocks.
+	Roles Shape = "roles"
+	// Bipartite sends them to up to three blocks of the other side.
+	Bipartite Shape = "bipartite"
+)
+
+// maxPropensity caps the heavy tail, as a multiple of the smallest propensity.
+const maxPropensity = 60
+
+// Spec describes a model with blocks of equal size.
+type Spec struct {
+	// Shape defaults to Community. The others need two blocks or more.
+	Shape         Shape
+	Nodes, Blocks int
+	// Degree is the mean number of edge ends at a node, in and out together.
+	Degree float64
+	// Noise is the share of edges placed without regard to blocks. Between
+	// communities the rate is ε = Noise/(Noise + Blocks·(1 − Noise)) times that within.
+	Noise float64
+	// Tail, unless 0, is the exponent of a Pareto law for the propensities; 1.8
+	// is heavy. With 0 the model is plain and its rates are edge probabilities.
+	Tail     float64
+	Directed bool
+	Seed     uint64
+}
+
+// Graph draws the spec's graph, and returns it with each node's true block.
+func (s Spec) Graph() (*graph.Graph, []int32) {
+	m := s.Model()
+	return m.Graph(s.Seed), m.Blocks
+}
+
+// Model draws the labels and propensities, and works out the rates.
+func (s Spec) Model() Model {
+	stream := random.Stream(s.Seed)
+	m := Model{Directed: s.Directed, Blocks: make([]int32, s.Nodes)}
+	for i := range m.Blocks {
+		m.Blocks[i] = int32(i * s.Blocks / s.Nodes)
+	}
+	if s.Shape == Bipartite {
+		m.FirstSide, _ = slices.BinarySearch(m.Blocks, int32(s.Blocks/2))
+	}
+	shuffle(m.Blocks[:m.FirstSide], stream.Fork(labelKey).Fork(0))
+	shuffle(m.Blocks[m.FirstSide:], stream.Fork(labelKey).Fork(1))
+	if s.Tail > 0 {
+		m.Out = s.propensities(stream.Fork(propensityKey))
+	}
+	s.setRates(&m, stream.Fork(partnerKey))
+	return m
+}
+
+func (s Spec) propensities(stream random.Stream) []float64 {
+	weights := make([]float64, s.Nodes)
+	for i := range weights {
+		weights[i] = min(math.Pow(stream.Float64(), -1/s.Tail), maxPropensity)
+	}
+	return weights
+}
+
+// setRates shares the edges among blocks in proportion to their propensity.
+func (s Spec) setRates(m *Model, stream random.Stream) {
+	mass, squares := make([]float64, s.Blocks), make([]float64, s.Blocks)
+	for i, r := range m.Blocks {
+		weight := 1.0
+		if m.Out != nil {
+			weight = m.Out[i]
+		}
+		mass[r] += weight
+		squares[r] += weight * weight
+	}
+	total := floats.Sum(mass)
+	orderedPairs := total*total - floats.Sum(squares)
+	if s.Shape == Bipartite {
+		first := floats.Sum(mass[:s.Blocks/2])
+		orderedPairs = 2 * first * (total - first)
+	}
+	edges := s.Degree * float64(s.Nodes) / 2
+	m.Background = s.Noise * edges / orderedPairs
+	if !s.Directed {
+		m.Background *= 2
+	}
+	position := map[[2]int]int{}
+	for r := range s.Blocks {
+		partners := s.partners(r, &stream)
+		for _, to := range partners {
+			pair, pairs := [2]int{r, to}, mass[r]*mass[to]
+			if r == to {
+				pairs -= squares[r]
+			}
+			if !s.Directed {
+				pair = [2]int{min(r, to), max(r, to)}
+				if r == to {
+					pairs /= 2
+				}
+			}
+			if _, ok := position[pair]; !ok {
+				position[pair] = len(m.Rates)
+				m.Rates = append(m.Rates, Rate{int32(pair[0]), int32(pair[1]), m.Background})
+			}
+			if pairs > 0 {
+				m.Rates[position[pair]].Value += (1 - s.Noise) * edges * mass[r] / total / float64(len(partners)) / pairs
+			}
+		}
+	}
+}
+
+// partners returns the blocks that a block's structured edges go to. The first
+// is different for each block, and there are fewer than three where the choice
+// is small, so that blocks do not look alike.
+func (s Spec) partners(block int, stream *random.Stream) []int {
+	var first, count, next int // the choices start at first, and wrap round
+	switch half := s.Blocks / 2; {
+	case s.Shape == Bipartite && block < half:
+		first, count, next = half, s.Blocks-half, block
+	case s.Shape == Bipartite:
+		first, count, next = 0, half, (block-half)%half
+	case s.Shape == Roles:
+		first, count, next = block+1, s.Blocks-1, s.Blocks/2-1
+	default:
+		return []int{block}
+	}
+	var partners []int
+	for ; len(partners) < min(3, max(1, count/3)); next = stream.IntN(count) {
+		if to := (first + next) % s.Blocks; !slices.Contains(partners, to) {
+			partners = append(partners, to)
+		}
+	}
+	return partners
+}
