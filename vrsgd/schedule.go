@@ -1,0 +1,192 @@
+package vrsgd
+
+import (
+	"errors"
+	"math"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+)
+
+// DefaultAlpha is the exponent α of the step 1/(L·n^α). The theory needs 3/4 < α < 1.
+const DefaultAlpha = 0.9
+
+// Schedule says how many items an epoch draws and how far it moves. The theory
+// gives orders, not constants, so a caller may scale any of its numbers.
+type Schedule struct {
+	Classes []Class `json:"classes"`
+	// Minibatch is the number of inner steps that are taken as one; 0 means 1.
+	Minibatch int `json:"minibatch"`
+
+	degree func(item int) int
+}
+
+// Class is a set of items that share a step and a batch size.
+type Class struct {
+	// Items is the number of items in the class.
+	Items     int `json:"items"`
+	MinDegree int `json:"d_min"`
+	MaxDegree int `json:"d_max"`
+	// Units is the class's amount of data: its items, or their edge ends.
+	Units int `json:"units"`
+	// Step is γ·L, and InnerSteps is the class's part of m.
+	Step       float64 `json:"step"`
+	InnerSteps float64 `json:"inner_steps"`
+	// SnapshotBatch is the class's part of n₁. Without a snapshot batch the
+	// loop is plain stochastic gradient descent.
+	SnapshotBatch float64 `json:"snapshot_batch"`
+
+	members []int32
+}
+
+// IndependentSchedule is Corollary 1's schedule for n independent items:
+// γ = 1/(L·n^α) and m = n₁ = n^(2α/3).
+func IndependentSchedule(n int, alpha float64) Schedule {
+	return NetworkSchedule(n, func(int) int { return 1 }, alpha)
+}
+
+// NetworkSchedule is Theorem 5's schedule for the nodes of a network, with the
+// step multiplied by d_min/d_max. Nodes of degree 0 are never drawn.
+func NetworkSchedule(nodes int, degree func(node int) int, alpha float64) Schedule {
+	return classify(nodes, degree, alpha, func(int) int { return 0 })
+}
+
+// ClassSchedule groups nodes into classes whose degrees differ by less than a
+// factor of two, and gives each the NetworkSchedule of its own d_min and d_max.
+// The two agree on a graph with one class.
+func ClassSchedule(nodes int, degree func(node int) int, alpha float64) Schedule {
+	least := math.MaxInt
+	for node := range nodes {
+		if d := degree(node); d > 0 {
+			least = min(least, d)
+		}
+	}
+	return classify(nodes, degree, alpha, func(d int) int { return bits.Len(uint(d/least)) - 1 })
+}
+
+func classify(items int, degree func(int) int, alpha float64, classOf func(degree int) int) Schedule {
+	classes := make([]Class, bits.UintSize)
+	n := 0.0
+	for item := range items {
+		d := degree(item)
+		if d <= 0 {
+			continue
+		}
+		c := &classes[classOf(d)]
+		if c.Items == 0 || d < c.MinDegree {
+			c.MinDegree = d
+		}
+		c.MaxDegree = max(c.MaxDegree, d)
+		c.Items++
+		c.Units += d
+		c.members = append(c.members, int32(item))
+		n++
+	}
+	classes = slices.DeleteFunc(classes, func(c Class) bool { return c.Items == 0 })
+	for i := range classes {
+		c := &classes[i]
+		c.Step = float64(c.MinDegree) / float64(c.MaxDegree) / math.Pow(n, alpha)
+		// With d_min = n^α₀ and α₁ = (2α − α₀)/3, both m = n^α₁ and
+		// n₁ = n^(2(α−α₁))/d_min come to this.
+		c.InnerSteps = float64(c.Items) / n * math.Pow(n, 2*alpha/3) / math.Cbrt(float64(c.MinDegree))
+		c.SnapshotBatch = c.InnerSteps
+	}
+	return Schedule{Classes: classes, degree: degree}
+}
+
+// Step returns γ·L: the classes' steps, weighted by their shares of the data.
+func (s Schedule) Step() float64 {
+	return s.sum(func(c *Class) float64 { return c.Step * float64(c.Units) }) / max(1, s.Units())
+}
+
+// InnerSteps returns m, the number of items that an epoch's inner steps draw.
+func (s Schedule) InnerSteps() float64 { return s.sum(innerSteps) }
+
+// SnapshotBatch returns n₁, the number of items behind a snapshot's gradient.
+func (s Schedule) SnapshotBatch() float64 { return s.sum(snapshotBatch) }
+
+// Units returns the amount of data: the number of items, or of edge ends.
+func (s Schedule) Units() float64 { return s.sum(func(c *Class) float64 { return float64(c.Units) }) }
+
+// Scaled returns the schedule with γ, m and n₁ multiplied by the given factors.
+// A snapshot factor of 0 gives plain stochastic gradient descent.
+func (s Schedule) Scaled(step, inner, snapshot float64) Schedule {
+	s.Classes = slices.Clone(s.Classes)
+	for i := range s.Classes {
+		c := &s.Classes[i]
+		c.Step *= step
+		c.InnerSteps *= inner
+		c.SnapshotBatch *= snapshot
+	}
+	return s
+}
+
+func innerSteps(c *Class) float64    { return c.InnerSteps }
+func snapshotBatch(c *Class) float64 { return c.SnapshotBatch }
+
+func (s Schedule) sum(of func(*Class) float64) float64 {
+	total := 0.0
+	for i := range s.Classes {
+		total += of(&s.Classes[i])
+	}
+	return total
+}
+
+func (s Schedule) validate() error {
+	if s.degree == nil || len(s.Classes) == 0 {
+		return errors.New("vrsgd: the schedule has no items")
+	}
+	for _, c := range s.Classes {
+		if len(c.members) == 0 {
+			return errors.New("vrsgd: a class of the schedule has no items")
+		}
+		if !(c.Step > 0 && c.InnerSteps > 0 && c.SnapshotBatch >= 0) || math.IsInf(c.Step+c.InnerSteps+c.SnapshotBatch, 0) {
+			return errors.New("vrsgd: the schedule's steps and batches must be positive and finite")
+		}
+	}
+	return nil
+}
+
+// dealer draws batches stratified by class. It deals each class like a
+// shuffled deck, so that every item has its turn.
+type dealer struct {
+	schedule Schedule
+	units    float64
+	decks    [][]int32
+	dealt    []int
+	batch    []Item
+	work     int64
+}
+
+func newDealer(s Schedule) *dealer {
+	d := &dealer{schedule: s, units: s.Units(), dealt: make([]int, len(s.Classes))}
+	for _, c := range s.Classes {
+		d.decks = append(d.decks, slices.Clone(c.members))
+	}
+	return d
+}
+
+// deal draws size(class)·scale items from each class, on average.
+func (d *dealer) deal(size func(*Class) float64, scale float64, rng *rand.Rand) []Item {
+	d.batch = d.batch[:0]
+	owed := rng.Float64()
+	for c, deck := range d.decks {
+		expected := min(size(&d.schedule.Classes[c])*scale, float64(len(deck)))
+		owed += expected
+		count := min(int(owed), len(deck))
+		owed -= float64(count)
+		if d.dealt[c]+count > len(deck) {
+			d.dealt[c] = 0
+		}
+		weight := float64(len(deck)) / (expected * d.units)
+		for range count {
+			rest := deck[d.dealt[c]:]
+			pick := rng.IntN(len(rest))
+			rest[0], rest[pick] = rest[pick], rest[0]
+			d.dealt[c]++
+			d.batch = append(d.batch, Item{int(rest[0]), weight})
+			d.work += int64(d.schedule.degree(int(rest[0])))
+		}
+	}
+	return d.batch
+}
