@@ -1,0 +1,113 @@
+package result
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/netfit/netfit/sbm"
+)
+
+const program = "netfit"
+
+// model is the content of model.json.
+type model struct {
+	manifestHead
+	summary
+	Nodes    int     `json:"nodes"`
+	Edges    int     `json:"edges"`
+	Directed bool    `json:"directed"`
+	Input    any     `json:"input,omitempty"`
+	Holdout  any     `json:"holdout,omitempty"`
+	Files    []entry `json:"files"`
+}
+
+type manifestHead struct {
+	FormatVersion int    `json:"format_version"`
+	Program       string `json:"program"`
+}
+
+// manifest is the part of model.json that keeps its meaning in every format version.
+type manifest struct {
+	manifestHead
+	Files []entry `json:"files"`
+}
+
+// entry identifies a file that was written with model.json.
+type entry struct {
+	Name  string `json:"name"`
+	Bytes int64  `json:"bytes"`
+	CRC32 uint32 `json:"crc32"`
+}
+
+// summary holds the fields of a fit that are kept as JSON.
+type summary struct {
+	Blocks            int             `json:"blocks"`
+	DescriptionLength float64         `json:"description_length"`
+	Converged         bool            `json:"converged"`
+	CutShort          bool            `json:"cut_short"`
+	Agreement         float64         `json:"agreement"`
+	Notes             []string        `json:"notes,omitempty"`
+	Options           sbm.Options     `json:"options"`
+	Values            *sbm.ValueModel `json:"values,omitempty"`
+}
+
+func summarise(fit *sbm.Result) summary {
+	return summary{fit.Blocks, fit.DescriptionLength, fit.Converged, fit.CutShort, fit.Agreement, fit.Notes, fit.Options, fit.Values}
+}
+
+func (s *summary) restore(fit *sbm.Result) {
+	fit.Blocks, fit.DescriptionLength, fit.Converged, fit.CutShort = s.Blocks, s.DescriptionLength, s.Converged, s.CutShort
+	fit.Agreement, fit.Notes, fit.Options, fit.Values = s.Agreement, s.Notes, s.Options, s.Values
+}
+
+func newModel(fit *sbm.Result, options Options, files []entry) *model {
+	return &model{
+		manifestHead: manifestHead{FormatVersion, program},
+		summary:      summarise(fit),
+		Nodes:        fit.Graph.NodeCount(),
+		Edges:        fit.Graph.EdgeCount(),
+		Directed:     fit.Graph.Directed(),
+		Input:        options.Input,
+		Holdout:      options.Holdout,
+		Files:        files,
+	}
+}
+
+func (m *model) write(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(m)
+}
+
+// readManifest returns the manifest of the result in dir, and the text of its model.json.
+func readManifest(dir string) (manifest, []byte, error) {
+	var m manifest
+	text, err := os.ReadFile(filepath.Join(dir, modelFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		if _, err = os.Stat(dir); err == nil {
+			return m, nil, fmt.Errorf("%s is not a netfit result, or is damaged: it has no %s", dir, modelFile)
+		}
+	}
+	if err != nil {
+		return m, nil, fmt.Errorf("cannot open the result directory %s: %w", dir, withoutPath(err))
+	}
+	err = json.Unmarshal(text, &m)
+	if err != nil && m.FormatVersion <= FormatVersion {
+		return m, nil, damaged(dir, modelFile, err)
+	}
+	return m, text, nil
+}
+
+func (m *manifest) find(name string) (entry, bool) {
+	i := slices.IndexFunc(m.Files, func(e entry) bool { return e.Name == name })
+	if i < 0 {
+		return entry{}, false
+	}
+	return m.Files[i], true
+}

@@ -1,0 +1,167 @@
+// Package result saves a fit as a directory of files, and loads it again.
+//
+// A directory appears whole or not at all, and no file that this package did
+// not write is ever replaced or removed. Equal fits give equal bytes.
+package result
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/netfit/netfit/internal/sheet"
+	"github.com/netfit/netfit/sbm"
+)
+
+// FormatVersion is the version of the directories that this package writes and reads.
+const FormatVersion = 1
+
+const (
+	modelFile        = "model.json"
+	nodesFile        = "nodes.csv"
+	pairsFile        = "pairs.csv"
+	blocksFile       = "blocks.csv"
+	coefficientsFile = "coefficients.csv"
+	graphFile        = "graph.bin"
+	fitFile          = "fit.bin"
+)
+
+var coreFiles = []string{nodesFile, pairsFile, blocksFile, coefficientsFile, graphFile, fitFile}
+
+// ErrExists is wrapped by the error for a directory that already holds a result.
+var ErrExists = errors.New("already holds a result")
+
+// Options configure saving. The zero value is a good default.
+type Options struct {
+	// Force allows an earlier result to be replaced.
+	Force bool
+	// Input and Holdout, unless nil, are kept in model.json under those names.
+	Input, Holdout any
+	// Extras are further files that appear, and are replaced, with the result.
+	Extras []File
+}
+
+// File is a file of a result directory.
+type File struct {
+	// Name has no directory part.
+	Name  string
+	Write func(io.Writer) error
+}
+
+// Check returns the error that [Save] would meet in dir, so that a long fit
+// need not be lost. It leaves nothing behind.
+func Check(dir string, options Options) error {
+	target, err := survey(dir, options)
+	if err != nil {
+		return err
+	}
+	return target.probe()
+}
+
+// Save writes a fit to dir, which it makes if need be. If it fails, or the
+// context ends, dir stays as it was.
+func Save(ctx context.Context, dir string, fit *sbm.Result, options Options) error {
+	target, err := survey(dir, options)
+	if err != nil {
+		return err
+	}
+	staging, err := target.stage()
+	if err != nil {
+		return err
+	}
+	names, err := writeFiles(ctx, staging, fit, options)
+	if err == nil {
+		target, err = survey(dir, options) // it may have changed in the meantime
+	}
+	if err == nil {
+		err = target.commit(ctx, staging, names)
+	}
+	if err != nil {
+		return errors.Join(fmt.Errorf("cannot save %s: %w", dir, withoutPath(err)), os.RemoveAll(staging))
+	}
+	return nil
+}
+
+// writeFiles fills a directory and returns the names in it, that of model.json last.
+func writeFiles(ctx context.Context, dir string, fit *sbm.Result, options Options) ([]string, error) {
+	tableFile := func(name string, table sheet.Table) File {
+		return File{name, func(w io.Writer) error { return writeTable(ctx, w, table, fit.Options.Threads) }}
+	}
+	// The slowest come first, so that the threads finish together.
+	files := append(slices.Clone(options.Extras),
+		File{graphFile, func(w io.Writer) error { return encodeGraph(w, fit.Graph) }},
+		File{fitFile, func(w io.Writer) error { return encodeFit(w, fit) }},
+		tableFile(nodesFile, nodeTable(fit)),
+		tableFile(pairsFile, pairTable(fit)),
+		tableFile(blocksFile, blockTable(fit)),
+	)
+	if len(fit.Coefficients) > 0 {
+		files = append(files, tableFile(coefficientsFile, coefficientTable(fit)))
+	}
+	entries := make([]entry, len(files))
+	var names []string
+	var group errgroup.Group
+	if fit.Options.Threads > 0 {
+		group.SetLimit(fit.Options.Threads)
+	}
+	for i, file := range files {
+		names = append(names, file.Name)
+		group.Go(func() (err error) {
+			entries[i], err = writeFile(ctx, dir, file)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	_, err := writeFile(ctx, dir, File{modelFile, newModel(fit, options, entries).write})
+	return append(names, modelFile), err
+}
+
+func writeFile(ctx context.Context, dir string, file File) (entry, error) {
+	f, err := os.OpenFile(filepath.Join(dir, file.Name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return entry{}, err
+	}
+	summed := &summingWriter{ctx: ctx, w: f, entry: entry{Name: file.Name}}
+	buffered := bufio.NewWriterSize(summed, 1<<14)
+	if err = file.Write(buffered); err == nil {
+		err = buffered.Flush()
+	}
+	if closed := f.Close(); err == nil {
+		err = closed
+	}
+	return summed.entry, err
+}
+
+// summingWriter measures a file as it is written, and stops when its context ends.
+type summingWriter struct {
+	ctx context.Context
+	w   io.Writer
+	entry
+}
+
+func (s *summingWriter) Write(p []byte) (int, error) {
+	if err := s.ctx.Err(); err != nil {
+		return 0, err
+	}
+	s.Bytes += int64(len(p))
+	s.CRC32 = crc32.Update(s.CRC32, crc32.IEEETable, p)
+	return s.w.Write(p)
+}
+
+// withoutPath drops the name of a temporary file, which means nothing to the user.
+func withoutPath(err error) error {
+	if pathError, ok := errors.AsType[*os.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}
