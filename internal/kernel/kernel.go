@@ -5,6 +5,8 @@ package kernel
 
 import "math"
 
+//go:generate go run -C generate . -out ../kernel_amd64.s -pkg kernel
+
 // Lanes is the number of floats in a vector. Rows are padded to a multiple of it.
 const Lanes = 8
 

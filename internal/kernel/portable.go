@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package kernel
 
 func combine(dst, table []float32, terms []Term) float32 { return combinePortable(dst, table, terms) }

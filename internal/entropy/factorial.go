@@ -1,0 +1,58 @@
+// Package entropy counts arrangements, in nats. Description lengths are sums of these counts.
+package entropy
+
+import "math"
+
+const tableSize = 1 << 14
+
+// The tables are filled at start-up, in about 0.1 ms, so that a look-up needs no guard.
+var logs, logFactorials [tableSize]float64
+
+func init() { //nolint:gochecknoinits // see above
+	for n := 2; n < tableSize; n++ {
+		logs[n] = math.Log(float64(n))
+		logFactorials[n] = logFactorials[n-1] + logs[n]
+	}
+}
+
+// Log returns ln n, and 0 for n = 0.
+func Log(n int) float64 {
+	if uint(n) < tableSize {
+		return logs[n]
+	}
+	return math.Log(float64(n))
+}
+
+// LogFactorial returns ln n!.
+func LogFactorial(n int) float64 {
+	if uint(n) < tableSize {
+		return logFactorials[n]
+	}
+	return stirling(n)
+}
+
+//go:noinline
+func stirling(n int) float64 {
+	const halfLogTwoPi = 0.918938533204672741780329736405617639
+	x := float64(n)
+	return (x+0.5)*math.Log(x) - x + halfLogTwoPi + 1/(12*x)
+}
+
+// LogBinomial returns ln C(n, k).
+func LogBinomial(n, k int) float64 {
+	k = min(k, n-k)
+	if n < 1<<24 || k == 0 {
+		return LogFactorial(n) - LogFactorial(k) - LogFactorial(n-k)
+	}
+	// Stirling's formula for n!/(n-k)!, arranged so that huge terms do not cancel.
+	x, y := float64(n), float64(k)
+	return y*math.Log(x) - y - (x-y+0.5)*math.Log1p(-y/x) - LogFactorial(k)
+}
+
+// LogMultiset returns the log of the number of ways to put m like items in n bins.
+func LogMultiset(n, m int) float64 {
+	if m == 0 || n == 0 {
+		return 0
+	}
+	return LogBinomial(n+m-1, m)
+}

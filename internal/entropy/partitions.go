@@ -1,0 +1,152 @@
+package entropy
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mathext"
+)
+
+// exactUpTo is the largest total whose partitions are counted exactly. It is
+// graph-tool's, so that description lengths compare.
+const exactUpTo = 10_000
+
+// Sum asks for q(Total, Parts): the number of ways to write Total as an
+// unordered sum of at most Parts positive integers.
+type Sum struct{ Total, Parts int }
+
+// LogPartitions returns the sum of ln q over the given sums.
+func LogPartitions(sums []Sum) float64 {
+	var small []Sum
+	nats := 0.0
+	for _, s := range sums {
+		s.Parts = min(s.Parts, s.Total)
+		switch {
+		case s.Total == 0:
+		case s.Total <= exactUpTo:
+			// Sums with more parts than this are under 1e-12 of all.
+			s.Parts = min(s.Parts, int(25*math.Sqrt(float64(s.Total))))
+			small = append(small, s)
+		case fewParts(s.Total, s.Parts):
+			nats += logDistinctParts(s.Total, s.Parts)
+		default:
+			root := math.Sqrt(float64(s.Total))
+			u := float64(s.Parts) / root
+			c := szekeresAt(u, szekeresRoot(u, u))
+			nats += c.offset + root*c.slope - Log(s.Total)
+		}
+	}
+	return nats + logPartitionsByRecurrence(small)
+}
+
+// logPartitionsByRecurrence runs q(m, n) = q(m, n-1) + q(m-n, n) once for all sums.
+func logPartitionsByRecurrence(sums []Sum) float64 {
+	slices.SortFunc(sums, func(a, b Sum) int { return cmp.Or(a.Parts-b.Parts, a.Total-b.Total) })
+	needed := make([]int, len(sums)+1) // the largest total still to come
+	for i := len(sums) - 1; i >= 0; i-- {
+		needed[i] = max(needed[i+1], sums[i].Total)
+	}
+	ways := make([]float64, needed[0]+1)
+	ways[0] = 1
+	nats, parts := 0.0, 0
+	for i, s := range sums {
+		for parts < s.Parts {
+			parts++
+			allowPart(ways[:needed[i]+1], parts)
+		}
+		nats += math.Log(ways[s.Total])
+	}
+	return nats
+}
+
+func allowPart(ways []float64, part int) {
+	for from := part; from < len(ways); from += part {
+		to := min(from+part, len(ways))
+		floats.Add(ways[from:to], ways[from-part:to-part])
+	}
+}
+
+func fewParts(total, parts int) bool { return parts < 1<<15 && parts*parts*parts*parts < total }
+
+func logDistinctParts(total, parts int) float64 {
+	return LogBinomial(total-1, parts-1) - LogFactorial(parts)
+}
+
+// szekeres holds the two functions of u = n/√m in Szekeres' asymptotic formula
+// ln q(m, n) ≈ offset + slope·√m − ln m.
+type szekeres struct{ offset, slope float64 }
+
+func szekeresAt(u, v float64) szekeres {
+	filled := -math.Expm1(-v)
+	return szekeres{
+		offset: math.Log(v/(2*math.Sqrt2*math.Pi*u)) - math.Log(filled-math.Exp(-v)*u*u/2)/2,
+		slope:  2*v/u - u*math.Log(filled),
+	}
+}
+
+// szekeresRoot solves v² = u² Li₂(1 − e^−v) by Newton's method, from a guess above the root.
+func szekeresRoot(u, v float64) float64 {
+	v = max(v, min(u*u, 1.3*u))
+	for range 60 {
+		dilogarithm := real(mathext.Li2(complex(-math.Expm1(-v), 0)))
+		step := (v*v - u*u*dilogarithm) / (2*v - u*u*v/math.Expm1(v))
+		v -= step
+		if math.Abs(step) < 1e-7*v { // the next step would be its square
+			break
+		}
+	}
+	return v
+}
+
+const (
+	smallTotals = 96
+	curvePoints = 512
+	curveEnd    = 4.0 // in √u; the curve is flat from there
+)
+
+// PartitionTable approximates ln q in a few nanoseconds, for scoring moves.
+type PartitionTable struct {
+	small [smallTotals][smallTotals]float32
+	curve [curvePoints + 2]szekeres
+}
+
+// Partitions returns the table, which is built on first use.
+var Partitions = sync.OnceValue(func() *PartitionTable {
+	t := new(PartitionTable)
+	ways := [smallTotals]float64{1}
+	for parts := 1; parts < smallTotals; parts++ {
+		allowPart(ways[:], parts)
+		for total := parts; total < smallTotals; total++ {
+			t.small[total][parts] = float32(math.Log(ways[total]))
+		}
+	}
+	for i := 1; i < len(t.curve); i++ {
+		u := math.Pow(float64(i)*curveEnd/curvePoints, 2)
+		t.curve[i] = szekeresAt(u, szekeresRoot(u, 0))
+	}
+	t.curve[0].offset = t.curve[1].offset
+	return t
+})
+
+// Log returns about ln q(total, parts).
+func (t *PartitionTable) Log(total, parts int) float64 {
+	parts = min(parts, total)
+	if total < smallTotals {
+		return float64(t.small[total][parts])
+	}
+	if fewParts(total, parts) {
+		return logDistinctParts(total, parts)
+	}
+	root := math.Sqrt(float64(total))
+	x := math.Sqrt(float64(parts)/root) * (curvePoints / curveEnd)
+	if x > curvePoints {
+		x = curvePoints
+	}
+	i := int(x)
+	a, b := t.curve[i], t.curve[i+1]
+	x -= float64(i)
+	return a.offset + x*(b.offset-a.offset) + root*(a.slope+x*(b.slope-a.slope)) - Log(total)
+}

@@ -1,0 +1,144 @@
+// Command generate writes the AVX2 form of package kernel.
+package main
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const (
+	lanes       = 8
+	vectorBytes = 4 * lanes
+	// With the weight, a product and the maximum, these fill 15 of the 16 registers.
+	accumulators = 12
+)
+
+func main() {
+	build.ConstraintExpr("!purego")
+	combine()
+	above()
+	build.Generate()
+}
+
+func slice(name string) (base, length reg.Register) {
+	return build.Load(build.Param(name).Base(), build.GP64()), build.Load(build.Param(name).Len(), build.GP64())
+}
+
+func combine() {
+	build.TEXT("combineAVX2", build.NOSPLIT, "func(dst, table []float32, terms []struct{Offset uint32; Weight float32}) float32")
+	dst, left := slice("dst")
+	table, _ := slice("table")
+	terms, termsEnd := slice("terms")
+	build.LEAQ(operand.Mem{Base: terms, Index: termsEnd, Scale: 8}, termsEnd)
+
+	top := build.YMM()
+	build.VPCMPEQD(top, top, top)
+	build.VPSLLD(operand.U8(23), top, top) // minus infinity
+
+	// One pass over the terms for each strip of columns that fits in registers.
+	for vectors := accumulators; vectors > 0; vectors-- {
+		build.Label(fmt.Sprint("strip", vectors))
+		build.CMPQ(left, operand.U8(vectors*lanes))
+		build.JB(operand.LabelRef(fmt.Sprint("strip", vectors-1)))
+		strip(vectors, dst, table, terms, termsEnd, top)
+		if vectors < accumulators {
+			build.JMP(operand.LabelRef("strip0"))
+			continue
+		}
+		build.ADDQ(operand.U32(vectors*vectorBytes), dst)
+		build.ADDQ(operand.U32(vectors*vectorBytes), table)
+		build.SUBQ(operand.U8(vectors*lanes), left)
+		build.JMP(operand.LabelRef(fmt.Sprint("strip", vectors)))
+	}
+
+	build.Label("strip0")
+	half := build.XMM()
+	build.VEXTRACTF128(operand.U8(1), top, half)
+	build.VMAXPS(half, top.AsX(), top.AsX())
+	for _, swap := range []operand.U8{0x4e, 0xb1} {
+		build.VPERMILPS(swap, top.AsX(), half)
+		build.VMAXPS(half, top.AsX(), top.AsX())
+	}
+	build.VZEROUPPER()
+	build.Store(top.AsX(), build.ReturnIndex(0))
+	build.RET()
+}
+
+func strip(vectors int, dst, table, terms, termsEnd reg.Register, top reg.VecVirtual) {
+	sums := make([]reg.VecVirtual, vectors)
+	for i := range sums {
+		sums[i] = build.YMM()
+		build.VXORPS(sums[i], sums[i], sums[i])
+	}
+	term, offset, weight, product := build.GP64(), build.GP64(), build.YMM(), build.YMM()
+	next, test := fmt.Sprint("term", vectors), fmt.Sprint("test", vectors)
+	build.MOVQ(terms, term)
+	build.JMP(operand.LabelRef(test))
+	build.Label(next)
+	build.MOVL(operand.Mem{Base: term}, offset.As32())
+	build.VBROADCASTSS(operand.Mem{Base: term, Disp: 4}, weight)
+	build.LEAQ(operand.Mem{Base: table, Index: offset, Scale: 4}, offset)
+	for i, sum := range sums {
+		build.VMULPS(operand.Mem{Base: offset, Disp: i * vectorBytes}, weight, product)
+		build.VADDPS(product, sum, sum)
+	}
+	build.ADDQ(operand.U8(8), term)
+	build.Label(test)
+	build.CMPQ(term, termsEnd)
+	build.JB(operand.LabelRef(next))
+	for i, sum := range sums {
+		build.VMOVUPS(sum, operand.Mem{Base: dst, Disp: i * vectorBytes})
+		build.VMAXPS(sum, top, top)
+	}
+}
+
+// above gathers 64 comparisons in a word before it looks at any, to spare branches.
+func above() {
+	build.TEXT("aboveAVX2", build.NOSPLIT, "func(dst []int32, scores []float32, floor float32) int")
+	dst, _ := slice("dst")
+	scores, length := slice("scores")
+	floor, hits := build.YMM(), build.YMM()
+	build.Load(build.Param("floor"), floor.AsX())
+	build.VBROADCASTSS(floor.AsX(), floor)
+	found, first, at, word, mask := build.GP64(), build.GP64(), build.GP64(), build.GP64(), build.GP64()
+	build.XORQ(found, found)
+	build.XORQ(first, first)
+
+	build.Label("word")
+	build.CMPQ(first, length)
+	build.JAE(operand.LabelRef("done"))
+	build.LEAQ(operand.Mem{Base: first, Disp: 64}, at)
+	build.CMPQ(at, length)
+	build.CMOVQHI(length, at)
+	build.XORQ(word, word)
+	build.Label("vector")
+	build.SUBQ(operand.U8(lanes), at)
+	const less = 0x11
+	build.VCMPPS(operand.U8(less), operand.Mem{Base: scores, Index: at, Scale: 4}, floor, hits)
+	build.VMOVMSKPS(hits, mask.As32())
+	build.SHLQ(operand.U8(lanes), word)
+	build.ORQ(mask, word)
+	build.CMPQ(at, first)
+	build.JA(operand.LabelRef("vector"))
+
+	build.Label("bit")
+	build.TESTQ(word, word)
+	build.JZ(operand.LabelRef("next"))
+	build.TZCNTQ(word, mask)
+	build.ADDQ(first, mask)
+	build.MOVL(mask.As32(), operand.Mem{Base: dst, Index: found, Scale: 4})
+	build.INCQ(found)
+	build.BLSRQ(word, word)
+	build.JMP(operand.LabelRef("bit"))
+	build.Label("next")
+	build.ADDQ(operand.U8(64), first)
+	build.JMP(operand.LabelRef("word"))
+
+	build.Label("done")
+	build.VZEROUPPER()
+	build.Store(found, build.ReturnIndex(0))
+	build.RET()
+}

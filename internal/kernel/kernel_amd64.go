@@ -1,0 +1,27 @@
+//go:build !purego
+
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+var vectorised = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
+
+func combine(dst, table []float32, terms []Term) float32 {
+	if vectorised {
+		return combineAVX2(dst, table, terms)
+	}
+	return combinePortable(dst, table, terms)
+}
+
+func above(dst []int32, scores []float32, floor float32) int {
+	if vectorised {
+		return aboveAVX2(dst, scores, floor)
+	}
+	return abovePortable(dst, scores, floor)
+}
+
+//go:noescape
+func combineAVX2(dst, table []float32, terms []Term) float32
+
+//go:noescape
+func aboveAVX2(dst []int32, scores []float32, floor float32) int

@@ -1,0 +1,63 @@
+package kernel
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func randomCase(rng *rand.Rand, width, count int) ([]float32, []Term) {
+	table := make([]float32, 20*width)
+	for i := range table {
+		table[i] = float32(10 * rng.NormFloat64())
+	}
+	terms := make([]Term, count)
+	for i := range terms {
+		terms[i] = Term{uint32(rng.IntN(20) * width), float32(rng.NormFloat64())}
+	}
+	return table, terms
+}
+
+func TestKernelsMatchTheirTwinsBitForBit(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for width := Lanes; width <= 320; width += Lanes {
+		for _, count := range []int{0, 1, 2, 17} {
+			table, terms := randomCase(rng, width, count)
+			got, want := make([]float32, width+1), make([]float32, width+1)
+			top, wantTop := Combine(got[:width], table, terms), combinePortable(want[:width], table, terms)
+			sameBits := func(a, b float32) bool { return math.Float32bits(a) == math.Float32bits(b) }
+			if !slices.EqualFunc(got, want, sameBits) || top != wantTop || top != slices.Max(got[:width]) {
+				t.Fatalf("width %d, %d terms: %v with top %v, want %v with top %v", width, count, got, top, want, wantTop)
+			}
+			for _, floor := range []float32{top, top - 8, -1e9} {
+				twin := make([]int32, width)
+				twin = twin[:abovePortable(twin, got[:width], floor)]
+				if found := Above(make([]int32, width), got[:width], floor); !slices.Equal(found, twin) {
+					t.Fatalf("width %d, above %v: %v, want %v", width, floor, found, twin)
+				}
+			}
+		}
+	}
+}
+
+func TestCombineSumsWeightedRows(t *testing.T) {
+	table := []float32{1, 2, 3, 4, 5, 6, 7, 8, 8, 0, 0, 0, 0, 0, 0, 9}
+	dst := make([]float32, Lanes)
+	top := Combine(dst, table, []Term{{0, 2}, {8, -1}})
+	if want := []float32{-6, 4, 6, 8, 10, 12, 14, 7}; !slices.Equal(dst, want) || top != 14 {
+		t.Errorf("got %v with top %v, want %v", dst, top, want)
+	}
+}
+
+func BenchmarkCombine(b *testing.B) {
+	table, terms := randomCase(rand.New(rand.NewPCG(1, 2)), 128, 10)
+	dst := make([]float32, 128)
+	for name, combine := range map[string]func(dst, table []float32, terms []Term) float32{"chosen": Combine, "portable": combinePortable} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				combine(dst, table, terms)
+			}
+		})
+	}
+}
