@@ -1,0 +1,52 @@
+package main
+
+import (
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+)
+
+const (
+	progressSteps = 1000
+	redrawEvery   = 100 * time.Millisecond
+)
+
+// progress is a bar on the terminal. A nil one shows nothing.
+type progress struct {
+	bar   *progressbar.ProgressBar
+	drawn time.Time
+}
+
+// newProgress returns nil under --quiet, or where standard error is not a terminal.
+func newProgress(c *cli.Context) *progress {
+	if c.Bool("quiet") || !term.IsTerminal(int(os.Stderr.Fd())) {
+		return nil
+	}
+	return &progress{bar: progressbar.NewOptions(progressSteps,
+		progressbar.OptionSetWriter(os.Stderr),
+		progressbar.OptionSetWidth(24),
+		progressbar.OptionSetPredictTime(false),
+		progressbar.OptionShowDescriptionAtLineEnd(),
+	)}
+}
+
+// show draws the share of the work that is done, unless it has only just drawn.
+func (p *progress) show(done float64, doing string) {
+	if p == nil || time.Since(p.drawn) < redrawEvery {
+		return
+	}
+	p.drawn = time.Now()
+	p.bar.Describe(doing)
+	_ = p.bar.Set(min(int(done*progressSteps), progressSteps-1)) // a bar that cannot be drawn is no reason to stop
+}
+
+// clear wipes the bar, so that text can follow.
+func (p *progress) clear() {
+	if p != nil {
+		_ = p.bar.Clear()
+		p.drawn = time.Time{}
+	}
+}
