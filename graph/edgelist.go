@@ -2,10 +2,14 @@ package graph
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
-	"strings"
+
+	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/parallel"
 )
 
 // Limits on the size of a graph.
@@ -32,88 +36,151 @@ type EdgeList struct {
 
 // New builds a graph from a list, which it does not change.
 func New(list EdgeList) (*Graph, error) {
+	list.Edges = slices.Clone(list.Edges)
+	return Build(context.Background(), list, 0)
+}
+
+// Build is New for large inputs: it overwrites list.Edges where New makes a
+// copy, ends with the context, and uses at most the given number of threads,
+// zero meaning all. It is fastest where nodes and edges are already in order.
+func Build(ctx context.Context, list EdgeList, threads int) (*Graph, error) {
 	if err := list.validate(); err != nil {
 		return nil, err
 	}
+	var pool *parallel.Pool
+	if len(list.Edges)+len(list.Names) > bulk.ChunkSize {
+		pool = parallel.NewPool(threads)
+		defer pool.Close()
+	}
+	runner := bulk.NewRunner(ctx, pool)
 	g := &Graph{bipartite: list.Sides != nil}
-	order := indices(len(list.Names))
-	slices.SortFunc(order, list.compareNodes)
-	rank := make([]int32, len(order))
-	for i, node := range order {
-		if i > 0 && list.compareNodes(order[i-1], node) == 0 {
-			return nil, fmt.Errorf("graph: two nodes are named %q", list.Names[node])
-		}
-		rank[node] = int32(i)
-		if list.side(node) == 0 {
-			g.firstSide++
-		}
+	rank, err := g.placeNodes(runner, &list)
+	if err != nil {
+		return nil, err
 	}
-	g.names = pick(list.Names, order)
-	for _, a := range list.Attributes {
-		g.attributes = append(g.attributes, Attribute{a.Name, pick(a.Texts, order)})
+	inPairOrder, err := list.renumber(runner, rank)
+	if err != nil {
+		return nil, err
 	}
-	edges := make([]Edge, len(list.Edges))
-	for i, e := range list.Edges {
-		e = Edge{rank[e.From], rank[e.To]}
-		if !list.Directed && e.From > e.To {
-			e.From, e.To = e.To, e.From
-		}
-		edges[i] = e
+	numbered := list.Values != nil || len(list.Covariates) > 0
+	if numbered || list.Lines != nil {
+		err = g.sortWithColumns(runner, &list)
+	} else if !inPairOrder {
+		err = bulk.Sort(runner, list.Edges, nil)
 	}
-	edgeOrder := indices(len(edges))
-	columns := list.columns()
-	slices.SortFunc(edgeOrder, func(a, b int32) int {
-		c := cmp.Or(cmp.Compare(edges[a].From, edges[b].From), cmp.Compare(edges[a].To, edges[b].To))
-		for i := 0; c == 0 && i < len(columns); i++ {
-			c = cmp.Compare(columns[i].Numbers[a], columns[i].Numbers[b])
-		}
-		return c
-	})
-	g.link(pick(edges, edgeOrder), list.Directed, len(columns) > 0)
-	for i, c := range columns {
-		columns[i].Numbers = pick(c.Numbers, edgeOrder)
+	if err != nil {
+		return nil, err
 	}
-	if list.Values != nil {
-		g.values, columns = &columns[0], columns[1:]
-	}
-	g.covariates = columns
-	if list.Lines != nil {
-		g.lines = pick(list.Lines, edgeOrder)
+	if err := g.link(runner, list.Edges, list.Directed, numbered); err != nil {
+		return nil, err
 	}
 	return g, nil
 }
 
-// link fills the adjacency from sorted edges, which leaves each run sorted.
-func (g *Graph) link(edges []Edge, directed, numbered bool) {
-	a := Adjacency{Directed: directed, Neighbours: make([]int32, 2*len(edges))}
-	shift := a.Shift()
-	starts := make([]uint32, len(g.names)<<shift+2)
-	for _, e := range edges {
-		starts[e.From<<shift+2]++
-		starts[e.To<<shift+int32(shift)+2]++
-		if e.From == e.To {
-			g.loops++
+// EdgeList returns the list from which New would build the same graph. Its
+// columns and attributes are shared with the graph and must not be changed.
+func (g *Graph) EdgeList() EdgeList {
+	list := EdgeList{
+		Directed: g.Directed(), Names: make([]string, g.NodeCount()), Edges: make([]Edge, g.EdgeCount()),
+		Values: g.values, Covariates: g.covariates, Lines: g.lines, Attributes: g.attributes,
+	}
+	if g.bipartite {
+		list.Sides = make([]uint8, g.NodeCount())
+	}
+	for node := range list.Names {
+		list.Names[node] = g.Name(node)
+		if g.Side(node) == 1 {
+			list.Sides[node] = 1
 		}
 	}
-	for i := 1; i < len(starts); i++ {
-		starts[i] += starts[i-1]
+	for i, e := range g.Edges() {
+		list.Edges[i] = e
 	}
-	if numbered {
-		a.Edges = make([]int32, len(a.Neighbours))
+	return list
+}
+
+// renumber checks the edges and moves their ends to the nodes' ranks, where
+// nil means unchanged. It reports whether they are then ordered by their
+// lower and higher end, which is enough for link.
+func (list *EdgeList) renumber(runner bulk.Runner, rank []int32) (inPairOrder bool, err error) {
+	type outcome struct {
+		first, last uint64
+		unordered   bool
+		err         error
 	}
-	put := func(run, neighbour int32, edge int) {
-		a.Neighbours[starts[run+1]] = neighbour
-		if numbered {
-			a.Edges[starts[run+1]] = int32(edge)
+	chunks := make([]outcome, bulk.ChunkCount(len(list.Edges)))
+	err = runner.Chunks(len(list.Edges), func(chunk, from, to int) {
+		last, unordered := uint64(0), false
+		for i, e := range list.Edges[from:to] {
+			if !list.admits(e) {
+				chunks[chunk].err = list.refuse(from + i)
+				return
+			}
+			if rank != nil {
+				e = Edge{rank[e.From], rank[e.To]}
+			}
+			folded := e.folded()
+			if !list.Directed {
+				e = folded
+			}
+			key := bulk.Key(folded)
+			list.Edges[from+i], last, unordered = e, key, unordered || key < last
 		}
-		starts[run+1]++
+		chunks[chunk] = outcome{first: bulk.Key(list.Edges[from].folded()), last: last, unordered: unordered}
+	})
+	inPairOrder = true
+	for i, c := range chunks {
+		err = cmp.Or(err, c.err)
+		inPairOrder = inPairOrder && !c.unordered && (i == 0 || chunks[i-1].last <= c.first)
 	}
-	for i, e := range edges {
-		put(e.From<<shift, e.To, i)
-		put(e.To<<shift+int32(shift), e.From, i)
+	return inPairOrder, err
+}
+
+func (e Edge) folded() Edge { return Edge{min(e.From, e.To), max(e.From, e.To)} }
+
+func (list *EdgeList) admits(e Edge) bool {
+	return int(max(uint32(e.From), uint32(e.To))) < len(list.Names) &&
+		(list.Sides == nil || (list.Sides[e.From] == 0) != (list.Sides[e.To] == 0))
+}
+
+func (list *EdgeList) refuse(edge int) error {
+	e := list.Edges[edge]
+	if int(max(uint32(e.From), uint32(e.To))) >= len(list.Names) {
+		return fmt.Errorf("graph: edge %d has an end that is not a node", edge)
 	}
-	a.Starts = starts[:len(starts)-1]
-	g.adjacency = a
+	return fmt.Errorf("graph: edge %q–%q stays on one side of a bipartite graph", list.Names[e.From], list.Names[e.To])
+}
+
+// sortWithColumns sorts the edges, repeats by their values, and gives the graph their columns.
+func (g *Graph) sortWithColumns(runner bulk.Runner, list *EdgeList) error {
+	edges, order := list.Edges, bulk.Indices(len(list.Edges))
+	if err := bulk.Sort(runner, edges, order); err != nil {
+		return err
+	}
+	columns := list.columns()
+	byValue := func(a, b int32) (c int) {
+		for i := 0; c == 0 && i < len(columns); i++ {
+			c = cmp.Compare(columns[i].Numbers[a], columns[i].Numbers[b])
+		}
+		return c
+	}
+	for from, to := range bulk.Ties(edges) {
+		slices.SortStableFunc(order[from:to], byValue)
+	}
+	g.pickColumns(runner, list, order)
+	return runner.Err()
+}
+
+// pickColumns gives the graph the given rows of a list's columns.
+func (g *Graph) pickColumns(runner bulk.Runner, list *EdgeList, rows []int32) {
+	columns := list.columns()
+	for i, c := range columns {
+		columns[i].Numbers = bulk.Pick(runner, c.Numbers, rows)
+	}
+	if list.Values != nil {
+		g.values, columns = &columns[0], columns[1:]
+	}
+	g.covariates, g.lines = columns, bulk.Pick(runner, list.Lines, rows)
 }
 
 func (list *EdgeList) validate() error {
@@ -128,21 +195,20 @@ func (list *EdgeList) validate() error {
 		if len(c.Numbers) != edges {
 			return fmt.Errorf("graph: column %q has %d values for %d edges", c.Name, len(c.Numbers), edges)
 		}
+		if c.Levels != nil && slices.ContainsFunc(c.Numbers, c.lacksLevel) {
+			return fmt.Errorf("graph: column %q has a value that is not one of its levels", c.Name)
+		}
 	}
 	for _, a := range list.Attributes {
 		if len(a.Texts) != nodes {
 			return fmt.Errorf("graph: attribute %q has %d values for %d nodes", a.Name, len(a.Texts), nodes)
 		}
 	}
-	for i, e := range list.Edges {
-		if min(e.From, e.To) < 0 || int(max(e.From, e.To)) >= nodes {
-			return fmt.Errorf("graph: edge %d has an end that is not a node", i)
-		}
-		if list.Sides != nil && list.side(e.From) == list.side(e.To) {
-			return fmt.Errorf("graph: edge %q–%q stays on one side of a bipartite graph", list.Names[e.From], list.Names[e.To])
-		}
-	}
 	return nil
+}
+
+func (c Column) lacksLevel(x float64) bool {
+	return !math.IsNaN(x) && (x < 0 || x >= float64(len(c.Levels)) || x != math.Trunc(x))
 }
 
 func (list *EdgeList) columns() []Column {
@@ -157,32 +223,4 @@ func (list *EdgeList) side(node int32) uint8 {
 		return 0
 	}
 	return min(list.Sides[node], 1)
-}
-
-func (list *EdgeList) compareNodes(a, b int32) int {
-	return cmp.Or(cmp.Compare(list.side(a), list.side(b)), compareNames(list.Names[a], list.Names[b]))
-}
-
-// compareNames puts shorter names first, so that numbers sort as numbers.
-func compareNames(a, b string) int {
-	if len(a) != len(b) {
-		return len(a) - len(b)
-	}
-	return strings.Compare(a, b)
-}
-
-func indices(n int) []int32 {
-	all := make([]int32, n)
-	for i := range all {
-		all[i] = int32(i)
-	}
-	return all
-}
-
-func pick[T any](from []T, order []int32) []T {
-	picked := make([]T, len(order))
-	for i, j := range order {
-		picked[i] = from[j]
-	}
-	return picked
 }

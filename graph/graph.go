@@ -16,7 +16,7 @@ import (
 // Graph is a directed or undirected multigraph that may have loops. It is safe
 // for concurrent use. Slices that its methods return must not be changed.
 type Graph struct {
-	names      []string
+	names      nameTable
 	firstSide  int // nodes on side 0; all of them unless bipartite
 	bipartite  bool
 	adjacency  Adjacency
@@ -77,7 +77,7 @@ type Attribute struct {
 }
 
 // NodeCount returns the number of nodes.
-func (g *Graph) NodeCount() int { return len(g.names) }
+func (g *Graph) NodeCount() int { return g.names.count() }
 
 // EdgeCount returns the number of edges.
 func (g *Graph) EdgeCount() int { return len(g.adjacency.Neighbours) / 2 }
@@ -100,24 +100,50 @@ func (g *Graph) Side(node int) int {
 }
 
 // SideCounts returns the number of nodes of each kind.
-func (g *Graph) SideCounts() [2]int { return [2]int{g.firstSide, len(g.names) - g.firstSide} }
+func (g *Graph) SideCounts() [2]int { return [2]int{g.firstSide, g.names.count() - g.firstSide} }
 
 // Name returns a node's name.
-func (g *Graph) Name(node int) string { return g.names[node] }
+func (g *Graph) Name(node int) string { return g.names.at(node) }
 
 // Find returns the node with the given name on the given side, which is 0
 // unless the graph is bipartite.
 func (g *Graph) Find(name string, side int) (node int, ok bool) {
-	first, names := 0, g.names[:g.firstSide]
+	first, count := 0, g.firstSide
 	if side != 0 {
-		first, names = g.firstSide, g.names[g.firstSide:]
+		first, count = g.firstSide, g.NodeCount()-g.firstSide
 	}
-	i, ok := slices.BinarySearchFunc(names, name, compareNames)
+	i, ok := sort.Find(count, func(i int) int { return compareNames(name, g.Name(first+i)) })
 	return first + i, ok
 }
 
 // Degree returns the number of edge ends at a node; a loop has two.
 func (g *Graph) Degree(node int) int { return len(g.adjacency.Of(node)) }
+
+// DegreeStats sums up the degrees of the nodes that have an edge.
+type DegreeStats struct {
+	Min, Max int // d_min and d_max
+	Mean     float64
+	// Isolated counts the other nodes.
+	Isolated int
+}
+
+// Degrees returns the degree statistics, in time proportional to the nodes.
+func (g *Graph) Degrees() DegreeStats {
+	var stats DegreeStats
+	for node := range g.NodeCount() {
+		degree := g.Degree(node)
+		if degree == 0 {
+			stats.Isolated++
+		} else if stats.Min == 0 || degree < stats.Min {
+			stats.Min = degree
+		}
+		stats.Max = max(stats.Max, degree)
+	}
+	if stats.Max > 0 {
+		stats.Mean = 2 * float64(g.EdgeCount()) / float64(g.NodeCount()-stats.Isolated)
+	}
+	return stats
+}
 
 // Out returns the nodes that a node's edges lead to.
 func (g *Graph) Out(node int) []int32 { return g.adjacency.Run(node << g.adjacency.Shift()) }
@@ -140,7 +166,7 @@ func (g *Graph) Adjacency() Adjacency { return g.adjacency }
 func (g *Graph) Edges() iter.Seq2[int, Edge] {
 	return func(yield func(int, Edge) bool) {
 		number := 0
-		for node := range g.names {
+		for node := range g.NodeCount() {
 			for _, to := range g.ownedBy(node) {
 				if !yield(number, Edge{int32(node), to}) {
 					return
@@ -157,7 +183,7 @@ func (g *Graph) ownedBy(node int) []int32 {
 	if g.Directed() {
 		return out
 	}
-	first := sort.Search(len(out), func(i int) bool { return int(out[i]) >= node })
+	first, _ := slices.BinarySearch(out, int32(node))
 	last := first
 	for last < len(out) && int(out[last]) == node {
 		last++

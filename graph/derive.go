@@ -1,0 +1,32 @@
+package graph
+
+import "github.com/netfit/netfit/internal/bulk"
+
+// Filter returns the graph with only the edges that keep accepts, which it
+// asks about once each, in order. Nodes keep their numbers.
+func (g *Graph) Filter(keep func(edge int) bool) *Graph {
+	edges, kept := make([]Edge, 0, g.EdgeCount()), []int32(nil)
+	hasColumns := g.adjacency.Edges != nil || g.lines != nil
+	for i, e := range g.Edges() {
+		if !keep(i) {
+			continue
+		}
+		edges = append(edges, e)
+		if hasColumns {
+			kept = append(kept, int32(i))
+		}
+	}
+	filtered := *g
+	filtered.loops = 0
+	var runner bulk.Runner // has no context, and so no errors
+	filtered.pickColumns(runner, &EdgeList{Values: g.values, Covariates: g.covariates, Lines: g.lines}, kept)
+	_ = filtered.link(runner, edges, g.Directed(), g.adjacency.Edges != nil)
+	return &filtered
+}
+
+// WithoutValues returns the graph with no values and no covariates. It shares g's memory.
+func (g *Graph) WithoutValues() *Graph {
+	bare := *g
+	bare.values, bare.covariates, bare.adjacency.Edges = nil, nil, nil
+	return &bare
+}

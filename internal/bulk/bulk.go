@@ -1,0 +1,76 @@
+// Package bulk makes cancellable parallel passes over long arrays, and sorts pairs of integers.
+package bulk
+
+import (
+	"context"
+
+	"github.com/netfit/netfit/internal/parallel"
+)
+
+// ChunkSize is the number of items in one task of a pass.
+const ChunkSize = 1 << 15
+
+// Runner runs tasks on a pool until its context ends. After an error, what the
+// tasks were writing is incomplete. The zero Runner runs on the caller.
+type Runner struct {
+	pool *parallel.Pool
+	ctx  context.Context
+}
+
+// NewRunner returns a Runner for the length of one job.
+func NewRunner(ctx context.Context, pool *parallel.Pool) Runner { return Runner{pool, ctx} }
+
+// Workers returns the number of tasks that may run at once.
+func (r Runner) Workers() int { return r.pool.Workers() }
+
+// Err returns the context's error.
+func (r Runner) Err() error {
+	if r.ctx == nil {
+		return nil
+	}
+	return r.ctx.Err()
+}
+
+// Run calls do for each task in [0, tasks).
+func (r Runner) Run(tasks int, do func(worker, task int)) error {
+	r.pool.Run(tasks, func(worker, task int) {
+		if r.Err() == nil {
+			do(worker, task)
+		}
+	})
+	return r.Err()
+}
+
+// Chunks calls do for each range of ChunkSize items in [0, n).
+func (r Runner) Chunks(n int, do func(chunk, from, to int)) error {
+	return r.Run(ChunkCount(n), func(_, chunk int) {
+		do(chunk, chunk*ChunkSize, min(n, (chunk+1)*ChunkSize))
+	})
+}
+
+// ChunkCount returns the number of ranges into which Chunks cuts n items.
+func ChunkCount(n int) int { return (n + ChunkSize - 1) / ChunkSize }
+
+// Indices returns 0, 1, …, n-1.
+func Indices(n int) []int32 {
+	all := make([]int32, n)
+	for i := range all {
+		all[i] = int32(i)
+	}
+	return all
+}
+
+// Pick returns the items at the given places, or nil if items is nil. It is
+// incomplete if the runner's context has ended.
+func Pick[T any](r Runner, items []T, places []int32) []T {
+	if items == nil {
+		return nil
+	}
+	picked := make([]T, len(places))
+	_ = r.Chunks(len(places), func(_, from, to int) {
+		for i := from; i < to; i++ {
+			picked[i] = items[places[i]]
+		}
+	})
+	return picked
+}
