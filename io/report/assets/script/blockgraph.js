@@ -1,0 +1,68 @@
+// The graph of blocks.
+
+const MAX_DRAWN_BLOCKS = 100;
+
+/** @param {Fit} fit @param {Block[]} order */
+function blockGraphFigure(fit, order) {
+  const blocks = order.filter((block) => block.number < MAX_DRAWN_BLOCKS);
+  if (blocks.length < 2) return null;
+  const index = new Map(blocks.map((block, i) => [block.number, i]));
+  const between = fit.links.filter(({ from, to }) => from !== to && index.has(from) && index.has(to));
+  const links = blocks.length > 6 ? heaviestLinks(between, blocks.length > 30 ? 2 : 3) : between;
+  const height = clamp(140 + 60 * blocks.length, 260, 520), heaviest = links[0]?.edges ?? 1;
+  const largest = extent(blocks.map((block) => block.size))[1], shown = sum(blocks.map((block) => block.size));
+  const areaPerNode = Math.min(44 ** 2 / largest, (0.13 * WIDTH * height) / (Math.PI * shown));
+  const springs = links.map(({ from, to, edges }) => (
+    { from: index.get(from) ?? 0, to: index.get(to) ?? 0, weight: 0.3 + 2 * Math.sqrt(edges / heaviest) }));
+  const items = blocks.map((block, i) => ({ radius: Math.max(8, Math.sqrt(areaPerNode * block.size)), turn: i / blocks.length }));
+  const discs = layOut(items, springs, WIDTH, height);
+  const thickest = blocks.length > 30 ? 6 : 12;
+  return figure({
+    id: "block-graph",
+    title: "How the blocks connect",
+    drawing: canvas(WIDTH, height,
+      links.map((link, i) => explained(
+        linkMark(discs[springs[i].from], discs[springs[i].to], Math.max(0.6, (thickest * link.edges) / heaviest), fit.directed),
+        `${pairName(fit, link)}: ${formatCount(link.edges, "edge")}`)),
+      blocks.map((block, i) => explained(svg("g", {},
+        populate(blockMark(fit, block.number, discs[i], discs[i].radius), { stroke: "#ffffff" }, []),
+        label(discs[i].x, discs[i].y, String(block.number), { size: clamp(discs[i].radius, 9, 16), fill: inkOn(blockColour(block.number)) })),
+      describeBlock(block)))),
+    caption: [
+      "Each numbered mark is a block, sized by its nodes. ",
+      links.length > 0
+        ? `A line's width shows the edges between two blocks; the widest stands for ${formatWhole(heaviest)}. `
+        : "No edge joins two of these blocks. ",
+      links.length < between.length && "Only each block's heaviest links are drawn. ",
+      fit.blocks.length > MAX_DRAWN_BLOCKS && `These are the ${MAX_DRAWN_BLOCKS} largest of ${formatWhole(fit.blocks.length)} blocks.`,
+    ],
+  });
+}
+
+/** The links that are among the first few of either block. @param {Link[]} links Heaviest first. @param {number} few */
+function heaviestLinks(links, few) {
+  const seen = new Array(MAX_DRAWN_BLOCKS).fill(0);
+  return links.filter(({ from, to }) => Math.min(seen[from]++, seen[to]++) < few);
+}
+
+/** A line, or an arrow that bends so as to clear the one coming back. @param {Disc} from @param {Disc} to @param {number} width @param {boolean} directed */
+function linkMark(from, to, width, directed) {
+  const bend = directed ? 0.15 : 0, colour = "#8a93a1", head = 6 + 1.6 * width;
+  const via = { x: (from.x + to.x) / 2 + bend * (to.y - from.y), y: (from.y + to.y) / 2 - bend * (to.x - from.x) };
+  const short = directed ? Math.min(1, (to.radius + 0.8 * head) / Math.hypot(to.x - via.x, to.y - via.y)) : 0;
+  const end = { x: to.x + short * (via.x - to.x), y: to.y + short * (via.y - to.y) };
+  return svg("g", { opacity: 0.7 },
+    lines(pathData`M${from.x} ${from.y}Q${via.x} ${via.y} ${end.x} ${end.y}`, colour, { "stroke-width": width }),
+    directed && svg("path", { d: arrowhead(via, to, head), fill: colour }));
+}
+
+/** @param {Block} block */
+function describeBlock({ number, size, kind, members }) {
+  const leaders = members.slice(0, 3).map((node) => node.name).join(", ");
+  return `block ${number}: ${formatCount(size, "node")}${kind && `, ${kind}`}\n${leaders}`;
+}
+
+/** @param {Fit} fit @param {{from: number, to: number}} pair */
+function pairName(fit, { from, to }) {
+  return from === to ? `within ${from}` : `${from} ${fit.directed ? "→" : "and"} ${to}`;
+}

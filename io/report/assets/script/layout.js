@@ -1,0 +1,105 @@
+// Places the circles of a network drawing. Nothing is random, so a page always looks the same.
+
+/**
+ * @typedef {Point & {radius: number}} Disc
+ * @typedef {{from: number, to: number, weight: number}} Spring
+ */
+
+const GOLDEN_ANGLE = 2.39996;
+
+/**
+ * Lets springs pull and discs push, then fits the discs into a box without overlap.
+ * @param {{radius: number, turn: number}[]} items Each starts at its share of a turn round a circle.
+ * @param {Spring[]} springs @param {number} width @param {number} height
+ * @returns {Disc[]}
+ */
+function layOut(items, springs, width, height) {
+  const discs = items.map(({ radius, turn }, i) => ({
+    radius,
+    x: Math.cos(2 * Math.PI * turn) + 0.2 * Math.cos(GOLDEN_ANGLE * i),
+    y: Math.sin(2 * Math.PI * turn) + 0.2 * Math.sin(GOLDEN_ANGLE * i),
+  }));
+  const masses = items.map(() => 1);
+  for (const { from, to, weight } of springs) {
+    masses[from] += weight;
+    masses[to] += weight;
+  }
+  const steps = items.length > 500 ? 100 : 400;
+  for (const step of range(steps)) relax(discs, masses, springs, 0.4 * (1 - step / steps) ** 2);
+  stretch(discs, "x", width);
+  stretch(discs, "y", height);
+  for (let pass = 0; pass < steps / 4; pass++) separate(discs, width, height);
+  return discs;
+}
+
+/**
+ * One step under the forces of ForceAtlas2 (Jacomy and others, 2014), with strong gravity.
+ * @param {Disc[]} discs @param {number[]} masses @param {Spring[]} springs @param {number} longest The longest move.
+ */
+function relax(discs, masses, springs, longest) {
+  const gravity = 0.25, totalMass = sum(masses);
+  const forceX = Float64Array.from(discs, (disc, i) => -gravity * masses[i] * disc.x);
+  const forceY = Float64Array.from(discs, (disc, i) => -gravity * masses[i] * disc.y);
+  /** @param {number} i @param {number} j @param {number} x @param {number} y */
+  const push = (i, j, x, y) => {
+    forceX[i] += x;
+    forceY[i] += y;
+    forceX[j] -= x;
+    forceY[j] -= y;
+  };
+  for (let i = 0; i < discs.length; i++) {
+    for (let j = 0; j < i; j++) {
+      const x = discs[i].x - discs[j].x, y = discs[i].y - discs[j].y;
+      const strength = (masses[i] * masses[j]) / (totalMass * (x * x + y * y + 1e-4));
+      push(i, j, strength * x, strength * y);
+    }
+  }
+  for (const { from, to, weight } of springs) {
+    push(from, to, weight * (discs[to].x - discs[from].x), weight * (discs[to].y - discs[from].y));
+  }
+  discs.forEach((disc, i) => {
+    const rate = Math.min(0.6 / masses[i], longest / Math.hypot(forceX[i], forceY[i]));
+    disc.x += rate * forceX[i];
+    disc.y += rate * forceY[i];
+  });
+}
+
+/** @param {Disc[]} discs @param {"x" | "y"} axis @param {number} length */
+function stretch(discs, axis, length) {
+  const [low, high] = extent(discs.map((disc) => disc[axis]));
+  const margin = extent(discs.map((disc) => disc.radius))[1] + 12;
+  for (const disc of discs) {
+    disc[axis] = high > low ? margin + ((length - 2 * margin) * (disc[axis] - low)) / (high - low) : length / 2;
+  }
+}
+
+/** Moves overlapping discs apart. @param {Disc[]} discs @param {number} width @param {number} height */
+function separate(discs, width, height) {
+  discs.forEach((a, i) => {
+    for (let j = 0; j < i; j++) {
+      const b = discs[j], x = a.x - b.x || 0.01, y = a.y - b.y, wanted = 1.25 * (a.radius + b.radius);
+      if (x * x + y * y >= wanted * wanted) continue;
+      const shift = (wanted / Math.hypot(x, y) - 1) / 2;
+      a.x += shift * x;
+      a.y += shift * y;
+      b.x -= shift * x;
+      b.y -= shift * y;
+    }
+  });
+  for (const disc of discs) {
+    const margin = 1.25 * disc.radius + 1;
+    disc.x = clamp(disc.x, margin, width - margin);
+    disc.y = clamp(disc.y, margin, height - margin);
+  }
+}
+
+/**
+ * The path of an arrowhead that ends on a disc's rim.
+ * @param {Point} from @param {Disc} to @param {number} size
+ */
+function arrowhead(from, to, size) {
+  const distance = Math.hypot(to.x - from.x, to.y - from.y) || 1;
+  const x = (to.x - from.x) / distance, y = (to.y - from.y) / distance;
+  const tip = { x: to.x - x * to.radius, y: to.y - y * to.radius };
+  return pathData`M${tip.x} ${tip.y}l${size * (0.4 * y - x)} ${size * (-0.4 * x - y)}l${-0.8 * size * y} ${0.8 * size * x}z`;
+}

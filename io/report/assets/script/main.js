@@ -1,0 +1,35 @@
+// Builds the page below its summary. The files of this directory are joined
+// into one script and share their top-level names.
+
+/** @param {Fit} fit */
+function buildPage(fit) {
+  const order = orderBlocks(fit);
+  addSection("structure", "Structure", [
+    nodeFigure(fit, order),
+    matrixFigure(fit, order),
+    blockGraphFigure(fit, order),
+    treeFigure(fit, order),
+  ]);
+  addSection("blocks", "Blocks", [blockPanel(fit)]);
+  addSection("estimates", "Estimates", [...pairFigures(fit, order), coefficientFigure(fit)]);
+  addSection("attributes", "Attributes", attributePanels(fit));
+  addSection("nodes", "Nodes", [searchPanel(fit), uncertainPanel(fit)]);
+  addSection("fit", "How the fit went", [lengthFigure(fit), convergenceFigure(fit)]);
+}
+
+/**
+ * Adds a section and a link to it, unless none of its panels applies to this fit.
+ * @param {string} id
+ * @param {string} title
+ * @param {(Element | null)[]} panels
+ */
+function addSection(id, title, panels) {
+  if (!panels.some(Boolean)) return;
+  document.querySelector("nav")?.append(html("a", { href: `#${id}` }, title));
+  document.querySelector("main")?.append(
+    html("section", { id }, html("h2", {}, title), html("div", { class: "panels" }, panels)));
+}
+
+document.addEventListener("DOMContentLoaded", () => {
+  buildPage(decodeFit(JSON.parse(document.getElementById("data")?.textContent ?? "")));
+});

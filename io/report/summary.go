@@ -1,0 +1,152 @@
+package report
+
+import (
+	"fmt"
+	"html"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/netfit/netfit/internal/prose"
+	"github.com/netfit/netfit/sbm"
+)
+
+// summarise returns, as HTML, what was found in plain words.
+func summarise(r *sbm.Result, blocks []block, opts Options) string {
+	var page strings.Builder
+	paragraph := func(class string, sentences ...string) {
+		if text := strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " "); text != "" {
+			fmt.Fprintf(&page, "<p class=%q>%s</p>\n", class, html.EscapeString(text))
+		}
+	}
+	page.WriteString("<dl class=\"facts\">\n")
+	for _, fact := range facts(r) {
+		fmt.Fprintf(&page, "<div><dt>%s</dt><dd>%s</dd></div>\n", html.EscapeString(fact.label), fact.value)
+	}
+	page.WriteString("</dl>\n")
+	if r.CutShort {
+		paragraph("warning", "The time limit cut this fit short. It is the best found so far, and a full run may find better blocks.")
+	}
+	if !r.Converged {
+		paragraph("warning", "The estimates did not converge, so treat them and their intervals with care.")
+	}
+	paragraph("found", "netfit found "+prose.BlockSizes(r)+".", blockMeaning(r), kindCounts(r, blocks), innerShare(r, blocks))
+	paragraph("found", prose.Findings(r)...)
+	if r.Blocks > 1 {
+		paragraph("found", prose.Certainty(r))
+	}
+	paragraph("found", slices.Concat(r.Notes, opts.Notes)...)
+	page.WriteString("<details><summary>The model, and how the graph was read</summary>\n")
+	paragraph("model", modelMeaning(r.Options.Structure), fmt.Sprintf("The seed is %d.", r.Options.Seed))
+	paragraph("reading", slices.Clone(opts.Reading)...)
+	page.WriteString("</details>")
+	return page.String()
+}
+
+type fact struct{ value, label string }
+
+func facts(r *sbm.Result) []fact {
+	g := r.Graph
+	nodes, edges := fact{prose.Grouped(g.NodeCount()), "nodes"}, fact{prose.Grouped(g.EdgeCount()), "edges, undirected"}
+	if sides := g.SideCounts(); g.Bipartite() {
+		nodes = fact{prose.Grouped(sides[0]) + " + " + prose.Grouped(sides[1]), "nodes on two sides"}
+	}
+	if g.Directed() {
+		edges.label = "edges, directed"
+	}
+	model := string(r.Options.Structure)
+	if r.Options.Structure == sbm.None {
+		model = "values-only"
+	}
+	if r.Options.Nested {
+		model = "nested " + model
+	}
+	length := prose.Grouped(int(math.Round(math.Abs(r.DescriptionLength))))
+	if r.DescriptionLength < 0 {
+		length = "−" + length
+	}
+	return []fact{nodes, edges, {prose.Grouped(r.Blocks), "blocks, " + model + " model"}, {length, "description length, in nats"}}
+}
+
+func blockMeaning(r *sbm.Result) string {
+	if r.Options.Structure == sbm.None {
+		return "A block is a group of nodes whose values with the rest are alike."
+	}
+	return "A block is a group of nodes that connect to the rest in the same way."
+}
+
+func modelMeaning(structure sbm.Structure) string {
+	switch structure {
+	case sbm.Plain:
+		return "The plain model gives each pair of blocks one edge probability, so nodes of one block have about equally many edges."
+	case sbm.Assortative:
+		return "The assortative model looks for communities only, and lets the nodes of one block have many edges or few."
+	case sbm.None:
+		return "Only the listed pairs count as observed, and their values alone decide the blocks."
+	}
+	return "The degree-corrected model finds any pattern of links between blocks, and lets the nodes of one block have many edges or few."
+}
+
+// kindWords says what one block of a kind is, and what several are.
+var kindWords = [kindCount][2]string{
+	community: {"is a community (close-knit)", "are communities (close-knit)"},
+	core:      {"is a core (a dense centre for another block)", "are cores (dense centres for other blocks)"},
+	periphery: {"is a periphery (attached to a denser block)", "are peripheries (attached to a denser block)"},
+	side:      {"is a side (linking across more than within)", "are sides (linking across more than within)"},
+	isolated:  {"has no edges", "have no edges"},
+}
+
+func kindCounts(r *sbm.Result, blocks []block) string {
+	var kinds [kindCount]int
+	var sides [2]int
+	for _, b := range blocks {
+		kinds[b.kind]++
+		sides[b.side] += min(b.nodes, 1)
+	}
+	if r.Graph.Bipartite() {
+		return fmt.Sprintf("The first side has %s and the second has %s.", prose.Count(sides[0], "block"), prose.Grouped(sides[1]))
+	}
+	var parts []string
+	for k := community; k < kindCount; k++ {
+		switch n := kinds[k]; {
+		case n == 2 && r.Blocks == 2:
+			return "Both " + kindWords[k][1] + "."
+		case n == r.Blocks:
+			return "All " + kindWords[k][1] + "."
+		case n > 0:
+			parts = append(parts, prose.Grouped(n)+" "+kindWords[k][min(n, 2)-1])
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	if last := len(parts) - 1; last > 0 {
+		parts = append(parts[:last-1], parts[last-1]+" and "+parts[last])
+	}
+	return "Of these, " + strings.Join(parts, ", ") + "."
+}
+
+// innerShare sets the edges within blocks beside those expected from degrees alone.
+func innerShare(r *sbm.Result, blocks []block) string {
+	edges := float64(r.Graph.EdgeCount())
+	if r.Blocks == 1 || edges == 0 || r.Graph.Bipartite() || r.Options.Structure == sbm.None {
+		return ""
+	}
+	inner, expected := 0, 0.0
+	for _, b := range blocks {
+		inner += b.innerEdges
+		expected += float64(b.outEnds) * float64(b.inEnds)
+	}
+	if !r.Graph.Directed() {
+		expected /= 4 // each edge was counted in both directions
+	}
+	return fmt.Sprintf("Of the edges, %s stay within a block, against %s if the nodes linked at random.",
+		percent(float64(inner)/edges), percent(expected/(edges*edges)))
+}
+
+func percent(share float64) string {
+	if share > 0 && share < 0.01 {
+		return "under 1%"
+	}
+	return fmt.Sprintf("%.0f%%", 100*share)
+}
