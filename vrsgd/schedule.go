@@ -14,11 +14,12 @@ const DefaultAlpha = 0.9
 // Schedule says how many items an epoch draws and how far it moves. The theory
 // gives orders, not constants, so a caller may scale any of its numbers.
 type Schedule struct {
-	Classes []Class `json:"classes"`
+	Classes []Class
 	// Minibatch is the number of inner steps that are taken as one; 0 means 1.
-	Minibatch int `json:"minibatch"`
+	Minibatch int
 
-	degree func(item int) int
+	members [][]int32 // by class
+	degree  func(item int) int
 }
 
 // Class is a set of items that share a step and a batch size.
@@ -35,8 +36,6 @@ type Class struct {
 	// SnapshotBatch is the class's part of n₁. Without a snapshot batch the
 	// loop is plain stochastic gradient descent.
 	SnapshotBatch float64 `json:"snapshot_batch"`
-
-	members []int32
 }
 
 // IndependentSchedule is Corollary 1's schedule for n independent items:
@@ -65,24 +64,26 @@ func ClassSchedule(nodes int, degree func(node int) int, alpha float64) Schedule
 }
 
 func classify(items int, degree func(int) int, alpha float64, classOf func(degree int) int) Schedule {
-	classes := make([]Class, bits.UintSize)
+	classes, members := make([]Class, bits.UintSize), make([][]int32, bits.UintSize)
 	n := 0.0
 	for item := range items {
 		d := degree(item)
 		if d <= 0 {
 			continue
 		}
-		c := &classes[classOf(d)]
+		class := classOf(d)
+		c := &classes[class]
 		if c.Items == 0 || d < c.MinDegree {
 			c.MinDegree = d
 		}
 		c.MaxDegree = max(c.MaxDegree, d)
 		c.Items++
 		c.Units += d
-		c.members = append(c.members, int32(item))
+		members[class] = append(members[class], int32(item))
 		n++
 	}
 	classes = slices.DeleteFunc(classes, func(c Class) bool { return c.Items == 0 })
+	members = slices.DeleteFunc(members, func(m []int32) bool { return m == nil })
 	for i := range classes {
 		c := &classes[i]
 		c.Step = float64(c.MinDegree) / float64(c.MaxDegree) / math.Pow(n, alpha)
@@ -91,7 +92,7 @@ func classify(items int, degree func(int) int, alpha float64, classOf func(degre
 		c.InnerSteps = float64(c.Items) / n * math.Pow(n, 2*alpha/3) / math.Cbrt(float64(c.MinDegree))
 		c.SnapshotBatch = c.InnerSteps
 	}
-	return Schedule{Classes: classes, degree: degree}
+	return Schedule{Classes: classes, members: members, degree: degree}
 }
 
 // Step returns γ·L: the classes' steps, weighted by their shares of the data.
@@ -104,6 +105,9 @@ func (s Schedule) InnerSteps() float64 { return s.sum(innerSteps) }
 
 // SnapshotBatch returns n₁, the number of items behind a snapshot's gradient.
 func (s Schedule) SnapshotBatch() float64 { return s.sum(snapshotBatch) }
+
+// Items returns the number of items that can be drawn.
+func (s Schedule) Items() int { return int(s.sum(func(c *Class) float64 { return float64(c.Items) })) }
 
 // Units returns the amount of data: the number of items, or of edge ends.
 func (s Schedule) Units() float64 { return s.sum(func(c *Class) float64 { return float64(c.Units) }) }
@@ -133,13 +137,10 @@ func (s Schedule) sum(of func(*Class) float64) float64 {
 }
 
 func (s Schedule) validate() error {
-	if s.degree == nil || len(s.Classes) == 0 {
-		return errors.New("vrsgd: the schedule has no items")
+	if len(s.Classes) == 0 || len(s.Classes) != len(s.members) {
+		return errors.New("vrsgd: the schedule has no items, or not the classes that it was made with")
 	}
 	for _, c := range s.Classes {
-		if len(c.members) == 0 {
-			return errors.New("vrsgd: a class of the schedule has no items")
-		}
 		if !(c.Step > 0 && c.InnerSteps > 0 && c.SnapshotBatch >= 0) || math.IsInf(c.Step+c.InnerSteps+c.SnapshotBatch, 0) {
 			return errors.New("vrsgd: the schedule's steps and batches must be positive and finite")
 		}
@@ -160,8 +161,8 @@ type dealer struct {
 
 func newDealer(s Schedule) *dealer {
 	d := &dealer{schedule: s, units: s.Units(), dealt: make([]int, len(s.Classes))}
-	for _, c := range s.Classes {
-		d.decks = append(d.decks, slices.Clone(c.members))
+	for _, members := range s.members {
+		d.decks = append(d.decks, slices.Clone(members))
 	}
 	return d
 }
