@@ -93,13 +93,6 @@ func (c *coder) integer(n *int) {
 	}
 }
 
-func (c *coder) flag(set bool) bool {
-	if set {
-		return c.whole(1) == 1
-	}
-	return c.whole(0) == 1
-}
-
 func (c *coder) float(x *float64) {
 	if c.saving() {
 		c.put(binary.LittleEndian.AppendUint64(c.data, math.Float64bits(*x)))

@@ -41,7 +41,7 @@ func Load(ctx context.Context, dir string) (*sbm.Result, error) {
 	var g *graph.Graph
 	decoders := map[string]func([]byte) error{
 		fitFile:   func(data []byte) (err error) { fit, err = decodeFit(data); return err },
-		graphFile: func(data []byte) (err error) { g, err = decodeGraph(data); return err },
+		graphFile: func(data []byte) (err error) { g, err = graph.Decode(data); return err },
 	}
 	var group errgroup.Group
 	for _, file := range described.Files {

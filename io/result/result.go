@@ -97,7 +97,7 @@ func writeFiles(ctx context.Context, dir string, fit *sbm.Result, options Option
 	}
 	// The slowest come first, so that the threads finish together.
 	files := append(slices.Clone(options.Extras),
-		File{graphFile, func(w io.Writer) error { return encodeGraph(w, fit.Graph) }},
+		File{graphFile, func(w io.Writer) error { _, err := fit.Graph.WriteTo(w); return err }},
 		File{fitFile, func(w io.Writer) error { return encodeFit(w, fit) }},
 		tableFile(nodesFile, nodeTable(fit)),
 		tableFile(pairsFile, pairTable(fit)),

@@ -34,7 +34,11 @@ func writeTable(ctx context.Context, w io.Writer, table sheet.Table, threads int
 func nodeTable(fit *sbm.Result) sheet.Table {
 	g := fit.Graph
 	header := "node,block,probability,second_block,second_probability,partition,degree"
-	for level := range fit.Parents {
+	levels := fit.Parents
+	if fit.Options.Nested && len(levels) == 0 {
+		levels = [][]int32{make([]int32, fit.Blocks)} // the single group at the top, so that level_1 exists
+	}
+	for level := range levels {
 		header += ",level_" + strconv.Itoa(level+1)
 	}
 	if g.Bipartite() {
@@ -53,7 +57,7 @@ func nodeTable(fit *sbm.Result) sheet.Table {
 		}
 		group := fit.Partition[node]
 		row = nextInt(nextInt(row, group), g.Degree(node))
-		for _, parents := range fit.Parents {
+		for _, parents := range levels {
 			group = parents[group]
 			row = nextInt(row, group)
 		}
