@@ -33,8 +33,9 @@ function populate(element, attributes, content) {
     element.setAttribute(name, String(typeof value === "number" ? hundredths(value) : value));
   }
   for (const item of content) {
-    if (Array.isArray(item)) populate(element, {}, item);
-    else if (item) element.append(typeof item === "string" ? item.replace(NOT_IN_XML, "\uFFFD") : item);
+    if (typeof item === "string") element.append(item.replace(NOT_IN_XML, "\uFFFD"));
+    else if (item instanceof Node) element.append(item);
+    else if (Array.isArray(item)) populate(element, {}, item);
   }
   return element;
 }
