@@ -1,0 +1,157 @@
+package family
+
+import (
+	"iter"
+	"maps"
+	"math"
+	"slices"
+)
+
+const (
+	// maxFractions is the most distinct values that are counted in a column
+	// that is not whole. They are enough to tell its resolution.
+	maxFractions = 4096
+	// roundingNoise is the relative gap under which two values count as one.
+	roundingNoise = 1e-12
+	// maxCount is the largest number up to which float64 holds every whole one.
+	maxCount = 1 << 53
+)
+
+// Column is a column of edge values with the summary that all families share.
+type Column struct {
+	values []float64
+	labels []string
+	shift  float64
+
+	known       int
+	least, most float64
+	whole       bool
+	resolution  float64
+	// distinct holds the values that occur, ascending, and counts how often.
+	// Both are nil if there are too many.
+	distinct, counts []float64
+}
+
+// NewColumn summarises finite values, among which NaN is unknown. Labels, unless
+// nil, are texts that the values index. Shift is the least possible count.
+func NewColumn(values []float64, labels []string, shift float64) *Column {
+	c := &Column{values: values, labels: labels, shift: shift, whole: true, least: math.Inf(1), most: math.Inf(-1)}
+	for _, value := range values {
+		if !math.IsNaN(value) {
+			c.known++
+			c.least, c.most = min(c.least, value), max(c.most, value)
+			c.whole = c.whole && isWhole(value)
+		}
+	}
+	counts, complete := c.count()
+	distinct := slices.Sorted(maps.Keys(counts))
+	c.resolution = c.step(distinct)
+	if complete {
+		c.distinct, c.counts = distinct, make([]float64, len(distinct))
+		for i, value := range distinct {
+			c.counts[i] = counts[value]
+		}
+	}
+	return c
+}
+
+// Known returns the number of values that are not unknown.
+func (c *Column) Known() int { return c.known }
+
+// Constant reports whether the known values, if any, are all the same.
+func (c *Column) Constant() bool { return c.least >= c.most }
+
+func (c *Column) count() (counts map[float64]float64, complete bool) {
+	counts = map[float64]float64{}
+	for _, value := range c.values {
+		if math.IsNaN(value) {
+			continue
+		}
+		counts[value]++
+		if len(counts) > maxFractions && !c.whole {
+			return counts, false
+		}
+	}
+	return counts, true
+}
+
+// step returns the resolution: 1 for counts, and otherwise the least gap
+// between values, which scales with the column's unit.
+func (c *Column) step(distinct []float64) float64 {
+	if c.whole && c.least >= 0 && commonDivisor(distinct) == 1 {
+		return 1
+	}
+	step := c.most/2 - c.least/2 // halves cannot overflow
+	step = min(2*step, math.MaxFloat64)
+	for i := 1; i < len(distinct); i++ {
+		if gap := distinct[i] - distinct[i-1]; gap > roundingNoise*math.Abs(distinct[i]) {
+			step = min(step, gap)
+		}
+	}
+	if c.least > 0 {
+		step = min(step, c.least)
+	}
+	return step
+}
+
+func commonDivisor(numbers []float64) int64 {
+	var divisor int64
+	for _, number := range numbers {
+		for rest := int64(number); rest != 0; {
+			divisor, rest = rest, divisor%rest
+		}
+	}
+	return divisor
+}
+
+func isWhole(value float64) bool { return value == math.Trunc(value) && math.Abs(value) <= maxCount }
+
+// isCounts reports whether the column looks like counts, and not like a
+// measurement in some small unit.
+func (c *Column) isCounts() bool { return c.whole && c.resolution == 1 }
+
+// tally yields the known values with their multiplicities.
+func (c *Column) tally() iter.Seq2[float64, float64] {
+	return func(yield func(value, count float64) bool) {
+		if c.distinct != nil {
+			for i, value := range c.distinct {
+				if !yield(value, c.counts[i]) {
+					return
+				}
+			}
+			return
+		}
+		for _, value := range c.values {
+			if !math.IsNaN(value) && !yield(value, 1) {
+				return
+			}
+		}
+	}
+}
+
+// mean returns the mean of a function over the known values.
+func (c *Column) mean(of func(value float64) float64) float64 {
+	mean, share := 0.0, 1/float64(c.known)
+	for value, count := range c.tally() {
+		mean += count * share * of(value)
+	}
+	return mean
+}
+
+// observe returns each edge's observation.
+func (c *Column) observe(of func(edge int, value float64) Observation) []Observation {
+	observations := make([]Observation, len(c.values))
+	for edge, value := range c.values {
+		if !math.IsNaN(value) {
+			observations[edge] = of(edge, value)
+		}
+	}
+	return observations
+}
+
+// parameterPrice is the cost, in nats, of stating one shared parameter.
+func (c *Column) parameterPrice() float64 { return math.Log(float64(c.known)) / 2 }
+
+func (c *Column) spec(family string) Spec {
+	return Spec{Family: family, Shift: c.shift, Scale: 1, Resolution: c.resolution, Whole: c.whole}
+}

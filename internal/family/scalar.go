@@ -1,0 +1,123 @@
+package family
+
+import (
+	"iter"
+	"math"
+)
+
+// data is the part of a Family that comes from its column.
+type data struct {
+	Spec
+	column       *Column
+	observations []Observation
+	base         float64
+}
+
+// Observations implements Evidence.
+func (d *data) Observations() []Observation { return d.observations }
+
+// Base implements Evidence.
+func (d *data) Base() float64 { return d.base }
+
+// scalar is the common part of the families with one parameter for a pair.
+type scalar struct{ data }
+
+// Width implements Evidence.
+func (*scalar) Width() int { return 2 }
+
+// reducer is a family that can turn a value and its offset into sums.
+type reducer interface {
+	Family
+	// reduce returns a weight and a value whose score has mean zero at the
+	// pair's true parameter, and is exact at the whole column's.
+	reduce(value, offset float64) (weight, statistic float64)
+}
+
+// attach sets the observations and the base. Offsets may be nil.
+func (s *scalar) attach(family reducer, offsets []float64) {
+	observe := func(value, offset float64) Observation {
+		weight, statistic := family.reduce(value, offset)
+		return Observation{Weight: float32(weight), Value: float32(statistic), Slot: 1}
+	}
+	s.observations = s.column.observe(func(edge int, value float64) Observation {
+		if offsets == nil {
+			return observe(value, 0)
+		}
+		return observe(value, offsets[edge])
+	})
+
+	// The base is whatever the row leaves out of the density.
+	parameters, row := family.Parameters(nil), make([]float64, 2)
+	family.RowAt(parameters, row)
+	rest := func(value, offset float64, o Observation) float64 {
+		return float64(o.Weight)*row[0] + float64(o.Value)*row[1] - family.LogDensity(parameters, offset, value)
+	}
+	s.base = 0
+	if offsets == nil {
+		for value, count := range s.column.tally() {
+			s.base += count * rest(value, 0, observe(value, 0))
+		}
+		return
+	}
+	for edge, value := range s.column.values {
+		if !math.IsNaN(value) {
+			s.base += rest(value, offsets[edge], s.observations[edge])
+		}
+	}
+}
+
+// meanName is the name under which a pair's expected value is reported.
+const meanName = "mean"
+
+// normalQuantile is the half-width of a 95% interval, in standard errors.
+const normalQuantile = 1.959963984540054
+
+// transformed reports an increasing function of a parameter whose slope there
+// is given. The interval is the image of the parameter's, so it stays in range.
+func transformed(name string, parameter, se, slope float64, of func(float64) float64) Parameter {
+	return Parameter{
+		Name: name, Value: of(parameter), SE: slope * se,
+		Lower: of(parameter - normalQuantile*se), Upper: of(parameter + normalQuantile*se),
+	}
+}
+
+// exponentiated reports shift + exp(logarithm).
+func exponentiated(name string, logarithm, se, shift float64) Parameter {
+	exp := func(x float64) float64 { return min(math.Exp(x), math.MaxFloat64) }
+	return transformed(name, logarithm, se, exp(logarithm), func(x float64) float64 { return shift + exp(x) })
+}
+
+// linear reports a parameter with a symmetric interval.
+func linear(name string, value, se float64) Parameter {
+	return transformed(name, value, se, 1, func(x float64) float64 { return x })
+}
+
+// rounded makes a continuous draw whole if the column is.
+func (s *Spec) rounded(value float64) float64 {
+	if s.Whole {
+		return math.Round(value)
+	}
+	return value
+}
+
+// pairSums is the weight and the value of one block pair.
+type pairSums [2]float64
+
+// collect copies the sums of the pairs that have values.
+func collect(pairs iter.Seq[[]float64]) []pairSums {
+	var all []pairSums
+	for sums := range pairs {
+		if sums[0] > 0 {
+			all = append(all, pairSums(sums))
+		}
+	}
+	return all
+}
+
+// positive is rounded for a draw that must stay above zero.
+func (s *Spec) positive(value float64) float64 {
+	if s.Whole {
+		return max(1, math.Round(value))
+	}
+	return value
+}

@@ -1,0 +1,44 @@
+package family
+
+import (
+	"math"
+
+	"github.com/netfit/netfit/internal/entropy"
+)
+
+const halfLogTwoPi = 0.9189385332046727
+
+// logGamma returns ln Γ(x) for positive x, to about 1e-12. Whole numbers, which
+// the priors are chosen to give, come from a table.
+func logGamma(x float64) float64 {
+	if n := int(x); float64(n) == x {
+		return entropy.LogFactorial(n - 1)
+	}
+	const seriesFrom = 10
+	if x >= seriesFrom {
+		return stirling(x)
+	}
+	product := 1.0
+	for ; x < seriesFrom; x++ {
+		product *= x
+	}
+	return stirling(x) - math.Log(product)
+}
+
+func stirling(x float64) float64 {
+	r := 1 / x
+	rr := r * r
+	return (x-0.5)*math.Log(x) - x + halfLogTwoPi + r*(1.0/12-rr*(1.0/360-rr*(1.0/1260-rr*(1.0/1680))))
+}
+
+func logBeta(a, b float64) float64 { return logGamma(a) + logGamma(b) - logGamma(a+b) }
+
+func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
+
+func logit(p float64) float64 { return math.Log(p / (1 - p)) }
+
+// softplus returns ln(1 + exp(x)).
+func softplus(x float64) float64 { return max(x, 0) + math.Log1p(math.Exp(-math.Abs(x))) }
+
+// wholeShape returns the whole prior shape, at least 1, that is nearest to x.
+func wholeShape(x float64) float64 { return max(1, math.Round(x)) }
