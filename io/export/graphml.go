@@ -32,7 +32,7 @@ func writeGraphML(d *document) error {
 func declareKeys(d *document, class string, fields []field) func(item int) {
 	keys := make([]string, len(fields))
 	for i, f := range fields {
-		keys[i] = class[:1] + strconv.Itoa(i)
+		keys[i] = class + strconv.Itoa(i)
 		d.put(`<key id="`, keys[i], `" for="`, class, `" attr.name="`, escape(f.name), `" attr.type="`, string(f.kind), "\"/>\n")
 	}
 	return func(item int) {

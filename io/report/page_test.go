@@ -42,7 +42,7 @@ func (p *tab) wantFigures(ids ...string) {
 
 func testHostileNames(t *testing.T, browser *rod.Browser) {
 	page := open(t, browser, hostileResult(t), Options{Title: hostileNames[1], Reading: hostileNames})
-	figures := []string{"network", "matrix", "block-graph", "pairs", "intervals", "coefficients", "attribute-1", "description-length"}
+	figures := []string{"network", "matrix", "block-graph", "sizes", "pairs", "intervals", "coefficients", "attribute-1", "description-length"}
 	page.wantFigures(figures...)
 	page.wantText("h1", hostileNames[1])
 	for _, name := range hostileNames {
@@ -103,7 +103,7 @@ func testMatrix(t *testing.T, browser *rod.Browser) {
 func testLargeGraph(t *testing.T, browser *rod.Browser) {
 	g, truth := planted.Spec{Nodes: 60_000, Blocks: 1_500, Degree: 5, Noise: 0.2, Tail: 2}.Graph()
 	page := open(t, browser, resultOf(g, truth), Options{})
-	page.wantFigures("matrix", "block-graph", "pairs", "intervals", "description-length")
+	page.wantFigures("matrix", "block-graph", "sizes", "pairs", "intervals", "description-length")
 	page.wantText("#search .note", "covers the 50,000 leading nodes of 60,000")
 	page.wantText("#matrix figcaption", "sample of 50,000")
 	hub := int(largestFirst(g.NodeCount(), g.Degree)[0])
@@ -119,7 +119,7 @@ func testHierarchy(t *testing.T, browser *rod.Browser) {
 	r := resultOf(build(t, numbered(20, func(from, to int) bool { return from/4 == to/4 })), runsOf(20, 4))
 	r.Parents = [][]int32{{0, 1, 2, 1, 0}, {0, 1, 0}}
 	page := open(t, browser, r, Options{})
-	page.wantFigures("network", "matrix", "block-graph", "tree", "pairs", "intervals", "description-length")
+	page.wantFigures("network", "matrix", "block-graph", "sizes", "tree", "pairs", "intervals", "description-length")
 	page.wantText("#summary", "The blocks form 3 groups, which form 2 groups.")
 	page.wantText("#tree text", "0|4|2|1|3|5 blocks|0|2|1|level 1: 3 groups|0|1|level 2: 2 groups|20 nodes")
 }
@@ -136,7 +136,7 @@ func testOddResults(t *testing.T, browser *rod.Browser) {
 	r.Values, r.Converged, r.GradientNorms = &sbm.ValueModel{Family: "gaussian"}, false, []float64{1, math.Inf(1), math.NaN()}
 	r.Pairs[0].Estimate = sbm.Estimate{Upper: math.Inf(1)}
 	page := open(t, browser, r, Options{})
-	page.wantFigures("network", "matrix", "block-graph", "pairs", "intervals", "description-length", "convergence")
+	page.wantFigures("network", "matrix", "block-graph", "sizes", "pairs", "intervals", "description-length", "convergence")
 	page.wantText("#convergence", "did not converge")
 	page.wantText("#intervals text", "0 (0 to ∞)")
 }

@@ -30,7 +30,7 @@ func summarise(r *sbm.Result, blocks []block, opts Options) string {
 	if !r.Converged {
 		paragraph("warning", "The estimates did not converge, so treat them and their intervals with care.")
 	}
-	paragraph("found", "netfit found "+prose.BlockSizes(r)+".", blockMeaning(r), kindCounts(r, blocks), innerShare(r, blocks))
+	paragraph("found", blockMeaning(r), "netfit found "+prose.BlockSizes(r)+".", kindCounts(r, blocks), innerShare(r, blocks))
 	paragraph("found", prose.Findings(r)...)
 	if r.Blocks > 1 {
 		paragraph("found", prose.Certainty(r))

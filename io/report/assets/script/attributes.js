@@ -52,7 +52,7 @@ function attributeFigure(fit, attribute, index) {
       blocks.map(({ number }) => label(left - 7, top + cellHeight * (number + 0.5), `block ${number}`, { anchor: "end", size: 11 })),
       colourKey(bottom + 10, "share of the block's nodes", shade, ["0%", "50%", "100%"])),
     caption: [
-      "Each cell counts the nodes of a block that have a value. ",
+      "Each cell counts the nodes that are in its row's block and have its column's value. ",
       blocks.length < fit.blocks.length && `These are the ${blocks.length} largest blocks.`,
     ],
   });

@@ -1,6 +1,6 @@
 // The graph of blocks.
 
-const MAX_DRAWN_BLOCKS = 100;
+const MAX_DRAWN_BLOCKS = 100, MAX_COUNTED_BLOCKS = 6;
 
 /** @param {Fit} fit @param {Block[]} order */
 function blockGraphFigure(fit, order) {
@@ -8,26 +8,32 @@ function blockGraphFigure(fit, order) {
   if (blocks.length < 2) return null;
   const index = new Map(blocks.map((block, i) => [block.number, i]));
   const between = fit.links.filter(({ from, to }) => from !== to && index.has(from) && index.has(to));
-  const links = blocks.length > 6 ? heaviestLinks(between, blocks.length > 30 ? 2 : 3) : between;
+  const links = blocks.length > MAX_COUNTED_BLOCKS ? heaviestLinks(between, blocks.length > 30 ? 2 : 3) : between;
   const height = clamp(140 + 60 * blocks.length, 260, 520), heaviest = links[0]?.edges ?? 1;
   const largest = extent(blocks.map((block) => block.size))[1], shown = sum(blocks.map((block) => block.size));
   const areaPerNode = Math.min(44 ** 2 / largest, (0.13 * WIDTH * height) / (Math.PI * shown));
   const springs = links.map(({ from, to, edges }) => (
     { from: index.get(from) ?? 0, to: index.get(to) ?? 0, weight: 0.3 + 2 * Math.sqrt(edges / heaviest) }));
   const items = blocks.map((block, i) => ({ radius: Math.max(8, Math.sqrt(areaPerNode * block.size)), turn: i / blocks.length }));
-  const discs = layOut(items, springs, WIDTH, height);
+  const discs = layOut(items, springs, WIDTH, height - 10), counted = blocks.length <= MAX_COUNTED_BLOCKS;
   const thickest = blocks.length > 30 ? 6 : 12;
   return figure({
     id: "block-graph",
     title: "How the blocks connect",
     drawing: canvas(WIDTH, height,
       links.map((link, i) => explained(
-        linkMark(discs[springs[i].from], discs[springs[i].to], Math.max(0.6, (thickest * link.edges) / heaviest), fit.directed),
+        linkMark(discs[springs[i].from], discs[springs[i].to], {
+          width: Math.max(0.6, (thickest * link.edges) / heaviest),
+          directed: fit.directed,
+          text: counted ? formatWhole(link.edges) : "",
+        }),
         `${pairName(fit, link)}: ${formatCount(link.edges, "edge")}`)),
       blocks.map((block, i) => explained(svg("g", {},
         populate(blockMark(fit, block.number, discs[i], discs[i].radius), { stroke: "#ffffff" }, []),
         label(discs[i].x, discs[i].y, String(block.number), { size: clamp(discs[i].radius, 9, 16), fill: inkOn(blockColour(block.number)) })),
-      describeBlock(block)))),
+      describeBlock(block))),
+      counted && !fit.bipartite && blocks.map((block, i) => (
+        outlinedLabel(clamp(discs[i].x, 48, WIDTH - 48), discs[i].y + discs[i].radius + 9, `${formatWhole(block.innerEdges)} inside`, 11)))),
     caption: [
       "Each numbered mark is a block, sized by its nodes. ",
       links.length > 0
@@ -45,15 +51,21 @@ function heaviestLinks(links, few) {
   return links.filter(({ from, to }) => Math.min(seen[from]++, seen[to]++) < few);
 }
 
-/** A line, or an arrow that bends so as to clear the one coming back. @param {Disc} from @param {Disc} to @param {number} width @param {boolean} directed */
-function linkMark(from, to, width, directed) {
+/**
+ * A line, or an arrow that bends so as to clear the one coming back.
+ * @param {Disc} from @param {Disc} to
+ * @param {{width: number, directed: boolean, text: string}} style
+ */
+function linkMark(from, to, { width, directed, text }) {
   const bend = directed ? 0.15 : 0, colour = "#8a93a1", head = 6 + 1.6 * width;
   const via = { x: (from.x + to.x) / 2 + bend * (to.y - from.y), y: (from.y + to.y) / 2 - bend * (to.x - from.x) };
   const short = directed ? Math.min(1, (to.radius + 0.8 * head) / Math.hypot(to.x - via.x, to.y - via.y)) : 0;
   const end = { x: to.x + short * (via.x - to.x), y: to.y + short * (via.y - to.y) };
-  return svg("g", { opacity: 0.7 },
-    lines(pathData`M${from.x} ${from.y}Q${via.x} ${via.y} ${end.x} ${end.y}`, colour, { "stroke-width": width }),
-    directed && svg("path", { d: arrowhead(via, to, head), fill: colour }));
+  return svg("g", {},
+    svg("g", { opacity: 0.7 },
+      lines(pathData`M${from.x} ${from.y}Q${via.x} ${via.y} ${end.x} ${end.y}`, colour, { "stroke-width": width }),
+      directed && svg("path", { d: arrowhead(via, to, head), fill: colour })),
+    text !== "" && outlinedLabel((from.x + 2 * via.x + to.x) / 4, (from.y + 2 * via.y + to.y) / 4, text, 11));
 }
 
 /** @param {Block} block */

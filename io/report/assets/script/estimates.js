@@ -32,7 +32,7 @@ function pairFigures(fit, order) {
       parameters.filter((name) => PARAMETER_MEANINGS.has(name)).map((name) => `${PARAMETER_MEANINGS.get(name)} `),
       fit.valueName !== null && `The parameters of the values describe “${fit.valueName}” on the edges between two blocks. `,
       fit.blocks.length > MAX_GRID_BLOCKS && `These are the ${MAX_GRID_BLOCKS} largest blocks. `,
-      fit.pairsComplete ? "A pair with no edge is blank. " : "A pair with few or no edges is blank. ",
+      fit.pairsComplete ? "A dash marks a pair with no edge. " : "A dash marks a pair with few or no edges. ",
       "Point at a cell to see its interval.",
     ],
   });
@@ -68,7 +68,9 @@ function pairGrid(fit, order, all, parameter) {
       cell >= 26 && label(x + cell / 2, y + cell / 2, text, { size: Math.min(12, (1.6 * cell) / text.length), fill: inkOn(fill) })),
     `${pairName(fit, pair)}: ${formatEstimate(pair)}, ${formatCount(pair.edges, "edge")}`);
   };
+  const dashes = down.flatMap((_, row) => across.map((_, column) => pathData`M${left + cell * (column + 0.4)} ${top + cell * (row + 0.5)}h${0.2 * cell}`));
   return canvas(WIDTH, bottom + 46,
+    lines(dashes.join(""), "#aab1bc"),
     pairs.map((pair) => [
       drawCell(pair, down.indexOf(pair.from), across.indexOf(pair.to)),
       !fit.directed && pair.from !== pair.to && drawCell(pair, down.indexOf(pair.to), across.indexOf(pair.from)),

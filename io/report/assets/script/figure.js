@@ -52,6 +52,12 @@ function label(x, y, text, { anchor = "middle", size = FONT_SIZE, fill = INK, an
   return element;
 }
 
+/** Text that can be read over a drawing. @param {number} x @param {number} y @param {string} text @param {number} size */
+function outlinedLabel(x, y, text, size) {
+  const halo = { stroke: "#ffffff", "stroke-width": 3, "stroke-linejoin": "round", "stroke-opacity": 0.85 };
+  return svg("g", { "pointer-events": "none" }, populate(label(x, y, text, { size }), halo, []), label(x, y, text, { size }));
+}
+
 /** About how wide a text is. @param {string} text */
 function textWidth(text, size = FONT_SIZE) {
   return 0.57 * size * text.length;

@@ -4,12 +4,9 @@
 /** @param {Fit} fit */
 function buildPage(fit) {
   const order = orderBlocks(fit);
-  addSection("structure", "Structure", [
-    nodeFigure(fit, order),
-    matrixFigure(fit, order),
-    blockGraphFigure(fit, order),
-    treeFigure(fit, order),
-  ]);
+  const overview = [nodeFigure(fit, order), matrixFigure(fit, order), blockGraphFigure(fit, order)].filter(Boolean);
+  const roomLeft = overview.length % 2 ? WIDTH : WIDE;
+  addSection("structure", "Structure", [...overview, sizeFigure(fit, roomLeft), treeFigure(fit, order)]);
   addSection("blocks", "Blocks", [blockPanel(fit)]);
   addSection("estimates", "Estimates", [...pairFigures(fit, order), coefficientFigure(fit)]);
   addSection("attributes", "Attributes", attributePanels(fit));

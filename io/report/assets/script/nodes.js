@@ -22,14 +22,14 @@ function nodeFigure(fit, order) {
       layers.map((d) => lines(d, FAINT, { "stroke-opacity": opacity, "stroke-width": edges.length > 2000 ? 0.5 : 0.8 })),
       arrows && svg("path", { d: edges.map(({ from, to }) => arrowhead(discs[from], discs[to], 6)).join(""), fill: FAINT }),
       nodes.map((node, i) => nodeMark(fit, node, discs[i])),
-      nodeLabels(nodes, discs),
+      nodeLabels(fit, discs),
       key.content),
     caption: [
       "Colour and shape show a node's block, and size its number of edges. Edges within a block pull harder. ",
       unsure && `A hollow node is less than ${formatShare(fit.sureProbability)} sure of its block. `,
       fit.directed && !arrows && "Directions are not drawn. ",
       fit.blocks.length > MAX_LEGEND_BLOCKS && `Marks repeat after ${MAX_LEGEND_BLOCKS} blocks. `,
-      "Point at a node to see its name.",
+      "Labels are the names of nodes; point at any node to see its own.",
     ],
   });
 }
@@ -57,9 +57,9 @@ function nodeMark(fit, node, disc) {
 
 /**
  * Names nodes where there is room, each block's leader first and then by degree.
- * @param {Member[]} nodes @param {Disc[]} discs
+ * @param {Fit} fit @param {Disc[]} discs
  */
-function nodeLabels(nodes, discs) {
+function nodeLabels({ nodes, sureProbability }, discs) {
   const size = 10.5, most = nodes.length <= 70 ? nodes.length : 14;
   /** @param {number} i */
   const leads = (i) => Number(nodes[i - 1]?.block !== nodes[i].block);
@@ -67,13 +67,13 @@ function nodeLabels(nodes, discs) {
   const placed = [];
   return range(nodes.length).sort((a, b) => leads(b) - leads(a) || nodes[b].degree - nodes[a].degree).slice(0, most).map((i) => {
     const text = shorten(nodes[i].name, 22), half = textWidth(text, size) / 2, { radius } = discs[i];
-    if (half <= radius && nodes[i].probability === 1) {
-      return populate(label(discs[i].x, discs[i].y, text, { size, fill: inkOn(blockColour(nodes[i].block)) }), { "pointer-events": "none" }, []);
+    if (most === nodes.length && half <= radius) {
+      const fill = nodes[i].probability < sureProbability ? INK : inkOn(blockColour(nodes[i].block));
+      return svg("g", { "pointer-events": "none" }, label(discs[i].x, discs[i].y, text, { size, fill }));
     }
     const x = clamp(discs[i].x, half + 2, WIDTH - half - 2), y = Math.max(discs[i].y - radius - 6, 6);
     if (placed.some((other) => Math.abs(other.x - x) < other.half + half + 2 && Math.abs(other.y - y) < size + 2)) return null;
     placed.push({ x, y, half });
-    const halo = { stroke: "#ffffff", "stroke-width": 3, "stroke-linejoin": "round", "stroke-opacity": 0.85 };
-    return svg("g", { "pointer-events": "none" }, populate(label(x, y, text, { size }), halo, []), label(x, y, text, { size }));
+    return outlinedLabel(x, y, text, size);
   });
 }
