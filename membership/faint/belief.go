@@ -1,0 +1,281 @@
+package faint
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/netfit/netfit/internal/random"
+)
+
+const (
+	minSweeps = 6
+	maxSweeps = 60
+	// settledGain is the gain in a sweep, as a share of the penalty, at which propagation stops.
+	settledGain = 0.01
+	// patience is the number of sweeps in which a fit must be on course to pass its rival.
+	patience = 20
+	// doubt is the share of a first message that is spread over all blocks.
+	doubt = 0.2
+	// gibbsSweeps is enough for neighbours drawn apart to fall in with each other.
+	gibbsSweeps = 10
+	// factorsPerLog keeps a product of affinities within the range of a float64.
+	factorsPerLog = 24
+	// negligible is the least probability in a message; smaller floats are slow.
+	negligible = 1e-12
+)
+
+// belief fits a block model by belief propagation and expectation maximisation
+// (Decelle et al., Phys. Rev. E 84, 066106).
+type belief struct {
+	parameters
+	edgeOf []int32
+	// messages holds one message for each edge, from the end that was updated
+	// last. Nodes are updated in order, so the other end is next to need it.
+	messages  []float32
+	marginals []float32
+	// evidence is the Bethe log likelihood less the penalty, up to a constant of the graph.
+	evidence float64
+
+	multiplier *multiplier
+	// factors holds what each edge of the present node says of its block.
+	factors                []float32
+	posterior, field, logs []float64
+	// sent and received queue the two messages of edges, until pairs takes their products.
+	sent, received []float32
+	queued         int
+	pairs          []float64
+}
+
+// newBelief starts from labels, in which each side's blocks are numbered together.
+func newBelief(p parameters, edgeOf, labels []int32) *belief {
+	k := p.blocks
+	b := &belief{
+		parameters: p, edgeOf: edgeOf, multiplier: newMultiplier(p.width),
+		messages: make([]float32, p.edges()*k), marginals: make([]float32, p.nodes*k),
+		posterior: make([]float64, k), field: make([]float64, k), logs: make([]float64, k),
+		sent: make([]float32, rowsPerBatch*p.width), received: make([]float32, rowsPerBatch*p.width), pairs: make([]float64, k*k),
+	}
+	for run := range len(p.Starts) - 1 {
+		node := int32(run >> p.Shift())
+		for i, other := range p.Run(run) {
+			if p.owns(run, other) {
+				b.suggest(b.message(p.Starts[run]+uint32(i)), int(labels[max(node, other)]))
+				b.pairs[int(labels[node])*k+int(labels[other])]++
+			}
+		}
+	}
+	for node, label := range labels {
+		b.marginals[node*k+int(label)] = 1
+		b.addMember(node, int(label), 1)
+	}
+	b.maximise(b.pairs)
+	return b
+}
+
+// suggest sets a first message, which favours one block and allows the others of its side.
+func (b *belief) suggest(message []float32, block int) {
+	side := b.sideOfBlock(block)
+	for r := range b.counts[side] {
+		message[side*b.counts[0]+r] = doubt / float32(b.counts[side])
+	}
+	message[block] += 1 - doubt
+}
+
+// converge sweeps until the evidence settles, or has no hope of passing a rival's.
+func (b *belief) converge(ctx context.Context, rival float64) error {
+	lastChange := math.Inf(1)
+	for sweep := 1; sweep <= maxSweeps; sweep++ {
+		before := b.evidence
+		if err := b.sweep(ctx); err != nil {
+			return err
+		}
+		change := math.Abs(b.evidence - before)
+		pace := max(change, lastChange)
+		settled := pace < settledGain*b.penalty() || b.evidence+patience*pace < rival
+		if sweep >= minSweeps && settled || b.blocks == len(b.sides) {
+			break
+		}
+		lastChange = change
+	}
+	return nil
+}
+
+func (b *belief) sweep(ctx context.Context) error {
+	clear(b.pairs)
+	b.evidence = -b.penalty()
+	for node := range b.nodes {
+		if node%nodesPerPoll == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		b.listen(node)
+		b.evidence += b.weigh(node) + floats.Dot(b.posterior, b.field)/2
+		b.evidence -= b.answer(node)
+		b.adopt(node)
+	}
+	b.countPairs()
+	for r := range b.blocks {
+		for s := range b.blocks {
+			b.pairs[r*b.blocks+s] *= float64(b.table[0][s*b.width+r])
+		}
+	}
+	b.maximise(b.pairs)
+	return nil
+}
+
+func (b *belief) message(entry uint32) []float32 {
+	return b.messages[int(b.edgeOf[entry])*b.blocks:][:b.blocks]
+}
+
+// listen turns a node's incoming messages into factors.
+func (b *belief) listen(node int) {
+	b.factors = b.factors[:0]
+	for d := range b.runs() {
+		run := node<<b.Shift() + d
+		for entry := b.Starts[run]; entry < b.Starts[run+1]; entry++ {
+			b.factors = append(b.factors, b.multiplier.times(b.message(entry), b.table[d])...)
+		}
+	}
+}
+
+// weigh sets the posterior of a node's block given the factors, and returns the log of its normaliser.
+func (b *belief) weigh(node int) float64 {
+	b.expect(b.field, node)
+	posterior, logs := b.posterior, b.logs
+	copy(posterior, b.shares[b.side(node)])
+	floats.ScaleTo(logs, -1, b.field)
+	for i := range len(b.factors) / b.width {
+		for r, factor := range b.factors[i*b.width:][:len(posterior)] {
+			posterior[r] *= float64(factor)
+		}
+		if (i+1)%factorsPerLog == 0 {
+			for r, product := range posterior {
+				posterior[r], logs[r] = 1, logs[r]+math.Log(product)
+			}
+		}
+	}
+	top := math.Inf(-1)
+	for r, product := range posterior {
+		if product > 0 && logs[r] > top {
+			top = logs[r]
+		}
+	}
+	for r := range posterior {
+		posterior[r] *= math.Exp(min(0, logs[r]-top))
+	}
+	total := floats.Sum(posterior)
+	floats.Scale(1/total, posterior)
+	return top + math.Log(total)
+}
+
+// answer replaces each incoming message with the node's own, which leaves that
+// edge's factor out. It returns the sum of the log normalisers of the node's own edges.
+func (b *belief) answer(node int) float64 {
+	logSum, product, factors := 0.0, 1.0, b.factors
+	for run := node << b.Shift(); run < (node+1)<<b.Shift(); run++ {
+		for entry := b.Starts[run]; entry < b.Starts[run+1]; entry++ {
+			cavity, total := b.logs, 0.0
+			for r, p := range b.posterior {
+				cavity[r] = max(p, negligible) / float64(factors[r])
+				total += cavity[r]
+			}
+			message := b.message(entry)
+			if b.owns(run, b.Neighbours[entry]) {
+				b.queuePair(cavity, message)
+				if product *= total; product > 1e100 || product < 1e-100 {
+					logSum, product = logSum+math.Log(product), 1
+				}
+			}
+			scale := 1 / total
+			for r, x := range cavity {
+				message[r] = float32(x * scale)
+			}
+			factors = factors[b.width:]
+		}
+	}
+	return -logSum - math.Log(product)
+}
+
+// queuePair notes an edge, whose ends are in blocks r and s with probability cavity[r]·affinity·message[s].
+func (b *belief) queuePair(cavity []float64, message []float32) {
+	at := b.queued * b.width
+	for r, x := range cavity {
+		b.sent[at+r], b.received[at+r] = float32(x), message[r]
+	}
+	if b.queued++; b.queued == rowsPerBatch {
+		b.countPairs()
+	}
+}
+
+func (b *belief) countPairs() {
+	b.multiplier.addCross(b.pairs, b.blocks, b.sent[:b.queued*b.width], b.received)
+	b.queued = 0
+}
+
+func (b *belief) marginal(node int) []float32 { return b.marginals[node*b.blocks:][:b.blocks] }
+
+// adopt makes the posterior the node's marginal. Totals follow at once, or one block would swallow the rest.
+func (b *belief) adopt(node int) {
+	marginal := b.marginal(node)
+	for r, p := range b.posterior {
+		b.addMember(node, r, float64(float32(p))-float64(marginal[r]))
+		marginal[r] = float32(p)
+	}
+}
+
+// merge returns each node's most probable block and each side's number of
+// blocks, after one block has joined an earlier one.
+func (b *belief) merge(kept, merged int32) (labels []int32, counts []int) {
+	labels, counts = make([]int32, b.nodes), slices.Clone(b.counts)
+	counts[b.sideOfBlock(int(kept))]--
+	for node := range labels {
+		marginal := b.marginal(node)
+		label := int32(slices.Index(marginal, slices.Max(marginal)))
+		if label == merged {
+			label = kept
+		} else if label > merged {
+			label--
+		}
+		labels[node] = label
+	}
+	return labels, counts
+}
+
+// draw returns one sample of all blocks together, and uses the belief up. Nodes
+// drawn apart from their marginals would agree with their neighbours too seldom,
+// and edges counted between such blocks would look like noise.
+func (b *belief) draw(ctx context.Context, stream random.Stream) ([]int32, error) {
+	labels := make([]int32, b.nodes)
+	for sweep := range 1 + gibbsSweeps {
+		for node := range labels {
+			if node%nodesPerPoll == 0 && ctx.Err() != nil {
+				return nil, ctx.Err()
+			}
+			if sweep == 0 {
+				for r, p := range b.marginal(node) {
+					b.posterior[r] = float64(p)
+				}
+			} else {
+				b.observe(node, labels)
+				b.weigh(node)
+			}
+			label := pick(b.posterior, &stream)
+			clear(b.posterior)
+			labels[node], b.posterior[label] = int32(label), 1
+			b.adopt(node)
+		}
+	}
+	return labels, nil
+}
+
+// observe sets a node's factors from the known blocks of its neighbours.
+func (b *belief) observe(node int, labels []int32) {
+	b.factors = b.factors[:0]
+	for d := range b.runs() {
+		for _, other := range b.Run(node<<b.Shift() + d) {
+			b.factors = append(b.factors, b.table[d][int(labels[other])*b.width:][:b.width]...)
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package faint
+
+import (
+	"context"
+	"math"
+	"math/cmplx"
+
+	"gonum.org/v1/gonum/cmplxs"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+const (
+	// bulkMargin is how far past the bulk's radius an eigenvalue must lie to count.
+	bulkMargin = 1.02
+	// maxTilt is the sine of the widest angle between a block's eigenvalue and its axis.
+	maxTilt = 0.1
+)
+
+// outliers holds the eigenvectors that blocks give the non-backtracking operator.
+// Noise keeps its eigenvalues within a disc, the bulk, and each dimension of the
+// block matrix that can be detected puts one outside, on the real axis (Krzakala
+// et al., PNAS 110, 20935). Net flows put theirs on the imaginary axis. Hubs and
+// short cycles throw out others, at any angle.
+type outliers struct {
+	// rows holds width numbers for each node, of which the first count are the vectors'.
+	rows         []float32
+	width, count int
+	// crowded says that there may be more outliers than were followed.
+	crowded bool
+}
+
+// outliers iterates the subspace, which it uses up, and picks the eigenvectors of
+// blocks. With positive set it leaves out those of negative eigenvalues.
+func (s *subspace) outliers(ctx context.Context, steps int, positive bool) outliers {
+	var eigen mat.Eigen
+	if operator := s.iterate(ctx, steps); operator == nil || !eigen.Factorize(operator, mat.EigenRight) {
+		return outliers{}
+	}
+	values, branching, size := eigen.Values(nil), s.branching(), s.width
+	if s.against > 0 { // a lone hub raises the branching, but not the leading eigenvalue
+		branching = min(branching, cmplx.Abs(cmplxs.MaxAbs(values)))
+	}
+	edge := bulkMargin * math.Sqrt(max(1, branching))
+	var vectors mat.CDense
+	eigen.VectorsTo(&vectors)
+	var chosen []float64
+	onAxis := 0
+	for j, value := range values {
+		offAxis := imag(value)
+		if s.against < 0 {
+			offAxis = real(value)
+		}
+		if length := cmplx.Abs(value); length < edge || math.Abs(offAxis) > maxTilt*length {
+			continue
+		}
+		onAxis++
+		for i := 0; i < size && (!positive || real(value) > 0); i++ {
+			// A conjugate pair gives the sum and the difference, which span the same plane.
+			chosen = append(chosen, real(vectors.At(i, j))+imag(vectors.At(i, j)))
+		}
+	}
+	found := outliers{rows: s.before, width: s.width, count: len(chosen) / size, crowded: onAxis == size}
+	if found.count > 0 {
+		var qr mat.QR
+		var basis mat.Dense
+		qr.Factorize(mat.NewDense(found.count, size, chosen).T())
+		qr.QTo(&basis)
+		s.transform(ctx, &basis, found.rows)
+	}
+	return found
+}
+
+// embedding places each node by its entries in several sets of outliers.
+type embedding []outliers
+
+func (e embedding) dimensions() int {
+	total := 0
+	for _, o := range e {
+		total += o.count
+	}
+	return total
+}
+
+// point appends a node's place to dst[:0], scaled to length 1 so that its degree
+// does not matter. It reports whether the node has a place.
+func (e embedding) point(dst []float64, node int) ([]float64, bool) {
+	dst = dst[:0]
+	for _, o := range e {
+		for _, x := range o.rows[node*o.width:][:o.count] {
+			dst = append(dst, float64(x))
+		}
+	}
+	length := math.Sqrt(floats.Dot(dst, dst))
+	if length > 0 {
+		floats.Scale(1/length, dst)
+	}
+	return dst, length > 0
+}

@@ -1,0 +1,146 @@
+package faint
+
+import (
+	"math"
+
+	"github.com/netfit/netfit/internal/kernel"
+)
+
+// priorEdges is added to every pair's count, so that no affinity is zero.
+const priorEdges = 0.01
+
+// parameters are a block model in which runs u and v, of blocks r and s, expect
+// weight(u)·weight(v)·affinity[r][s]/ends edges. Arrays of two hold one entry for
+// each run of a node: outgoing then incoming, or only the first if undirected.
+type parameters struct {
+	*wiring
+	// counts holds the number of blocks on each side, and blocks their sum.
+	counts        []int
+	blocks, width int
+	plain         bool
+	// table[d][s·width + r] is the affinity of block r for a neighbour, in run d, of block s.
+	table [2][]float32
+	// shares holds each side's prior over the blocks.
+	shares [][]float64
+	// mass and sizes total the weights and the memberships in each block.
+	mass  [2][]float64
+	sizes []float64
+}
+
+func newParameters(w *wiring, counts []int, plain bool) parameters {
+	p := parameters{wiring: w, counts: counts, plain: plain}
+	for _, count := range counts {
+		p.blocks += count
+	}
+	p.width, p.sizes = kernel.Pad(p.blocks), make([]float64, p.blocks)
+	for d := range p.table {
+		p.table[d], p.mass[d] = make([]float32, p.blocks*p.width), make([]float64, p.blocks)
+	}
+	for range counts {
+		p.shares = append(p.shares, make([]float64, p.blocks))
+	}
+	return p
+}
+
+func (p *parameters) runs() int { return 1 << p.Shift() }
+
+// ends is the total weight of one kind of run.
+func (p *parameters) ends() float64 { return float64(len(p.Neighbours) >> p.Shift()) }
+
+func (p *parameters) weight(run int) float64 {
+	if p.plain {
+		return p.ends() / float64(p.nodes)
+	}
+	return float64(p.Starts[run+1] - p.Starts[run])
+}
+
+func (p *parameters) side(node int) int {
+	if node < p.sides[0][1] {
+		return 0
+	}
+	return 1
+}
+
+func (p *parameters) sideOfBlock(block int) int { return min(block/p.counts[0], 1) }
+
+// addMember adds an amount of a node to a block's totals.
+func (p *parameters) addMember(node, block int, amount float64) {
+	p.sizes[block] += amount
+	for d := range p.runs() {
+		p.mass[d][block] += amount * p.weight(node<<p.Shift()+d)
+	}
+}
+
+// maximise sets the parameters that best fit the totals and the edges from each block to each other.
+func (p *parameters) maximise(edges []float64) {
+	incoming := p.mass[p.Shift()]
+	for r := range p.blocks {
+		for s := range p.blocks {
+			count := edges[r*p.blocks+s] + priorEdges
+			if !p.Directed {
+				count += edges[s*p.blocks+r]
+			}
+			affinity := float32(count * p.ends() / ((p.mass[0][r] + 1) * (incoming[s] + 1)))
+			p.table[0][s*p.width+r], p.table[1][r*p.width+s] = affinity, affinity
+		}
+	}
+	first := 0
+	for side, span := range p.sides {
+		for r := first; r < first+p.counts[side]; r++ {
+			p.shares[side][r] = (p.sizes[r] + 1) / float64(span[1]-span[0]+p.counts[side])
+		}
+		first += p.counts[side]
+	}
+}
+
+// expect fills field with the number of edges that a node would expect in each
+// block. Absent edges enter the likelihood only through it.
+func (p *parameters) expect(field []float64, node int) {
+	clear(field)
+	for d := range p.runs() {
+		weight := p.weight(node<<p.Shift()+d) / p.ends()
+		for s, mass := range p.mass[d^int(p.Shift())] {
+			for r, affinity := range p.table[d][s*p.width:][:len(field)] {
+				field[r] += weight * mass * float64(affinity)
+			}
+		}
+	}
+}
+
+// penalty is the Bayesian information criterion's price for the parameters, in nats.
+// Each of them is learnt from its own share of the edges.
+func (p *parameters) penalty() float64 {
+	pairs := p.blocks * (p.blocks + 1) / 2
+	switch {
+	case len(p.counts) == 2:
+		pairs = p.counts[0] * p.counts[1] * p.runs()
+	case p.Directed:
+		pairs = p.blocks * p.blocks
+	}
+	return float64(pairs+p.blocks) / 2 * math.Log1p(float64(p.edges())/float64(pairs))
+}
+
+// closestPair returns the two blocks of one side whose affinities differ least,
+// by a chi-squared distance between their edge counts. It passes over a side that
+// is down to its fewest blocks, and returns the same block twice if all are.
+func (p *parameters) closestPair(fewest []int) (kept, merged int32) {
+	least := math.Inf(1)
+	for r := range p.blocks {
+		for s := range r {
+			if side := p.sideOfBlock(r); side != p.sideOfBlock(s) || p.counts[side] <= fewest[side] {
+				continue
+			}
+			distance := 0.0
+			for d := range p.runs() {
+				for t, mass := range p.mass[d^int(p.Shift())] {
+					a, b := float64(p.table[d][t*p.width+r]), float64(p.table[d][t*p.width+s])
+					distance += mass * (a - b) * (a - b) / (a + b) / (1/(p.mass[d][r]+1) + 1/(p.mass[d][s]+1))
+				}
+			}
+			if distance < least {
+				least, kept, merged = distance, int32(s), int32(r)
+			}
+		}
+	}
+	return kept, merged
+}
