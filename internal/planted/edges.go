@@ -34,7 +34,7 @@ func (m Model) Edges(seed uint64) iter.Seq[graph.Edge] {
 		if m.Directed && m.In != nil {
 			targets = ranked(m.In, len(m.Blocks))
 		}
-		d := drawer{directed: m.Directed, stream: random.Stream(seed).Fork(edgeKey), yield: yield}
+		d := drawer{directed: m.Directed, repeats: m.Repeats, stream: random.Stream(seed).Fork(edgeKey), yield: yield}
 		if m.drawListed(&d, sources, targets) && m.Background > 0 {
 			m.drawBackground(&d, sources, targets)
 		}
@@ -80,10 +80,8 @@ func (m Model) drawBackground(d *drawer, sources, targets []member) {
 func ranked(weights []float64, nodes int) []member {
 	members := make([]member, 0, nodes)
 	for node := range nodes {
-		if weights == nil {
-			members = append(members, member{int32(node), 1})
-		} else if weights[node] > 0 {
-			members = append(members, member{int32(node), weights[node]})
+		if weight := weightOf(weights, node); weight > 0 {
+			members = append(members, member{int32(node), weight})
 		}
 	}
 	slices.SortFunc(members, func(a, b member) int {
@@ -107,10 +105,10 @@ func grouped(members []member, count int32, groupOf func(node int32) int32) [][]
 // drawer samples the cells of a matrix whose rows and columns are members,
 // heaviest first. Its methods return false once yield has.
 type drawer struct {
-	directed bool
-	stream   random.Stream
-	yield    func(graph.Edge) bool
-	rate     float64
+	directed, repeats bool
+	stream            random.Stream
+	yield             func(graph.Edge) bool
+	rate              float64
 }
 
 // pair draws the edges between two sets of nodes, or within one if same is set.
@@ -125,7 +123,10 @@ func (d *drawer) rectangle(rows, columns []member, triangle bool) bool {
 	if len(rows) == 0 || len(columns) == 0 {
 		return true
 	}
-	top := min(1, d.rate*rows[0].weight*columns[0].weight)
+	top := d.rate * rows[0].weight * columns[0].weight
+	if !d.repeats {
+		top = min(1, top)
+	}
 	bottom := d.rate * rows[len(rows)-1].weight * columns[len(columns)-1].weight
 	switch {
 	case !(top > 0):
@@ -153,26 +154,33 @@ func split(members []member) (heavy, light []member) {
 	return members[:cut], members[cut:]
 }
 
-// skipThrough picks each cell with probability top by jumping geometric gaps,
-// then thins the picked cells to their own probability.
+// skipThrough picks cells at the rate top by jumping exponential gaps, then
+// thins the picked cells to their own rate.
 func (d *drawer) skipThrough(rows, columns []member, top float64, triangle bool) bool {
-	width := len(columns)
-	cells, scale := float64(len(rows))*float64(width), -1/math.Log1p(-top)
-	gaps := rand.New(&d.stream)
-	for row, column := 0, -1; ; {
-		gap := scale * gaps.ExpFloat64()
+	// Without repeats each jump starts from the next cell, and with them from
+	// where the last one ended, at some fraction of a cell.
+	width, onward, scale, fraction := len(columns), 1, -1/math.Log1p(-top), 0.0
+	if d.repeats {
+		onward, scale = 0, 1/top
+	}
+	cells, gaps := float64(len(rows))*float64(width), rand.New(&d.stream)
+	for row, column := 0, -onward; ; {
+		gap := fraction + scale*gaps.ExpFloat64()
 		if gap >= cells {
 			return true
 		}
-		if column += int(gap) + 1; column >= width {
+		if column += int(gap) + onward; column >= width {
 			row, column = row+column/width, column%width
 		}
 		if row >= len(rows) {
 			return true
 		}
 		if triangle && column <= row {
-			column = row // gaps have no memory, so the walk can start again at the diagonal
+			column, fraction = row+1-onward, 0 // gaps have no memory, so the walk can start again at the diagonal
 			continue
+		}
+		if d.repeats {
+			fraction = gap - math.Floor(gap)
 		}
 		from, to := rows[row], columns[column]
 		if from.node == to.node || top*d.stream.Float64() > d.rate*from.weight*to.weight {

@@ -14,6 +14,8 @@ import (
 // exactly min(1, Out[i]·In[j]·rate), at the rate of their two blocks.
 type Model struct {
 	Directed bool
+	// Repeats gives two nodes a Poisson number of edges, with that product as its mean.
+	Repeats bool
 	// Blocks holds each node's true block.
 	Blocks []int32
 	// Rates lists each pair of blocks at most once. Order within a pair matters
@@ -27,6 +29,20 @@ type Model struct {
 	// FirstSide, unless 0, makes the graph bipartite with that many nodes on
 	// side 0. They come first, and no block may span the sides.
 	FirstSide int
+}
+
+func (m Model) incoming() []float64 {
+	if m.Directed && m.In != nil {
+		return m.In
+	}
+	return m.Out
+}
+
+func weightOf(weights []float64, node int) float64 {
+	if weights == nil {
+		return 1
+	}
+	return weights[node]
 }
 
 // Rate is the edge probability between two blocks' nodes of propensity 1.
@@ -76,6 +92,13 @@ const (
 // List draws a graph as a list, to which values can be added. Node i is named
 // i, so the graph built from it keeps the order of Blocks.
 func (m Model) List(seed uint64) graph.EdgeList {
+	list := m.Nodes()
+	list.Edges = slices.Collect(m.Edges(seed))
+	return list
+}
+
+// Nodes returns a list with the nodes of List and no edges.
+func (m Model) Nodes() graph.EdgeList {
 	list := graph.EdgeList{Directed: m.Directed, Names: make([]string, len(m.Blocks))}
 	for i := range list.Names {
 		list.Names[i] = strconv.Itoa(i)
@@ -84,7 +107,6 @@ func (m Model) List(seed uint64) graph.EdgeList {
 		list.Sides = slices.Repeat([]uint8{1}, len(m.Blocks))
 		clear(list.Sides[:m.FirstSide])
 	}
-	list.Edges = slices.Collect(m.Edges(seed))
 	return list
 }
 

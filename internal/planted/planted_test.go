@@ -25,6 +25,9 @@ func probability(m Model, i, j int) float64 {
 	case m.Out != nil:
 		rate *= m.Out[i] * m.Out[j]
 	}
+	if m.Repeats {
+		return rate
+	}
 	return min(rate, 1)
 }
 
@@ -37,6 +40,7 @@ func TestEveryPairHasItsExactProbability(t *testing.T) {
 	for name, m := range map[string]Model{
 		"plain":              {Rates: rates},
 		"corrected":          {Rates: rates, Out: out},
+		"repeats":            {Rates: rates, Out: out, Repeats: true},
 		"directed":           {Rates: rates, Out: out, In: in, Directed: true},
 		"bipartite":          {Rates: rates[1:3], Out: out, FirstSide: 7},
 		"directed bipartite": {Rates: rates[1:3], FirstSide: 7, Directed: true},
@@ -51,11 +55,37 @@ func TestEveryPairHasItsExactProbability(t *testing.T) {
 		for i := range blocks {
 			for j := range blocks {
 				p, got := probability(m, i, j), counts[graph.Edge{From: int32(i), To: int32(j)}]/draws
-				if math.Abs(got-p) > 4.5*math.Sqrt(p*(1-p)/draws) {
+				variance := p * (1 - p)
+				if m.Repeats {
+					variance = p
+				}
+				if math.Abs(got-p) > 4.5*math.Sqrt(variance/draws) {
 					t.Errorf("%s: pair %d, %d has frequency %v, want %v", name, i, j, got, p)
 				}
 			}
 		}
+	}
+}
+
+func TestCompensateRestoresEachPairsEdges(t *testing.T) {
+	for _, spec := range []Spec{{}, {Directed: true}} {
+		spec.Nodes, spec.Blocks, spec.Degree, spec.Noise, spec.Tail = 120, 3, 14, 0, 1.1
+		m := spec.Model()
+		total := func() (sum float64) {
+			for i := range m.Blocks {
+				for j := range m.Blocks {
+					sum += probability(m, i, j)
+				}
+			}
+			return sum
+		}
+		before := total()
+		if room := m.Compensate(false); !room || before > 800 || math.Abs(total()-840) > 0.1 {
+			t.Errorf("%+v: room %v, %v edges before and %v after, want 840", spec, room, before, total())
+		}
+	}
+	if (Spec{Nodes: 20, Blocks: 4, Degree: 5}).Model().Compensate(false) {
+		t.Error("blocks of 5 nodes had room for degree 5")
 	}
 }
 

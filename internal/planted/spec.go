@@ -38,7 +38,10 @@ type Spec struct {
 	Noise float64
 	// Tail, unless 0, is the exponent of a Pareto law for the propensities; 1.8
 	// is heavy. With 0 the model is plain and its rates are edge probabilities.
-	Tail     float64
+	Tail float64
+	// Groups gathers communities into a hierarchy, and holds the falling numbers of
+	// groups at its levels. Each level takes half as many edges as the one below.
+	Groups   []int
 	Directed bool
 	Seed     uint64
 }
@@ -52,10 +55,7 @@ func (s Spec) Graph() (*graph.Graph, []int32) {
 // Model draws the labels and propensities, and works out the rates.
 func (s Spec) Model() Model {
 	stream := random.Stream(s.Seed)
-	m := Model{Directed: s.Directed, Blocks: make([]int32, s.Nodes)}
-	for i := range m.Blocks {
-		m.Blocks[i] = int32(i * s.Blocks / s.Nodes)
-	}
+	m := Model{Directed: s.Directed, Blocks: evenLabels(s.Nodes, s.Blocks)}
 	if s.Shape == Bipartite {
 		m.FirstSide, _ = slices.BinarySearch(m.Blocks, int32(s.Blocks/2))
 	}
@@ -80,10 +80,7 @@ func (s Spec) propensities(stream random.Stream) []float64 {
 func (s Spec) setRates(m *Model, stream random.Stream) {
 	mass, squares := make([]float64, s.Blocks), make([]float64, s.Blocks)
 	for i, r := range m.Blocks {
-		weight := 1.0
-		if m.Out != nil {
-			weight = m.Out[i]
-		}
+		weight := weightOf(m.Out, i)
 		mass[r] += weight
 		squares[r] += weight * weight
 	}
@@ -101,7 +98,8 @@ func (s Spec) setRates(m *Model, stream random.Stream) {
 	position := map[[2]int]int{}
 	for r := range s.Blocks {
 		partners := s.partners(r, &stream)
-		for _, to := range partners {
+		for _, p := range s.apportion(r, partners) {
+			to := p.block
 			pair, pairs := [2]int{r, to}, mass[r]*mass[to]
 			if r == to {
 				pairs -= squares[r]
@@ -117,10 +115,67 @@ func (s Spec) setRates(m *Model, stream random.Stream) {
 				m.Rates = append(m.Rates, Rate{int32(pair[0]), int32(pair[1]), m.Background})
 			}
 			if pairs > 0 {
-				m.Rates[position[pair]].Value += (1 - s.Noise) * edges * mass[r] / total / float64(len(partners)) / pairs
+				m.Rates[position[pair]].Value += (1 - s.Noise) * edges * mass[r] / total / p.parts / pairs
 			}
 		}
 	}
+}
+
+// portion says that one of so many parts of a block's structured edges goes to a block.
+type portion struct {
+	block int
+	parts float64
+}
+
+// apportion shares a block's structured edges among its partners and its groups.
+func (s Spec) apportion(block int, partners []int) []portion {
+	var portions []portion
+	parts := 2 - math.Exp2(-float64(len(s.Groups)))
+	for _, to := range partners {
+		portions = append(portions, portion{to, parts * float64(len(partners))})
+	}
+	first, end := block, block+1
+	for level := range s.Groups {
+		group := s.ancestor(block, level)
+		for first > 0 && s.ancestor(first-1, level) == group {
+			first--
+		}
+		for end < s.Blocks && s.ancestor(end, level) == group {
+			end++
+		}
+		parts *= 2
+		for to := first; to < end; to++ {
+			portions = append(portions, portion{to, parts * float64(end-first)})
+		}
+	}
+	return portions
+}
+
+// ancestor returns a block's group at one level of Groups.
+func (s Spec) ancestor(block, level int) int {
+	count := s.Blocks
+	for _, groups := range s.Groups[:level+1] {
+		block, count = block*groups/count, groups
+	}
+	return block
+}
+
+// Parents returns the hierarchy: Parents[0][r] is the group of block r, Parents[1] groups those, and so on.
+func (s Spec) Parents() [][]int32 {
+	parents, count := make([][]int32, len(s.Groups)), s.Blocks
+	for level, groups := range s.Groups {
+		parents[level], count = evenLabels(count, groups), groups
+	}
+	return parents
+}
+
+// evenLabels cuts so many items into runs of nearly equal length.
+func evenLabels(items, runs int) []int32 {
+	labels := make([]int32, items)
+	for i := range labels {
+		labels[i] = int32(i * runs / items)
+	}
+	return labels
 }
 
 // partners returns the blocks that a block's structured edges go to. The first
