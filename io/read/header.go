@@ -1,0 +1,236 @@
+package read
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Words that column names are made of, each between spaces.
+const (
+	sourceWords = " source src from origin sender start quelle von origen "
+	targetWords = " target tgt trg dst dest destination to receiver recipient end ziel nach cible destino "
+	// pairedWords are a first and a second end.
+	pairedWords = " ego/alter parent/child citing/cited follower/followee head/tail row/col row/column left/right u/v i/j "
+	weightWords = " weight weights score scores value values count counts strength rating sign frequency freq" +
+		" wt wgt weighting poids gewicht peso "
+	// rankWords name values that are whole numbers but not counts.
+	rankWords = " score scores rating sign "
+	timeWords = " time times timestamp timeset ts date datetime day month year epoch unixtime created "
+	nodeWords = " node nodes id nodeid name vertex vertices label "
+	// nounWords are what else people call a column of nodes or of their groups.
+	nounWords = " actor airport article author block character city class cluster community company country customer" +
+		" employee event film friend gene group host item manager member membership movie organisation organization page" +
+		" paper parasite partition partner person plant player pollinator predator prey product protein school site" +
+		" species student team type user word "
+)
+
+func isAmong(word, words string) bool { return word != "" && strings.Contains(words, " "+word+" ") }
+
+// wordsOf cuts a name like "FromNodeId" or "node_1" into lower-case words.
+func wordsOf(name string) []string {
+	var spaced []rune
+	last := ' '
+	for _, r := range name {
+		if unicode.IsUpper(r) && unicode.IsLower(last) || unicode.IsDigit(r) != unicode.IsDigit(last) {
+			spaced = append(spaced, ' ')
+		}
+		spaced, last = append(spaced, unicode.ToLower(r)), r
+	}
+	return strings.FieldsFunc(string(spaced), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+func hasWord(name, words string) bool {
+	return slices.ContainsFunc(wordsOf(name), func(word string) bool { return isAmong(word, words) })
+}
+
+func indexFold(names []string, name string) int {
+	if i := slices.Index(names, name); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+}
+
+// isPlainHeader reports names that are a header whatever follows them.
+func isPlainHeader(cells []string) bool {
+	has := func(name string) bool { return indexFold(cells, name) >= 0 }
+	return has("source") && has("target") || has("from") && has("to") || has("node") && (has("block") || has("group"))
+}
+
+// maxEndColumn bounds the search for the ends, which in a wide matrix would be long and in vain.
+const maxEndColumn = 64
+
+// findEnds returns the columns whose names differ only as source and target, or
+// as 1 and 2, do. It returns nil if there are none.
+func findEnds(header []string) []int {
+	var names [][]string
+	for _, name := range header[:min(len(header), maxEndColumn)] {
+		if hasWord(name, timeWords) || hasWord(name, weightWords) || isNumber(name) {
+			name = ""
+		}
+		names = append(names, wordsOf(name))
+	}
+	var best []int
+	for a := range names {
+		for b := range names {
+			first, second := differingWords(names[a], names[b])
+			switch {
+			case isAmong(first, sourceWords) && isAmong(second, targetWords) || isAmong(first+"/"+second, pairedWords):
+			case a > 1 || len(names[a]) < 2 || !isAmong(first+"/"+second, " 1/2 01/02 a/b "):
+				continue
+			case b+1 < len(names) && continuesSeries(names[b], names[b+1]):
+				continue
+			}
+			if best == nil || len(names[a]) < len(names[best[0]]) {
+				best = []int{a, b}
+			}
+		}
+	}
+	return best
+}
+
+func continuesSeries(second, third []string) bool {
+	_, word := differingWords(second, third)
+	return isAmong(word, " 3 03 c ")
+}
+
+// differingWords returns the one word in which two names differ, if there is just one.
+func differingWords(a, b []string) (inA, inB string) {
+	if len(a) != len(b) {
+		return "", ""
+	}
+	for i := range a {
+		if a[i] != b[i] {
+			if inA != "" {
+				return "", ""
+			}
+			inA, inB = a[i], b[i]
+		}
+	}
+	return inA, inB
+}
+
+// isPlaceholder reports a name that a program made up, such as V3, 2 or "Unnamed: 2".
+func isPlaceholder(name string) bool {
+	return isAmong(strings.Join(wordsOf(strings.TrimRight(name, "0123456789")), "")+"-", " - v- x- col- column- field- unnamed- var- ")
+}
+
+func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
+
+// looksLikeHeader judges a first row by the rows below it.
+func looksLikeHeader(first row, below []row) bool {
+	if first.cell(0) == "" && slices.ContainsFunc(below, func(r row) bool { return r.cell(0) != "" }) {
+		return true // the corner above row names
+	}
+	if len(below) > 0 && len(below[0].cells) == len(first.cells)+1 && len(first.cells) > 2 && below[0].cell(0) == first.cell(0) {
+		return true // a matrix without that corner
+	}
+	recurs := slices.ContainsFunc(below, func(r row) bool {
+		return slices.Contains(r.cells, first.cell(0)) || slices.Contains(r.cells, first.cell(1))
+	})
+	for column, name := range first.cells {
+		if (column >= 2 || !recurs) && standsOut(name, column, below) {
+			return true
+		}
+	}
+	if recurs || isNumber(first.cell(0)) {
+		return false
+	}
+	if ends := findEnds(first.cells); ends != nil {
+		// "user1,user2" above "user3,user4" is an edge.
+		stem := func(name string) string { return strings.TrimRight(name, "0123456789") }
+		name := first.cell(ends[0])
+		return len(stem(name)) > 1 && len(below) > 0 &&
+			!slices.ContainsFunc(below, func(r row) bool { return stem(r.cell(ends[0])) == stem(name) })
+	}
+	isNoun := func(name string) bool {
+		words := wordsOf(name)
+		return len(words) > 0 && !slices.ContainsFunc(words, func(w string) bool { return !isAmong(w, nodeWords+nounWords) })
+	}
+	return isNoun(first.cell(0)) && (len(first.cells) == 1 || isNoun(first.cell(1))) ||
+		first.cell(0) == "V1" && first.cell(1) == "V2" && len(below) > 0 && !strings.HasPrefix(below[0].cell(0), "V") ||
+		slices.ContainsFunc(first.cells[min(2, len(first.cells)):], func(name string) bool { return isAmong(strings.ToLower(name), weightWords) })
+}
+
+// standsOut reports a word above a column of numbers, or of codes with digits in them.
+func standsOut(name string, column int, below []row) bool {
+	if !strings.ContainsFunc(name, unicode.IsLetter) || isNumber(name) || isMissing([]byte(name)) {
+		return false
+	}
+	numbers, codes, filled := 0, 0, 0
+	for _, r := range below {
+		cell := r.cell(column)
+		switch {
+		case cell == name || isDictionary([]byte(cell)):
+			return false
+		case isMissing([]byte(cell)):
+			continue
+		case isNumber(cell):
+			numbers++
+		}
+		if filled++; hasDigit(cell) {
+			codes++
+		}
+	}
+	const enoughCodes = 8
+	return filled > 0 && 10*numbers >= 9*filled || codes == filled && codes >= enoughCodes && !hasDigit(name)
+}
+
+// titledHeader returns the row among the first whose names are beyond doubt, or -1.
+func (t trial) titledHeader() int {
+	for i, r := range t.rows[:min(len(t.rows), maxTitleRows)] {
+		// "from to" can be a pair of words in the data, and "source" and "target" can stand in a title.
+		isData := i > 0 && !r.afterGap && len(t.rows[i-1].cells) == t.width && indexFold(r.cells, "source") < 0
+		isTitle := t.delimiter == ' ' && len(r.cells) > t.width
+		if !r.marked && isPlainHeader(r.cells) && !isData && !isTitle {
+			return i
+		}
+	}
+	return -1
+}
+
+// firstRow returns the first row below any comments and titles.
+func (t trial) firstRow(header string) int {
+	if i := t.titledHeader(); i >= 0 {
+		return i
+	}
+	first, titles := 0, 0
+	for ; first < len(t.rows)-1 && titles < maxTitleRows; first++ {
+		r := t.rows[first]
+		if r.marked {
+			if t.mayBeHashtag(r) {
+				break
+			}
+			continue
+		}
+		if header == no || !t.isTitle(r, t.rows[first+1:]) {
+			break
+		}
+		titles++
+	}
+	return first
+}
+
+// mayBeHashtag reports a marked line above the table that fills a row of names and is no header.
+func (t trial) mayBeHashtag(r row) bool {
+	last := t.rows[len(t.rows)-1]
+	return len(r.cells) == t.width && r.cell(0)[0] == '#' && !hasDigit(last.cell(0)) && findEnds(r.cells) == nil &&
+		slices.ContainsFunc(t.rows, func(other row) bool { return !other.marked && slices.Contains(other.cells, r.cell(1)) })
+}
+
+func (t trial) isTitle(r row, below []row) bool {
+	if t.width < 2 || !strings.ContainsFunc(r.line(), unicode.IsLetter) && hasDigit(r.line()) && !strings.ContainsAny(r.line(), "-/:") {
+		return false
+	}
+	next := below[0]
+	aboveHeader := len(next.cells) >= 2 && len(below) > 1 && !next.marked && looksLikeHeader(next, below[1:])
+	numbered := isNumber(t.body[len(t.body)-1].cell(0)) && !isNumber(r.cell(0))
+	if r.filled() < 2 {
+		return next.afterGap || next.marked || next.filled() < 2 || aboveHeader || numbered || strings.ContainsAny(r.line(), " :")
+	}
+	if t.delimiter == ' ' && numbered && (len(r.cells) > t.width || len(r.cells) < t.width-1) {
+		return true
+	}
+	return aboveHeader && (numbered || next.afterGap || len(r.cells) != len(next.cells)) && next.cell(0) != "" ||
+		t.delimiter == ' ' && len(r.cells) > t.width && next.afterGap
+}

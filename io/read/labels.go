@@ -1,0 +1,217 @@
+package read
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/sheet"
+)
+
+// Labels is a table with a row for each node, such as a partition, known
+// groups or netfit's own nodes.csv.
+type Labels struct {
+	file  string
+	names []string
+	sides []string // nil unless there is a side column
+	lines []int
+	// columns are the others, named by their number where there is no header.
+	columns []graph.Attribute
+}
+
+// LabelFile reads a table of nodes from a path, or from standard input if the
+// path is "-". Of the options, it uses only Encoding and Threads.
+func LabelFile(ctx context.Context, path string, options Options) (*Labels, error) {
+	return readLabels(ctx, path, options, nil)
+}
+
+// readLabels accepts a bare list of names if isName, which knows the graph's, is not nil.
+func readLabels(ctx context.Context, path string, options Options, isName func(string) bool) (*Labels, error) {
+	j := &job{Options: Options{Encoding: options.Encoding, Threads: options.Threads}}
+	l := &Labels{}
+	err := j.runFile(ctx, path, func(in *input) error {
+		if in.startsWith("node,block,probability,") {
+			j.Encoding = "" // netfit wrote it, whatever the graph's file is in
+		}
+		l.file = j.account.File
+		return j.withTable(in, isName, func(t *table) error { return l.read(j, t, isName) })
+	})
+	if err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *Labels) read(j *job, t *table, isName func(string) bool) error {
+	if t.width > MaxAttributes {
+		return errorAt(t.first.from.line, "the table has more columns than the limit of %d", MaxAttributes)
+	}
+	node, side := t.nodeColumn(isName), indexFold(t.header, "side")
+	if side >= 0 && t.count(func(r row) bool { return isAmong(r.cell(side), " 0 1 ") }) < len(t.rows) {
+		side = -1
+	}
+	cells := make([][]string, t.width)
+	err := j.eachRow(t, func(s *scanner) error {
+		if len(s.cell(node)) == 0 {
+			return errorAt(s.line, "the row names no node")
+		}
+		if len(s.cells) == 1 && t.header == nil && isName == nil {
+			return errorAt(s.line, "the row has one field, but needs a node and its label")
+		}
+		for column := range cells {
+			cells[column] = append(cells[column], string(s.cell(column)))
+		}
+		l.lines = append(l.lines, s.line)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if l.names = cells[node]; len(l.names) == 0 {
+		return errNoRows
+	}
+	for column, texts := range cells {
+		switch {
+		case column == side:
+			l.sides = texts
+		case column != node && (t.name(column) != "" || column > node && !t.isEmpty(column)):
+			l.columns = append(l.columns, graph.Attribute{Name: cmp.Or(t.name(column), "column "+strconv.Itoa(column+1)), Texts: texts})
+		}
+	}
+	return nil
+}
+
+// nodeColumn returns the first column or one named like a node's, whichever holds more of the graph's names.
+func (t *table) nodeColumn(isName func(string) bool) int {
+	first := append(t.dataColumns(), 0)[0]
+	candidates := []int{indexFold(t.header, "node"), first}
+	if isName == nil {
+		return candidates[slices.IndexFunc(candidates, func(c int) bool { return c >= 0 })]
+	}
+	for column, name := range t.header {
+		if hasWord(name, nodeWords) {
+			candidates = append(candidates, column)
+		}
+	}
+	known := func(column int) int {
+		if column < 0 {
+			return -1
+		}
+		return t.count(func(r row) bool { return isName(r.cell(column)) })
+	}
+	return slices.MaxFunc(candidates, func(a, b int) int { return known(a) - known(b) })
+}
+
+// Columns returns the names of the columns other than the node's and the side's.
+func (l *Labels) Columns() []string {
+	names := make([]string, len(l.columns))
+	for i, c := range l.columns {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// Has reports whether there is a column of that name, in any letter case.
+func (l *Labels) Has(column string) bool { return indexFold(l.Columns(), column) >= 0 }
+
+// Blocks returns the block of each of a graph's nodes, or -1 where the table
+// gives none, and each block's label as written. Blocks are in the order of
+// their labels, whole numbers by value. An empty column name means "partition",
+// or else "block", or else the first column.
+func (l *Labels) Blocks(g *graph.Graph, column string) (blocks []int32, levels []string, err error) {
+	labels, err := l.column(column)
+	if err != nil {
+		return nil, nil, blame(l.file, err)
+	}
+	rows, codes := slices.Repeat([]int32{-1}, g.NodeCount()), map[string]int32{}
+	node := -1
+	for row, label := range labels {
+		var found int
+		if node, found = l.find(g, row, node+1); found > 1 {
+			return nil, nil, &Error{l.file, l.lines[row], fmt.Errorf("both sides have a node %.60q; add a column side that says 0 or 1", l.names[row])}
+		}
+		if found == 0 || label == "" || label == "NA" {
+			continue
+		}
+		if before := rows[node]; before >= 0 && labels[before] != label {
+			return nil, nil, &Error{l.file, l.lines[row], fmt.Errorf("node %.60q has another label on line %d", l.names[row], l.lines[before])}
+		}
+		rows[node], codes[label] = int32(row), 0
+	}
+	levels = slices.SortedFunc(maps.Keys(codes), compareLabels)
+	for block, label := range levels {
+		codes[label] = int32(block)
+	}
+	for node, row := range rows {
+		if row >= 0 {
+			rows[node] = codes[labels[row]]
+		}
+	}
+	return rows, levels, nil
+}
+
+func (l *Labels) column(name string) ([]string, error) {
+	names := l.Columns()
+	if len(names) == 0 {
+		return nil, errors.New("the table needs two columns, a node and its label")
+	}
+	i := indexFold(names, cmp.Or(name, "partition"))
+	if i < 0 && name == "" {
+		i = max(0, indexFold(names, "block"))
+	}
+	if i < 0 {
+		return nil, fmt.Errorf("%q is not among the columns %.60q", name, names)
+	}
+	return l.columns[i].Texts, nil
+}
+
+func compareLabels(a, b string) int {
+	x, errA := strconv.Atoi(a)
+	y, errB := strconv.Atoi(b)
+	switch {
+	case errA == nil && errB == nil:
+		return cmp.Or(cmp.Compare(x, y), cmp.Compare(a, b))
+	case errA == nil:
+		return -1
+	case errB == nil:
+		return 1
+	}
+	return cmp.Compare(a, b)
+}
+
+// find returns a row's node and the number of nodes that the row could mean.
+// It tries a guess first, since tables are often in the graph's order.
+func (l *Labels) find(g *graph.Graph, row, guess int) (node, found int) {
+	name := sheet.Original(l.names[row])
+	if !g.Bipartite() && guess < g.NodeCount() && g.Name(guess) == name {
+		return guess, 1
+	}
+	for _, spelling := range slices.Compact([]string{name, l.names[row]}) {
+		for side := range 2 {
+			if at, ok := g.Find(spelling, side); ok && (!g.Bipartite() || l.sides == nil || l.sides[row] == strconv.Itoa(side)) {
+				node, found = at, found+1
+			}
+		}
+		if found > 0 {
+			break
+		}
+	}
+	return node, found
+}
+
+// Strangers returns the names in the table that are not a graph's.
+func (l *Labels) Strangers(g *graph.Graph) (names []string) {
+	node := -1
+	for row, name := range l.names {
+		var found int
+		if node, found = l.find(g, row, node+1); found == 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}

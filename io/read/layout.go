@@ -1,0 +1,202 @@
+package read
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// field is where a value stands in a row: a column, or a key of the dictionary in it.
+type field struct {
+	name   string
+	column int
+	key    bool
+}
+
+// layout says which part each column of an edge table plays.
+type layout struct {
+	*table
+	source, target int
+	// direction is the column that says Directed or Undirected, or -1.
+	direction int
+	// fields are the value, if there is one, and then the covariates.
+	fields            []field
+	hasValue, unnamed bool
+	// numbered says that the sources are numbers, so that no name starts with a comment mark.
+	numbered bool
+}
+
+// dataColumns returns the first columns, passing over empty ones and one that names the rows.
+func (t *table) dataColumns() (columns []int) {
+	for column := 0; column < t.width && len(columns) < maxEndColumn; column++ {
+		if !t.isEmpty(column) || t.name(column) != "" {
+			columns = append(columns, column)
+		}
+	}
+	if len(columns) > 2 && t.header != nil {
+		name := strings.Join(wordsOf(t.name(columns[0])), "")
+		if name == "" || name == "unnamed0" || isAmong(name, " id index row x edge edgeid no ") && t.isSerial(columns[0]) {
+			return columns[1:]
+		}
+	}
+	return columns
+}
+
+func (j *job) findLayout(t *table) (*layout, error) {
+	if t.width < 2 {
+		return nil, errorAt(t.first.from.line, "the row has one field, but an edge needs a source and a target")
+	}
+	if err := t.refuseRagged(); err != nil {
+		return nil, err
+	}
+	l := &layout{table: t, direction: -1}
+	names := make([]string, t.width)
+	copy(names, t.header)
+	if err := j.findEndColumns(l, names); err != nil {
+		return nil, err
+	}
+	l.numbered = t.isNumeric(l.source)
+	for column, name := range names {
+		if isAmong(strings.ToLower(name), " type direction ") && !t.isEmpty(column) &&
+			t.count(func(r row) bool { return directionOf([]byte(r.cell(column))) == undeclared && r.cell(column) != "" }) == 0 {
+			l.direction = column
+		}
+	}
+	return l, j.findFields(l, names)
+}
+
+// refuseRagged stops at adjacency lists, whose rows would pass for edges with extra columns.
+func (t *table) refuseRagged() error {
+	if t.header != nil || t.delimiter != ' ' && t.width <= 4 {
+		return nil
+	}
+	lengths := map[int]bool{}
+	for _, r := range t.rows {
+		if len(r.cells) >= 2 {
+			lengths[len(r.cells)] = true
+		}
+		if len(lengths) > 2 {
+			return errorAt(r.from.line, "the rows differ in length, so this is no edge list; put quotes around names that hold a space, "+
+				"or name the format, such as --format adjacency or --format metis")
+		}
+	}
+	return nil
+}
+
+func (j *job) findEndColumns(l *layout, names []string) (err error) {
+	columns := l.dataColumns()
+	ends := findEnds(names)
+	if ends == nil && len(columns) > 2 && l.hasRelationBetween(columns[0], columns[1], columns[2]) {
+		ends = []int{columns[0], columns[2]}
+	}
+	ends = append(append(ends, columns...), 0, 1)
+	l.source, l.target = -1, -1
+	if j.Source != "" {
+		if l.source, err = findColumn(names, "source", j.Source); err != nil {
+			return err
+		}
+	}
+	if j.Target != "" {
+		if l.target, err = findColumn(names, "target", j.Target); err != nil {
+			return err
+		}
+	}
+	for _, column := range ends {
+		if l.source < 0 && column != l.target {
+			l.source = column
+		} else if l.target < 0 && column != l.source {
+			l.target = column
+		}
+	}
+	if l.source == l.target {
+		return errors.New("--source and --target are the same column")
+	}
+	return nil
+}
+
+// hasRelationBetween reports rows like "owner, relation, owned": the third column shares names with the first, and the second does not.
+func (t *table) hasRelationBetween(first, second, third int) bool {
+	if t.isNumeric(third) {
+		return false
+	}
+	names := map[string]bool{}
+	for _, r := range t.rows {
+		names[r.cell(first)] = true
+	}
+	shared := func(column int) int { return t.count(func(r row) bool { return names[r.cell(column)] }) }
+	return shared(second) == 0 && shared(third) > 0
+}
+
+func (j *job) findFields(l *layout, names []string) error {
+	fields := make([]field, len(names))
+	for column, name := range names {
+		if fields[column] = (field{name: name, column: column}); isPlaceholder(name) {
+			fields[column].name = "column " + strconv.Itoa(column+1)
+		}
+	}
+	keys := l.dictionaryKeys()
+	for _, key := range keys {
+		names, fields = append(names, key), append(fields, field{key, l.width - 1, true})
+	}
+	value, chosen, err := j.chooseColumns(names, l.source, l.target)
+	if err != nil {
+		return err
+	}
+	others := slices.DeleteFunc(l.dataColumns(), func(c int) bool { return c == l.source || c == l.target || slices.Contains(chosen, c) })
+	if third := l.target + 1; third < l.width && !slices.Contains(chosen, third) && len(others) == 0 {
+		others = append(others, third) // empty in the first rows only, perhaps
+	}
+	if value < 0 && j.Weight == "" && len(others) > 0 && keys == nil {
+		if third := others[0]; isPlaceholder(names[third]) && third > l.target {
+			value, l.unnamed = third, true
+		} else if i := slices.IndexFunc(others, func(c int) bool { return l.isNumeric(c) && !hasWord(names[c], timeWords+"id ") }); i >= 0 {
+			j.note("No column is named like a weight, so edges have no values (--weight %q would use that column).", fields[others[i]].name)
+		}
+	}
+	if l.hasValue = value >= 0; l.hasValue {
+		chosen = slices.Insert(chosen, 0, value)
+	}
+	for _, i := range chosen {
+		l.fields = append(l.fields, fields[i])
+	}
+	return nil
+}
+
+// dictionaryKeys returns the keys of networkx's edge data in the last column, or nil if it holds none.
+func (t *table) dictionaryKeys() (keys []string) {
+	found := false
+	for _, r := range t.rows {
+		if cell := []byte(r.cell(t.width - 1)); t.width > 2 && isDictionary(cell) {
+			found = true
+			eachEntry(cell, func(key, _ []byte) {
+				if len(keys) < MaxAttributes && !slices.Contains(keys, string(key)) {
+					keys = append(keys, string(key))
+				}
+			})
+		}
+	}
+	if found && !slices.ContainsFunc(keys, func(key string) bool { return weightRank(key) > 0 }) {
+		keys = append(keys, "weight") // later rows may have one
+	}
+	return keys
+}
+
+func (j *job) noteLayout(l *layout) {
+	label := func(column int) string {
+		if name := l.name(column); name != "" {
+			return fmt.Sprintf("%.60q", name)
+		}
+		return "column " + strconv.Itoa(column+1)
+	}
+	header := "a header"
+	if l.header == nil {
+		header = "no header"
+	}
+	kind := l.dialect.name() + "-separated table (--delimiter)"
+	if j.account.Format != "table" {
+		kind = "table"
+	}
+	j.note("Read a %s with %s (--header); edges join %s and %s (--source, --target).", kind, header, label(l.source), label(l.target))
+}

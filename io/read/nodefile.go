@@ -1,0 +1,78 @@
+package read
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/netfit/netfit/graph"
+)
+
+// nodeIndex finds a listing's nodes by side and name.
+type nodeIndex [2]map[string]int32
+
+func (l *listing) index() nodeIndex {
+	index := nodeIndex{make(map[string]int32, len(l.names)), {}}
+	for node, name := range l.names {
+		side := uint8(0)
+		if l.sides != nil {
+			side = l.sides[node]
+		}
+		index[side][name] = int32(node)
+	}
+	return index
+}
+
+func (index nodeIndex) has(name string, side int) bool {
+	_, ok := index[side][name]
+	return ok
+}
+
+// declare returns a node, which it adds if need be.
+func (l *listing) declare(index nodeIndex, name string, side int) int32 {
+	node, ok := index[side][name]
+	if !ok {
+		node = int32(len(l.names))
+		if index[side][name], l.names = node, append(l.names, name); l.sides != nil {
+			l.sides = append(l.sides, uint8(side))
+		}
+	}
+	return node
+}
+
+// addNodeFile adds the nodes and attributes of the table that the options name.
+func (j *job) addNodeFile(ctx context.Context, l *listing) error {
+	index, before := l.index(), len(l.names)
+	table, err := readLabels(ctx, j.Nodes, j.Options, func(name string) bool { return index.has(name, 0) || index.has(name, 1) })
+	if err != nil {
+		return err
+	}
+	nodes := make([]int32, len(table.names))
+	for row, name := range table.names {
+		side := 0
+		switch {
+		case l.sides == nil:
+		case table.sides == nil && index.has(name, 0) == index.has(name, 1):
+			return &Error{table.file, table.lines[row], fmt.Errorf("the edges do not tell the side of %.60q; add a column side that says 0 or 1", name)}
+		case table.sides == nil && index.has(name, 1), table.sides != nil && table.sides[row] == "1":
+			side = 1
+		}
+		nodes[row] = l.declare(index, name, side)
+	}
+	if len(l.edges) > 0 && int(slices.Min(nodes)) >= before && len(nodes) >= before {
+		return &Error{table.file, table.lines[0], fmt.Errorf("no node in this table, such as %.60q, is named as in the edges, such as %.60q", table.names[0], l.names[0])}
+	}
+	l.attributes = slices.DeleteFunc(l.attributes, func(a graph.Attribute) bool { return table.Has(a.Name) })
+	for i, a := range l.attributes {
+		l.attributes[i].Texts = append(a.Texts, make([]string, len(l.names)-before)...)
+	}
+	for _, column := range table.columns {
+		texts := make([]string, len(l.names))
+		for row, node := range nodes {
+			texts[node] = column.Texts[row]
+		}
+		l.attributes = append(l.attributes, graph.Attribute{Name: column.Name, Texts: texts})
+	}
+	j.note("%s adds %s and %s (--nodes).", table.file, counted(len(l.names)-before, "isolated node"), counted(len(table.columns), "attribute"))
+	return nil
+}

@@ -1,0 +1,206 @@
+package read
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
+)
+
+// repeatRule says what becomes of the rows of one edge.
+type repeatRule uint8
+
+const (
+	keepRepeats  repeatRule = iota
+	dropRepeats             // their values must agree
+	countRepeats            // they have no values
+	sumRepeats
+	sumDiffering // equal values are one value listed again
+	meanRepeats
+)
+
+// merger turns sorted rows into edges, in place.
+type merger struct {
+	*sortedRows
+	rule     repeatRule
+	mirrored bool
+	counts   []float64
+}
+
+// merge settles a list's direction and merges its repeats.
+func (j *job) merge(l *listing, list *graph.EdgeList) error {
+	s, err := j.sortRows(list)
+	if err != nil {
+		return err
+	}
+	c, err := j.takeCensus(s)
+	if err != nil {
+		return err
+	}
+	m := &merger{sortedRows: s}
+	if list.Directed, m.mirrored, err = j.chooseDirection(l, c); err != nil {
+		return err
+	}
+	rows, edges := len(list.Edges), c.pairs+c.loops
+	if list.Directed {
+		edges += c.bothWays
+	} else if m.mirrored {
+		rows = c.oneWayRows
+	}
+	if rows > edges {
+		m.rule = j.chooseRule(list.Values, rows-edges, edges)
+	}
+	if m.rule == countRepeats {
+		m.counts = make([]float64, len(list.Edges))
+	}
+	ends, errs := make([]int, len(s.bounds)-1), make([]error, len(s.bounds))
+	err = j.runner.Run(len(ends), func(_, task int) { ends[task], errs[task] = m.mergeRange(s.bounds[task], s.bounds[task+1]) })
+	if err = cmp.Or(err, cmp.Or(errs...)); err != nil {
+		return err
+	}
+	list.Edges, s.rows = closeGaps(list.Edges, s.bounds, ends), closeGaps(s.rows, s.bounds, ends)
+	for _, column := range s.columns {
+		column.Numbers = bulk.Pick(j.runner, column.Numbers, s.rows)
+	}
+	list.Lines = bulk.Pick(j.runner, list.Lines, s.rows)
+	if m.counts != nil {
+		list.Values = &graph.Column{Name: "count", Numbers: closeGaps(m.counts, s.bounds, ends)}
+	}
+	return j.runner.Err()
+}
+
+// closeGaps joins the ranges from each start to its end.
+func closeGaps[T any](items []T, starts, ends []int) []T {
+	if items == nil {
+		return nil
+	}
+	length := 0
+	for i, end := range ends {
+		if length < starts[i] {
+			copy(items[length:], items[starts[i]:end])
+		}
+		length += end - starts[i]
+	}
+	return items[:length]
+}
+
+func (j *job) chooseRule(values *graph.Column, extra, edges int) repeatRule {
+	choose := func(rule repeatRule, outcome string) repeatRule {
+		j.note("Found %s of a pair listed before: %s.", counted(extra, "repeat"), outcome)
+		return rule
+	}
+	stray := isStray(extra, edges) && j.Repeats != "sum"
+	switch {
+	case j.Repeats == "keep":
+		return choose(keepRepeats, "each is an edge of its own (--repeats)")
+	case values == nil && (j.Weight == none || j.Repeats == "mean"):
+		return choose(dropRepeats, "each pair is one edge (--repeats keep)")
+	case stray && (values == nil || isConstant(values.Numbers)):
+		return choose(dropRepeats, "so few are dropped as strays (--repeats sum counts them, --repeats keep keeps them)")
+	case values == nil:
+		return choose(countRepeats, "each pair is one edge whose value is its count (--repeats keep, --weight none)")
+	case values.Levels != nil:
+	case j.Repeats == "mean":
+		return choose(meanRepeats, "each pair is one edge with the mean of its values (--repeats)")
+	case j.Repeats == "sum" || areCounts(values):
+		return choose(sumRepeats, "each pair is one edge with the sum of its values (--repeats keep or mean)")
+	case j.Repeats == "merge":
+		return choose(sumDiffering, "each pair is one edge, and values that differ are added (--repeats keep or mean)")
+	}
+	return choose(dropRepeats, "the values agree, so each pair is one edge with that value (--repeats keep or sum)")
+}
+
+func isConstant(numbers []float64) bool {
+	return !slices.ContainsFunc(numbers, func(x float64) bool { return x != numbers[0] })
+}
+
+func areCounts(values *graph.Column) bool {
+	return !hasWord(values.Name, rankWords) && allKnown(values.Numbers, func(x float64) bool { return x >= 0 && x == math.Trunc(x) })
+}
+
+// mergeRange writes the edges of some pairs over their rows and returns where they end.
+func (m *merger) mergeRange(start, limit int) (written int, err error) {
+	edges := m.Edges[:limit]
+	if m.rule == keepRepeats && !m.mirrored {
+		for i := start; i < limit; i++ {
+			edges[i] = m.unfold(edges[i])
+		}
+		return limit, nil
+	}
+	for written = start; start < limit && err == nil; {
+		reversed, end := pairAt(edges, start)
+		from, to := start, end
+		switch {
+		case m.mirrored:
+			from, to = m.oneWay(start, reversed, end)
+		case m.Directed && start < reversed:
+			to, end = reversed, reversed
+		}
+		if m.rule != keepRepeats {
+			if to-from > 1 && m.rows != nil {
+				err = m.combine(edges[from], m.rows[from:to])
+			}
+			if m.counts != nil {
+				m.counts[written] = float64(to - from)
+			}
+			to = from + 1
+		}
+		for i := from; i < to; i++ {
+			if edges[written] = m.unfold(edges[i]); m.rows != nil {
+				m.rows[written] = m.rows[i]
+			}
+			written++
+		}
+		start = end
+	}
+	return written, err
+}
+
+func (m *merger) unfold(e graph.Edge) graph.Edge {
+	swap := (e.From ^ e.To>>1) & -(e.To & 1)
+	if !m.Directed {
+		swap = 0
+	}
+	return graph.Edge{From: e.From ^ swap, To: e.To>>1 ^ swap}
+}
+
+// combine gives the first of an edge's rows the value of them all.
+func (m *merger) combine(e graph.Edge, rows []int32) error {
+	slices.SortStableFunc(rows, m.compareRows) // a sum must not depend on the order of the lines
+	conflict := func(a, b int32, what, remedy string) error {
+		return errorAt(int(max(m.Lines[a], m.Lines[b])), "the pair %.60q, %.60q is on line %d too, with another %s; %s",
+			m.Names[e.From], m.Names[e.To>>1], min(m.Lines[a], m.Lines[b]), what, remedy)
+	}
+	for _, c := range m.Covariates {
+		for _, row := range rows[1:] {
+			if cmp.Compare(c.Numbers[row], c.Numbers[rows[0]]) != 0 {
+				return conflict(rows[0], row, c.Name, "pass --repeats keep to make each row an edge")
+			}
+		}
+	}
+	if m.Values == nil {
+		return nil
+	}
+	numbers, known := m.Values.Numbers, rows
+	for len(known) > 1 && math.IsNaN(numbers[known[0]]) {
+		known = known[1:]
+	}
+	first, last, sum := known[0], known[len(known)-1], 0.0
+	for _, row := range known {
+		sum += numbers[row]
+	}
+	switch agree := cmp.Compare(numbers[first], numbers[last]) == 0; {
+	case agree && m.rule != sumRepeats:
+		sum = numbers[first]
+	case m.Values.Levels != nil:
+		return conflict(first, last, "value", "pass --repeats keep to make each row an edge, or --weight none")
+	case m.rule == dropRepeats:
+		return conflict(first, last, "value", "the values are not counts, so choose --repeats keep, --repeats sum or --repeats mean")
+	case m.rule == meanRepeats:
+		sum /= float64(len(known))
+	}
+	numbers[rows[0]] = sum
+	return nil
+}

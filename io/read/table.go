@@ -1,0 +1,301 @@
+package read
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+)
+
+const (
+	sampleRows   = 96
+	maxTitleRows = 12
+	maxHeadSize  = 4 << 20
+)
+
+// table is delimited text whose dialect, header and first rows are known.
+type table struct {
+	dialect
+	blocks blockReader
+	// remarks is the text above the rows.
+	remarks string
+	// header names the columns, or is nil; first is the header's row or else the first row.
+	header []string
+	first  row
+	// guessed says that no option or well-known name settled whether there is a header.
+	guessed bool
+	// rows are the first rows below the header, and body is the text from there to the end of the first block.
+	rows  []row
+	body  block
+	width int
+}
+
+var errNoRows = errors.New("the file holds no data")
+
+// openTable reads the top of a table. Given isName, the table may be a single column of names.
+func (j *job) openTable(text io.Reader, isName func(string) bool) (*table, error) {
+	t := &table{blocks: blockReader{source: text}}
+	head, err := t.readHead()
+	if err != nil {
+		return nil, err
+	}
+	best, err := sniff(head, j.Delimiter, j.Comments)
+	if err != nil {
+		return nil, err
+	}
+	if isName != nil && (2*best.score <= len(best.body) || slices.ContainsFunc(best.body, func(r row) bool { return isName(r.line()) })) {
+		best = try(dialect{delimiter: '\n', comments: j.Comments}, head)
+	}
+	if best.comments == "" && hasHashtags(best.rows) {
+		best.comments = no
+		best = try(best.dialect, head)
+	}
+	t.dialect = best.dialect
+	if err := j.findHeader(t, best, head); err != nil {
+		return nil, err
+	}
+	if t.width > MaxColumns {
+		return nil, errorAt(t.first.from.line, "the table has more columns than the limit of %d", MaxColumns)
+	}
+	return t, nil
+}
+
+// readHead reads blocks until they hold a sample.
+func (t *table) readHead() (block, error) {
+	head, rows := block{line: 1}, 0
+	for rows < sampleRows && len(head.text) < maxHeadSize && !t.blocks.ended {
+		b, err := t.blocks.next(head.text)
+		if err != nil {
+			return head, err
+		}
+		for line := range bytes.Lines(b.text[len(head.text):]) {
+			if t.classify(line) == dataLine {
+				if rows++; rows == sampleRows {
+					break
+				}
+			}
+		}
+		head.text = b.text
+	}
+	return head, nil
+}
+
+// findHeader parts the first rows into remarks, header and data.
+func (j *job) findHeader(t *table, best trial, head block) error {
+	rows := best.rows
+	if len(rows) == 0 {
+		if (&scanner{dialect: t.dialect, rest: head}).exhaust() {
+			return errNoRows
+		}
+		return errOpenQuote(head.line)
+	}
+	start := best.firstRow(j.Header)
+	t.first, t.rows = rows[start], rows[start:]
+	t.remarks = string(head.text[:len(head.text)-len(t.first.from.text)])
+	if titles := slices.DeleteFunc(slices.Clone(rows[:start]), func(r row) bool { return r.marked }); len(titles) > 0 {
+		j.note("Skipped %s above the table as a title, starting with %.60q.", counted(len(titles), "line"), titles[0].line())
+	}
+	t.rows = slices.DeleteFunc(slices.Clone(t.rows[1:]), func(r row) bool { return r.marked })
+	named := j.namesColumn(t.first)
+	t.guessed = j.Header == "" && !named && !isPlainHeader(t.first.cells)
+	if j.Header == yes || j.Header == "" && (!t.guessed || looksLikeHeader(t.first, t.rows)) {
+		s := scanner{dialect: t.dialect, rest: t.first.from}
+		s.next()
+		t.header, t.body = slices.Clone(t.first.cells), s.rest
+	} else {
+		t.rows, t.body = slices.Insert(t.rows, 0, t.first), t.first.from
+	}
+	for _, r := range t.rows {
+		t.width = max(t.width, len(r.cells))
+	}
+	if t.header == nil && j.Header == "" {
+		t.header = t.remarkedHeader()
+	} else if t.header != nil {
+		t.fitHeader(best.width)
+	}
+	return nil
+}
+
+// exhaust reports whether the rest of the block is whole rows.
+func (s *scanner) exhaust() bool {
+	for more := true; more; {
+		more = s.next()
+	}
+	return len(s.rest.text) == 0
+}
+
+// fitHeader gives the header a cell for each column that the rows commonly have.
+func (t *table) fitHeader(commonWidth int) {
+	if commonWidth == len(t.header)+1 && t.hasRowNames() {
+		t.header = slices.Insert(t.header, 0, "") // R's write.table leaves that cell out
+	}
+	if 2*t.count(func(r row) bool { return len(r.cells) > len(t.header) }) <= len(t.rows) {
+		t.width = len(t.header) // the odd longer row is a fault, not a column
+	}
+	t.width = max(t.width, len(t.header))
+	t.header = append(t.header, make([]string, t.width-len(t.header))...)
+}
+
+// hasRowNames reports whether the first column numbers the rows or, in a matrix, repeats the header.
+func (t *table) hasRowNames() bool {
+	seen := map[string]bool{}
+	for _, r := range t.rows {
+		seen[r.cell(0)] = true
+	}
+	quoted := len(t.rows) > 0 && t.rows[0].from.text[0] == '"'
+	return len(seen) == len(t.rows) && (quoted || t.isSerial(0) || !isPlainHeader(t.header))
+}
+
+// isSerial reports whether a column counts up from 0 or 1.
+func (t *table) isSerial(column int) bool {
+	last := -1
+	for i, r := range t.rows {
+		n, ok := smallNumber([]byte(r.cell(column)))
+		if !ok || i == 0 && n > 1 || i > 0 && int(n) != last+1 {
+			return false
+		}
+		last = int(n)
+	}
+	return true
+}
+
+// remarkedHeader returns the column names in a comment above the rows, as SNAP and STRING write them.
+func (t *table) remarkedHeader() []string {
+	for _, line := range slices.Backward(strings.Split(t.remarks, "\n")) {
+		names := strings.TrimLeft(line, "#%/ \t")
+		for _, d := range []byte{t.delimiter, ',', ' '} {
+			rows := dialect{delimiter: d, comments: no}.sample(block{text: []byte(names + "\n")})
+			if len(rows) == 1 && len(rows[0].cells) == t.width && (isPlainHeader(rows[0].cells) || findEnds(rows[0].cells) != nil) {
+				return rows[0].cells
+			}
+		}
+	}
+	return nil
+}
+
+// namesColumn reports whether a row holds a name that an option gives.
+func (j *job) namesColumn(r row) bool {
+	return slices.ContainsFunc(append([]string{j.Source, j.Target, j.Weight}, j.Covariates...), func(name string) bool {
+		return name != "" && name != none && !isNumber(name) && indexFold(r.cells, name) >= 0
+	})
+}
+
+func (t *table) count(match func(row) bool) (n int) {
+	for _, r := range t.rows {
+		if match(r) {
+			n++
+		}
+	}
+	return n
+}
+
+func (t *table) isEmpty(column int) bool {
+	return len(t.rows) > 0 && t.count(func(r row) bool { return r.cell(column) != "" }) == 0
+}
+
+func (t *table) isNumeric(column int) bool {
+	return 2*t.count(func(r row) bool { return isNumber(r.cell(column)) }) > len(t.rows)
+}
+
+// name returns a column's name, or "" if it has none.
+func (t *table) name(column int) string {
+	return row{cells: t.header}.cell(column)
+}
+
+func errOpenQuote(line int) error {
+	return errorAt(line, "a quotation mark opens here and is never closed")
+}
+
+const blocksPerWorker = 8
+
+// scan parses the body in rounds of blocks: parse takes a block's rows, in
+// parallel and each with a slot of its own, and then commit takes the round's slots in order.
+func scan[S any](j *job, t *table, parse func(*S, *scanner) error, commit func([]S) error) error {
+	size := blocksPerWorker * j.runner.Workers()
+	slots, errs, scanners := make([]S, size), make([]error, size), make([]scanner, size)
+	parseBlock := func(i int, b block) {
+		s := &scanner{dialect: t.dialect, rest: b, cells: scanners[i].cells}
+		errs[i], scanners[i] = parse(&slots[i], s), *s
+	}
+	round, following := []block{t.body}, []block(nil)
+	var unclosed block
+	for len(round) > 0 {
+		var readErr error
+		err := j.runner.Run(len(round)+1, func(_, task int) {
+			if task == 0 {
+				following, readErr = t.blocks.fill(following, size)
+			} else {
+				parseBlock(task-1, round[task-1])
+			}
+		})
+		// Each block was parsed as if it began outside quotes. One that did not is parsed again.
+		for i := 0; err == nil && i < len(round); i++ {
+			if len(unclosed.text) > MaxLine {
+				return errOpenQuote(unclosed.line)
+			}
+			if len(unclosed.text) > 0 {
+				parseBlock(i, block{append(unclosed.text, round[i].text...), unclosed.line})
+			}
+			err, unclosed = errs[i], block{slices.Clone(scanners[i].rest.text), scanners[i].rest.line}
+		}
+		if err = cmp.Or(err, readErr); err != nil {
+			return err
+		}
+		if err := commit(slots[:len(round)]); err != nil {
+			return err
+		}
+		round, following = following, round
+	}
+	if len(unclosed.text) > 0 {
+		return errOpenQuote(unclosed.line)
+	}
+	return nil
+}
+
+// fill reads up to n blocks, into the buffers of some that are done with.
+func (b *blockReader) fill(used []block, n int) ([]block, error) {
+	var blocks []block
+	for size := 0; len(blocks) < n && size < MaxLine && !b.ended; {
+		var buffer []byte
+		if len(blocks) < len(used) {
+			buffer = used[len(blocks)].text[:0]
+		}
+		next, err := b.next(buffer)
+		if err != nil {
+			return nil, err
+		}
+		blocks, size = append(blocks, next), size+len(next.text)
+	}
+	return blocks, nil
+}
+
+// eachRow calls use with every row of data, in order. Marked lines count as data where they fill the row.
+func (j *job) eachRow(t *table, use func(*scanner) error) error {
+	return scan(j, t, func(whole *block, s *scanner) error {
+		*whole = s.rest
+		s.exhaust()
+		whole.text = whole.text[:len(whole.text)-len(s.rest.text)]
+		return nil
+	}, func(blocks []block) error {
+		for _, b := range blocks {
+			for s := (scanner{dialect: t.dialect, rest: b}); s.next(); {
+				if s.kind != dataLine && (s.kind != markedLine || len(s.cells) != t.width) {
+					continue
+				}
+				if len(s.cells) > t.width {
+					return t.errWide(&s)
+				}
+				if err := use(&s); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+func (t *table) errWide(s *scanner) error {
+	return errorAt(s.line, "the row has %d fields where the table has %d; put quotes around a name that holds the delimiter", len(s.cells), t.width)
+}

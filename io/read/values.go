@@ -1,0 +1,171 @@
+package read
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/netfit/netfit/graph"
+)
+
+// findColumn returns the column that a flag gives by name or number.
+func findColumn(names []string, flag, wanted string) (int, error) {
+	if i := indexFold(names, wanted); i >= 0 {
+		return i, nil
+	}
+	if n, err := strconv.Atoi(wanted); err == nil && n >= 1 && n <= len(names) {
+		return n - 1, nil
+	}
+	if strings.Join(names, "") == "" {
+		return 0, fmt.Errorf("--%s %q matches nothing: there are %s, without names", flag, wanted, counted(len(names), "column"))
+	}
+	return 0, fmt.Errorf("--%s %q is not among the columns %.60q", flag, wanted, names[:min(len(names), 30)])
+}
+
+// weightRank says how much a name is like a weight's; 0 is not at all.
+func weightRank(name string) int {
+	whole := strings.Join(wordsOf(name), " ")
+	switch {
+	case whole == "weight":
+		return 4
+	case whole == "combined score":
+		return 3
+	case isAmong(whole, weightWords):
+		return 2
+	case hasWord(name, weightWords) && !hasWord(name, timeWords+"id "), isAmong(whole, " w n edgeweight "):
+		return 1
+	}
+	return 0
+}
+
+// chooseColumns returns the value's column, or -1, and the covariates' columns.
+func (j *job) chooseColumns(names []string, taken ...int) (value int, covariates []int, err error) {
+	claim := func(flag, wanted string) (int, error) {
+		i, err := findColumn(names, flag, wanted)
+		if err == nil && slices.Contains(taken, i) {
+			err = fmt.Errorf("--%s %q is a column that already has another part", flag, wanted)
+		}
+		taken = append(taken, i)
+		return i, err
+	}
+	for _, wanted := range j.Covariates {
+		i, err := claim("covariates", wanted)
+		if err != nil {
+			return 0, nil, err
+		}
+		covariates = append(covariates, i)
+	}
+	if j.Weight == none {
+		return -1, covariates, nil
+	}
+	if j.Weight != "" {
+		value, err = claim("weight", j.Weight)
+		return value, covariates, err
+	}
+	value, rival, best := -1, -1, 0
+	for i, name := range names {
+		if rank := weightRank(name); rank > best && !slices.Contains(taken, i) {
+			value, rival, best = i, -1, rank
+		} else if rank == best && rank > 0 && !slices.Contains(taken, i) {
+			rival = i
+		}
+	}
+	if rival >= 0 {
+		return 0, nil, fmt.Errorf("both %q and %q could be the edges' value; choose with --weight NAME or --weight none", names[value], names[rival])
+	}
+	return value, covariates, nil
+}
+
+// readValues returns the edges' values, or nil if their column turns out to hold none.
+func (j *job) readValues(l *listing) (*graph.Column, error) {
+	c := l.value
+	r, err := j.readNumbers(l, c)
+	if err != nil {
+		return nil, err
+	}
+	ignore := func(holds string) (*graph.Column, error) {
+		j.note("Ignored %s, which holds %s (--weight %s uses it).", c.name, holds, strings.TrimPrefix(c.name, "column "))
+		return nil, nil
+	}
+	var values *graph.Column
+	switch {
+	case r.missing == c.cells:
+		return nil, nil
+	case j.TextValues || r.mostlyWords() && !l.valueUnnamed:
+		values = c.categories()
+	case r.mostlyWords() && l.spaces && r.missing > 0:
+		return nil, errorAt(l.line(r.words.row), "the row has more fields than others; put quotes around a name that holds a space, or pass --weight none")
+	case r.mostlyWords():
+		return ignore("text")
+	case l.valueUnnamed && looksLikeTimes(r.numbers):
+		return ignore("times or dates")
+	default:
+		if values, err = r.column(l, c.name, "mend it, or pass --weight none or --values categorical"); err != nil {
+			return nil, err
+		}
+	}
+	j.note("Edge values are from %q (--weight names another column, or none).", c.name)
+	if r.missing > 0 {
+		j.note("The value is unknown for %s.", counted(r.missing, "row"))
+	}
+	return values, nil
+}
+
+func (j *job) readCovariate(l *listing, c *textColumn) (*graph.Column, error) {
+	r, err := j.readNumbers(l, c)
+	if err != nil {
+		return nil, err
+	}
+	if r.mostlyWords() {
+		return c.categories(), nil
+	}
+	return r.column(l, c.name, "mend it, or leave the column out of --covariates")
+}
+
+// isDictionary reports the start of networkx's edge data.
+func isDictionary(text []byte) bool {
+	return len(text) >= 2 && text[0] == '{' && (text[1] == '}' || text[1] == '\'' || text[1] == '"')
+}
+
+// eachEntry calls use with the keys and values of a Python dictionary.
+func eachEntry(text []byte, use func(key, value []byte)) {
+	var key []byte
+	var quote byte
+	start, depth := 1, 0
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case quote != 0 && c == '\\':
+			i++
+		case quote != 0:
+			if c == quote {
+				quote = 0
+			}
+		case c == '\'' || c == '"':
+			quote = c
+		case c == '{' || c == '[' || c == '(':
+			depth++
+		case depth == 1 && c == ':':
+			key, start = pythonValue(text[start:i]), i+1
+		case depth == 1 && (c == ',' || c == '}'):
+			if key != nil {
+				use(key, pythonValue(text[start:i]))
+			}
+			key, start = nil, i+1
+		case c == '}' || c == ']' || c == ')':
+			depth--
+		}
+	}
+}
+
+// pythonValue takes off quotes, and wrappers like np.float64(…).
+func pythonValue(text []byte) []byte {
+	text = trim(text)
+	if open := slices.Index(text, '('); len(text) > 3 && string(text[:3]) == "np." && open >= 0 && text[len(text)-1] == ')' {
+		text = text[open+1 : len(text)-1]
+	}
+	if n := len(text); n >= 2 && (text[0] == '\'' || text[0] == '"') && text[n-1] == text[0] {
+		return text[1 : n-1]
+	}
+	return text
+}
