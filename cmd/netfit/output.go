@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -39,22 +38,6 @@ func printJSON(c *cli.Context, value any) error {
 	encoder := json.NewEncoder(c.App.Writer)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
-}
-
-// count gives "1 node" or "12,345 nodes".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return grouped(n) + " " + noun
-}
-
-// grouped writes a number that is not negative with commas between its thousands.
-func grouped(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
 }
 
 // checkOutput returns, before any long work, the error that writeOutput would meet.
