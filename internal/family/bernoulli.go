@@ -37,7 +37,7 @@ func fitBernoulli(spec Spec, column *Column) Family {
 	odds := b.Average / (1 - b.Average)
 	b.successes, b.failures = wholeShape(odds), wholeShape(1/odds)
 	b.logNorm = logBeta(b.successes, b.failures)
-	b.attach(b, nil)
+	b.attach(b, nil, nil)
 	return b
 }
 
@@ -69,9 +69,9 @@ func (b *bernoulli) reduce(value, offset float64) (weight, statistic float64) {
 	return weight, weight
 }
 
-func (b *bernoulli) WithOffsets(offsets, _ []float64) Regression {
+func (b *bernoulli) WithOffsets(offsets, predictors []float64) Regression {
 	adjusted := *b
-	adjusted.attach(&adjusted, offsets)
+	adjusted.attach(&adjusted, offsets, predictors)
 	return &adjusted
 }
 

@@ -63,12 +63,9 @@ func checkLevels(column *Column) error {
 }
 
 func fitCategorical(spec Spec, column *Column) Family {
-	spec.Levels = column.distinct
-	for level, value := range spec.Levels {
-		spec.Shares = append(spec.Shares, column.counts[level]/float64(column.known))
-		if column.labels != nil {
-			spec.Labels = append(spec.Labels, column.labels[int(value)])
-		}
+	spec.Levels, spec.Labels = column.distinct, column.labels
+	for _, count := range column.counts {
+		spec.Shares = append(spec.Shares, count/float64(column.known))
 	}
 	if len(spec.Levels) == 2 {
 		return fitBernoulli(spec, column)
@@ -185,7 +182,7 @@ func (s *Spec) reportLevels(parameters, errors []float64) []Parameter {
 			perValue := square(errors[level]) * share * (1 - share)
 			variance += share * square(s.Levels[level]-mean) * perValue
 		}
-		reported = append(reported, linear(meanName, mean, math.Sqrt(variance)))
+		reported = append(reported, Linear(meanName, mean, math.Sqrt(variance)))
 	}
 	for level, share := range shares {
 		reported = append(reported, probability(s.levelName(level), logit(share), errors[level]))
@@ -195,7 +192,7 @@ func (s *Spec) reportLevels(parameters, errors []float64) []Parameter {
 
 func (s *Spec) levelName(level int) string {
 	if s.Labels != nil {
-		return "probability:" + s.Labels[level]
+		return "probability:" + s.Labels[int(s.Levels[level])]
 	}
 	return "probability:" + strconv.FormatFloat(s.Levels[level], 'g', -1, 64)
 }

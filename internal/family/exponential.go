@@ -21,7 +21,7 @@ func exponentialKind() kind {
 			e.Spec, e.column = spec, column
 			e.Scale = math.Exp(column.mean(func(value float64) float64 { return math.Log(e.Statistic(value)) }))
 			e.Average = column.mean(e.Statistic)
-			e.attach(e, nil)
+			e.attach(e, nil, nil)
 			return e
 		},
 		load: func(spec Spec) Distribution {
@@ -45,9 +45,9 @@ func (e *exponential) reduce(value, offset float64) (weight, statistic float64) 
 	return 1, e.Statistic(value) * math.Exp(-offset)
 }
 
-func (e *exponential) WithOffsets(offsets, _ []float64) Regression {
+func (e *exponential) WithOffsets(offsets, predictors []float64) Regression {
 	adjusted := *e
-	adjusted.attach(&adjusted, offsets)
+	adjusted.attach(&adjusted, offsets, predictors)
 	return &adjusted
 }
 

@@ -37,6 +37,8 @@ type Regression interface {
 	Family
 	// Statistic returns what Score takes as the value of one edge of weight 1.
 	Statistic(value float64) float64
+	// Unit is the size of a standard unit of the predictor, as users measure it.
+	Unit() float64
 	// WithOffsets returns the family in which each edge's predictor is its
 	// pair's parameter plus its offset. The shared dispersion is fitted to the
 	// given predictors, which include the offsets.
@@ -60,7 +62,7 @@ type Spec struct {
 	// Dispersion is a variance in standard units, or a negative binomial's size.
 	Dispersion float64 `json:"dispersion,omitempty"`
 	// Levels holds the values of a categorical column, in ascending order, and
-	// Shares their frequencies. Labels holds their texts, unless they are numbers.
+	// Shares their frequencies. Labels, unless nil, holds texts that values index.
 	Levels []float64 `json:"levels,omitempty"`
 	Shares []float64 `json:"shares,omitempty"`
 	Labels []string  `json:"labels,omitempty"`
@@ -69,10 +71,10 @@ type Spec struct {
 // Describe implements Distribution.
 func (s *Spec) Describe() Spec { return *s }
 
-// Holds reports whether a value is in the family's range.
-func (s *Spec) Holds(value float64) bool {
+// Range returns a test of whether a value is in the family's range.
+func (s *Spec) Range() func(value float64) bool {
 	kind, err := find(s.Family)
-	return err == nil && !math.IsInf(value, 0) && kind.holds(s, value)
+	return func(value float64) bool { return err == nil && !math.IsInf(value, 0) && kind.holds(s, value) }
 }
 
 // kind is what this package knows of a family before it has a column.
@@ -134,6 +136,7 @@ func Check(name string, column *Column, rank func(edge int) int) error {
 		return checkLevels(column)
 	}
 	spec, first := column.spec(name), -1
+	spec.Shift = 0 // zeros remain only beside negative values, which are the fault
 	for edge, value := range column.values {
 		if math.IsNaN(value) || column.labels == nil && kind.holds(&spec, value) {
 			continue
@@ -182,9 +185,9 @@ func Load(spec Spec) (Distribution, error) {
 		return nil, err
 	}
 	levels := len(spec.Levels)
-	if spec.Family == Categorical && levels < 2 || len(spec.Shares) != levels ||
-		spec.Labels != nil && len(spec.Labels) != levels || !slices.IsSorted(spec.Levels) ||
-		spec.Scale <= 0 || spec.Dispersion < 0 {
+	unlabelled := func(level float64) bool { return level < 0 || level >= float64(len(spec.Labels)) }
+	if spec.Family == Categorical && levels < 2 || len(spec.Shares) != levels || !slices.IsSorted(spec.Levels) ||
+		spec.Labels != nil && slices.ContainsFunc(spec.Levels, unlabelled) || spec.Scale <= 0 || spec.Dispersion < 0 {
 		return nil, errors.New("the description of the value family is damaged")
 	}
 	return kind.load(spec), nil

@@ -89,6 +89,8 @@ func (g *gaussian) Statistic(value float64) float64 {
 	return g.transform(value)/g.Scale - g.Centre/g.Scale
 }
 
+func (g *gaussian) Unit() float64 { return g.Scale }
+
 func (g *gaussian) observe(offset func(edge int) float64) {
 	g.squares = 0
 	g.observations = g.column.observe(func(edge int, value float64) Observation {
@@ -162,7 +164,7 @@ func (g *gaussian) RowAt(parameters, row []float64) {
 func (g *gaussian) Report(parameters, errors []float64) []Parameter {
 	// The blur belongs to the description, not to the values' own spread.
 	logDeviation := math.Log(g.Scale) + math.Log(max(g.Dispersion-g.blur, leastVariance))/2
-	location := linear(meanName, g.location(parameters, 0), g.Scale*errors[0])
+	location := Linear(meanName, g.location(parameters, 0), g.Scale*errors[0])
 	deviation := exponentiated("sd", logDeviation, 1/math.Sqrt(2*g.freedom), 0)
 	if g.logarithmic {
 		return reportLognormal(location, deviation)

@@ -37,7 +37,7 @@ func fitNegativeBinomial(spec Spec, column *Column, freeSize bool) Family {
 	n := &negativeBinomial{freeSize: freeSize, typical: column.typicalCount()}
 	n.describe(spec, column)
 	n = n.withSize(1)
-	n.attach(n, nil)
+	n.attach(n, nil, nil)
 	if !freeSize {
 		return n
 	}
@@ -81,7 +81,7 @@ func (n *negativeBinomial) WithOffsets(offsets, predictors []float64) Regression
 	}
 	adjusted := n.withSize(size)
 	adjusted.adjusted, adjusted.logSizeError = true, logSizeError
-	adjusted.attach(adjusted, offsets)
+	adjusted.attach(adjusted, offsets, predictors)
 	if n.freeSize {
 		adjusted.base += n.column.parameterPrice()
 	}

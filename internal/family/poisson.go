@@ -23,7 +23,7 @@ func poissonKind() kind {
 			p.describe(spec, column)
 			p.rate = 1 / p.Average
 			p.logRate = math.Log(p.rate)
-			p.attach(p, nil)
+			p.attach(p, nil, nil)
 			return p
 		},
 		load: func(spec Spec) Distribution {
@@ -38,9 +38,9 @@ func (p *poisson) reduce(value, offset float64) (weight, statistic float64) {
 	return math.Exp(offset), p.Statistic(value)
 }
 
-func (p *poisson) WithOffsets(offsets, _ []float64) Regression {
+func (p *poisson) WithOffsets(offsets, predictors []float64) Regression {
 	adjusted := *p
-	adjusted.attach(&adjusted, offsets)
+	adjusted.attach(&adjusted, offsets, predictors)
 	return &adjusted
 }
 

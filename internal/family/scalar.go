@@ -33,37 +33,37 @@ type reducer interface {
 	reduce(value, offset float64) (weight, statistic float64)
 }
 
-// attach sets the observations and the base. Offsets may be nil.
-func (s *scalar) attach(family reducer, offsets []float64) {
+// Unit implements Regression.
+func (*scalar) Unit() float64 { return 1 }
+
+// attach sets the observations, and the base: whatever the row leaves out of
+// the density. Offsets and predictors are nil without covariates.
+func (s *scalar) attach(family reducer, offsets, predictors []float64) {
 	observe := func(value, offset float64) Observation {
 		weight, statistic := family.reduce(value, offset)
 		return Observation{Weight: float32(weight), Value: float32(statistic), Slot: 1}
 	}
-	s.observations = s.column.observe(func(edge int, value float64) Observation {
-		if offsets == nil {
-			return observe(value, 0)
-		}
-		return observe(value, offsets[edge])
-	})
-
-	// The base is whatever the row leaves out of the density.
 	parameters, row := family.Parameters(nil), make([]float64, 2)
-	family.RowAt(parameters, row)
 	rest := func(value, offset float64, o Observation) float64 {
 		return float64(o.Weight)*row[0] + float64(o.Value)*row[1] - family.LogDensity(parameters, offset, value)
 	}
 	s.base = 0
 	if offsets == nil {
+		s.observations = s.column.observe(func(_ int, value float64) Observation { return observe(value, 0) })
+		family.RowAt(parameters, row)
 		for value, count := range s.column.tally() {
 			s.base += count * rest(value, 0, observe(value, 0))
 		}
 		return
 	}
-	for edge, value := range s.column.values {
-		if !math.IsNaN(value) {
-			s.base += rest(value, offsets[edge], s.observations[edge])
-		}
-	}
+	// Where the sums are not sufficient, the base is exact at the given predictors.
+	s.observations = s.column.observe(func(edge int, value float64) Observation {
+		observation := observe(value, offsets[edge])
+		parameters[0] = predictors[edge] - offsets[edge]
+		family.RowAt(parameters, row)
+		s.base += rest(value, offsets[edge], observation)
+		return observation
+	})
 }
 
 // meanName is the name under which a pair's expected value is reported.
@@ -87,8 +87,8 @@ func exponentiated(name string, logarithm, se, shift float64) Parameter {
 	return transformed(name, logarithm, se, exp(logarithm), func(x float64) float64 { return shift + exp(x) })
 }
 
-// linear reports a parameter with a symmetric interval.
-func linear(name string, value, se float64) Parameter {
+// Linear reports a parameter with a symmetric interval.
+func Linear(name string, value, se float64) Parameter {
 	return transformed(name, value, se, 1, func(x float64) float64 { return x })
 }
 

@@ -1,0 +1,87 @@
+package sbm
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/regression"
+)
+
+// valueChoice is one family, with its coefficients, tuned to a partition.
+type valueChoice struct {
+	name   string
+	family family.Family
+	// regression is nil without covariates.
+	regression *regression.Fit
+	// length is the description length of the values and the coefficients.
+	length float64
+}
+
+// price is the part of the length that the family does not know of.
+func (c *valueChoice) price() float64 {
+	if c.regression == nil {
+		return 0
+	}
+	return c.regression.Price
+}
+
+// choose ranks the candidate families on a grouping of the edges.
+func (v *valueFit) choose(ctx context.Context, grouping family.Grouping) error {
+	if v.covariates != nil && v.chosen != nil {
+		if err := v.covariates.selectTerms(ctx, v.chosen, grouping); err != nil {
+			return err
+		}
+	}
+	var best, second *valueChoice
+	for _, name := range v.candidates {
+		choice, err := v.try(ctx, name, grouping)
+		switch {
+		case err != nil:
+			return err
+		case choice == nil || math.IsInf(choice.length, 0):
+		case best == nil || choice.length < best.length:
+			best, second = choice, best
+		case second == nil || choice.length < second.length:
+			second = choice
+		}
+		if second != nil {
+			second.family, second.regression = nil, nil // only its name and length are reported
+		}
+	}
+	if best == nil && v.covariates != nil {
+		return errors.New("covariates need numbers or two categories as values; more categories have no one linear predictor")
+	}
+	if best == nil {
+		return errors.New("the values span too many orders of magnitude for the family")
+	}
+	v.chosen, v.runnerUp = best, second
+	return nil
+}
+
+// try fits one family. It returns nil for one that the covariates cannot enter.
+func (v *valueFit) try(ctx context.Context, name string, grouping family.Grouping) (*valueChoice, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	plain, err := family.New(name, v.column)
+	if err != nil {
+		return nil, err
+	}
+	choice := &valueChoice{name: name}
+	choice.family, choice.length = family.Measure(plain, grouping)
+	if v.covariates == nil {
+		return choice, nil
+	}
+	predicted, ok := choice.family.(family.Regression)
+	if !ok {
+		return nil, nil
+	}
+	if choice.regression, err = v.covariates.fit(ctx, predicted, grouping); err != nil {
+		return nil, err
+	}
+	choice.family, choice.length = family.Measure(choice.regression.Family, grouping)
+	choice.length += choice.price()
+	return choice, nil
+}
