@@ -3,8 +3,13 @@
 package sbm
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
 	"time"
 
+	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/membership"
 )
 
@@ -70,6 +75,61 @@ type Options struct {
 	TimeLimit time.Duration `json:"time_limit_ns"`
 	// Progress, unless nil, is called on the caller's goroutine as the fit goes on.
 	Progress func(Progress) `json:"-"`
+}
+
+// Limits on the options.
+const (
+	MaxChains = 1000
+	MaxEffort = 1000
+)
+
+// Validate reports an option that is wrong whatever the graph.
+func (o *Options) Validate() error {
+	sides := o.SideBlocks[0] + o.SideBlocks[1]
+	switch {
+	case o.Blocks < 0 || o.SideBlocks != [2]int{} && min(o.SideBlocks[0], o.SideBlocks[1]) < 1:
+		return errors.New("the number of blocks must be at least 1")
+	case max(o.Blocks, sides, o.SideBlocks[0], o.SideBlocks[1]) > membership.MaxBlocks:
+		return fmt.Errorf("the number of blocks must be at most %d", membership.MaxBlocks)
+	case o.Blocks > 0 && sides > 0 && o.Blocks != sides:
+		return fmt.Errorf("the sides' blocks add up to %d, not %d", sides, o.Blocks)
+	case !slices.Contains([]Structure{"", DegreeCorrected, Plain, Assortative, None}, o.Structure):
+		return fmt.Errorf("unknown structure %q: choose degree-corrected, plain, assortative or none", o.Structure)
+	case !slices.Contains([]Schedule{"", ClassSchedule, PaperSchedule}, o.Schedule):
+		return fmt.Errorf("unknown schedule %q: choose classes or paper", o.Schedule)
+	case o.Chains < 0 || o.Chains > MaxChains:
+		return fmt.Errorf("the number of chains must be from 1 to %d", MaxChains)
+	case !(o.Effort >= 0 && o.Effort <= MaxEffort):
+		return fmt.Errorf("the effort must be above 0 and at most %d", MaxEffort)
+	case o.Threads < 0:
+		return errors.New("the number of threads must not be negative")
+	case o.TimeLimit < 0:
+		return errors.New("the time limit must not be negative")
+	}
+	return nil
+}
+
+// check also reports an option that does not suit the graph.
+func (o *Options) check(g *graph.Graph) error {
+	if err := o.Validate(); err != nil {
+		return err
+	}
+	nodes := g.SideCounts()
+	switch {
+	case o.Blocks > g.NodeCount():
+		return fmt.Errorf("%d blocks are more than the graph's %d nodes", o.Blocks, g.NodeCount())
+	case o.Blocks == 1 && g.Bipartite():
+		return errors.New("a bipartite graph needs at least 2 blocks, one for each side")
+	case o.SideBlocks != [2]int{} && !g.Bipartite():
+		return errors.New("a number of blocks for each side needs a bipartite graph")
+	case o.SideBlocks[0] > nodes[0] || o.SideBlocks[1] > nodes[1]:
+		return fmt.Errorf("%d and %d blocks do not fit sides of %d and %d nodes", o.SideBlocks[0], o.SideBlocks[1], nodes[0], nodes[1])
+	}
+	return nil
+}
+
+func (o *Options) fillDefaults() {
+	o.Schedule, o.Chains, o.Effort = cmp.Or(o.Schedule, ClassSchedule), max(o.Chains, 1), cmp.Or(o.Effort, 1)
 }
 
 // Progress reports how far a fit has come.

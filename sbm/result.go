@@ -1,6 +1,8 @@
 package sbm
 
 import (
+	gonum "gonum.org/v1/gonum/graph"
+
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/membership"
 )
@@ -29,6 +31,8 @@ type Result struct {
 	// Pairs holds the parameters of block pairs. Above 100 blocks, pairs with
 	// no edge are left out.
 	Pairs []Pair
+	// Spread is what Covariance works from.
+	Spread Spread
 	// Shares holds each block's share of the nodes.
 	Shares []Estimate
 	// Values describes the model of the edge values; it is nil without one.
@@ -37,12 +41,15 @@ type Result struct {
 	Coefficients []Coefficient
 	// Draws holds samples of every node's block from the posterior.
 	Draws [][]uint16
-	// Converged reports whether the estimator reached its noise floor.
+	// Converged reports whether the estimator reached its noise floor, and its
+	// estimates then stopped drifting.
 	Converged bool
 	// CutShort reports whether the time limit ended the fit.
 	CutShort bool
 	// Search lists the partitions that the search passed through.
 	Search []membership.Step
+	// Schedule describes the estimator's steps and batches.
+	Schedule ScheduleDescription
 	// GradientNorms holds the estimator's gradient norm at each epoch.
 	GradientNorms []float64
 	// Agreement is the mean share of nodes on which a chain agrees with the
@@ -52,8 +59,19 @@ type Result struct {
 	Notes []string
 }
 
+// Communities returns the nodes of each block, in the form of gonum's community
+// package. A graph that came from gonum gets its own nodes back.
+func (r *Result) Communities() [][]gonum.Node {
+	communities := make([][]gonum.Node, r.Blocks)
+	for node, block := range r.Block {
+		communities[block] = append(communities[block], r.Graph.GonumNode(node))
+	}
+	return communities
+}
+
 // Memberships holds sparse probabilities: node i may be in the blocks
-// Blocks[Starts[i]:Starts[i+1]], likeliest first.
+// Blocks[Starts[i]:Starts[i+1]], likeliest first. At most eight are listed, so
+// a very uncertain node's probabilities may sum to less than 1.
 type Memberships struct {
 	Starts        []uint32
 	Blocks        []uint16
@@ -80,6 +98,19 @@ type Pair struct {
 	Estimate
 	// Edges counts the edges between the two blocks under Result.Block.
 	Edges int
+}
+
+// Spread holds what Result.Covariance needs.
+type Spread struct {
+	// Edges holds the posterior mean of the edges behind each of Result.Pairs.
+	Edges []float64
+	// Masses holds the mean of each block's outgoing and incoming edge ends,
+	// where degrees are corrected for.
+	Masses [2][]float64
+	// Deviations says how each of Result.Pairs moves with the memberships, sweep
+	// by sweep. The dot product of two is the correlation that this gives them.
+	// It is empty above 100 blocks, and for a value parameter without a covariance.
+	Deviations [][]float32
 }
 
 // Coefficient is a covariate's effect on the value's linear predictor.
