@@ -19,7 +19,7 @@ func exponentialKind() kind {
 		fit: func(spec Spec, column *Column) Family {
 			e := &exponential{}
 			e.Spec, e.column = spec, column
-			e.Scale = math.Exp(column.mean(func(value float64) float64 { return math.Log(e.Statistic(value)) }))
+			e.Scale = math.Exp(column.mean(func(value float64) float64 { return math.Log(e.inside(value)) }))
 			e.Average = column.mean(e.Statistic)
 			e.attach(e, nil, nil)
 			return e
@@ -36,9 +36,11 @@ func exponentialKind() kind {
 // for their sums to mean anything.
 func fitsFloat32(column *Column) bool { return column.most < 1e30*column.resolution }
 
-// Statistic puts a zero at the middle of its cell, of which only half is in range.
+// inside puts a zero at the middle of its cell, of which only half is in range.
+func (e *exponential) inside(value float64) float64 { return max(value, e.Resolution/4) }
+
 func (e *exponential) Statistic(value float64) float64 {
-	return min(max(value, e.Resolution/4)/e.Scale, math.MaxFloat32)
+	return min(e.inside(value)/e.Scale, math.MaxFloat32)
 }
 
 func (e *exponential) reduce(value, offset float64) (weight, statistic float64) {
