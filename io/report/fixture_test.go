@@ -79,26 +79,26 @@ func runsOf(n, size int) []int32 {
 	return blocks
 }
 
-func build(t testing.TB, list graph.EdgeList) *graph.Graph {
-	t.Helper()
+func build(tb testing.TB, list graph.EdgeList) *graph.Graph {
+	tb.Helper()
 	g, err := graph.New(list)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return g
 }
 
-func render(t testing.TB, r *sbm.Result, opts Options) string {
-	t.Helper()
+func render(tb testing.TB, r *sbm.Result, opts Options) string {
+	tb.Helper()
 	var page bytes.Buffer
 	if err := Write(&page, r, opts); err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return page.String()
 }
 
 // hostileResult has users' text in every place that a result can hold it.
-func hostileResult(t testing.TB) *sbm.Result {
+func hostileResult(tb testing.TB) *sbm.Result {
 	n := len(hostileNames)
 	list := numbered(n, func(from, to int) bool { return from/5 == to/5 || to == from+5 })
 	list.Names = hostileNames
@@ -110,7 +110,7 @@ func hostileResult(t testing.TB) *sbm.Result {
 		{Name: hostileNames[1], Texts: slices.Repeat(hostileNames[:2], n/2)},
 		{Name: hostileNames[2], Texts: hostileNames},
 	}
-	r := resultOf(build(t, list), runsOf(n, 5))
+	r := resultOf(build(tb, list), runsOf(n, 5))
 	r.Values = &sbm.ValueModel{Family: "categorical"}
 	r.Coefficients = []sbm.Coefficient{{Name: hostileNames[2], Estimate: sbm.Estimate{Value: 1, Lower: 0.5, Upper: 1.5}}}
 	r.Notes = hostileNames
