@@ -1,27 +1,237 @@
 package read
 
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// sniffSize is how much text is searched for a format's signature.
 const sniffSize = 16 << 10
 
-// Formats returns the names that Options.Format accepts.
-func Formats() []string { return []string{"table"} }
+const (
+	edgeListFormat = "edgelist"
+	matrixFormat   = "matrix"
+	xlsxFormat     = "xlsx"
+	parquetFormat  = "parquet"
+)
 
-func (j *job) withTable(in *input, isName func(string) bool, use func(*table) error) error {
-	j.account.Format = "table"
-	text, err := j.decode(in)
-	if err != nil {
-		return err
-	}
-	t, err := j.openTable(text, isName)
-	if err != nil {
-		return err
-	}
-	return use(t)
+// textFormat is a way of writing a graph that is not a plain table.
+type textFormat struct {
+	name string
+	// signed reports whether text starts as the format does. Where it is nil or says no, the extensions decide.
+	signed     func(head []byte) bool
+	extensions []string
+	read       func(*job, *bufio.Reader) (*listing, error)
 }
 
+func textFormats() []textFormat {
+	return []textFormat{
+		{"graphml", hasRoot("graphml"), []string{".graphml"}, (*job).readGraphML},
+		{"gexf", hasRoot("gexf"), []string{".gexf"}, (*job).readGEXF},
+		{"mtx", isMatrixMarket, []string{".mtx"}, (*job).readMatrixMarket},
+		{"konect", isKONECT, nil, (*job).readKONECT},
+		{"pajek", isPajek, nil, (*job).readPajek},
+		{"gml", isGML, []string{".gml"}, (*job).readGML},
+		{"dot", isDOT, []string{".dot", ".gv"}, (*job).readDOT},
+		{"metis", nil, []string{".graph", ".metis"}, (*job).readMETIS},
+		{"sif", nil, []string{".sif"}, (*job).readSIF},
+		{"adjacency", nil, []string{".adjlist"}, (*job).readAdjacencyList},
+	}
+}
+
+// Formats returns the names that Options.Format accepts. "csv" and "tsv" stand
+// for any delimited text, be it an edge list or a matrix.
+func Formats() []string {
+	names := []string{edgeListFormat, matrixFormat, "csv", "tsv", xlsxFormat, parquetFormat}
+	for _, f := range textFormats() {
+		names = append(names, f.name)
+	}
+	return names
+}
+
+// readListing reads the input in whichever format it has.
 func (j *job) readListing(in *input) (l *listing, err error) {
-	err = j.withTable(in, nil, func(t *table) error {
-		l, err = j.readEdgeTable(t, in.size, false)
+	err = j.withText(in, func(text *bufio.Reader) error {
+		if f, ok := j.findFormat(text); ok {
+			j.account.Format = f.name
+			j.note("Read the file as %s (--format).", f.name)
+			l, err = f.read(j, text)
+			return err
+		}
+		t, err := j.openTable(text, nil)
+		if err != nil {
+			return err
+		}
+		if isMatrix, rowNames := j.findMatrix(t); isMatrix {
+			l, err = j.readMatrix(t, rowNames)
+		} else {
+			l, err = j.readEdgeTable(t, in.size, false)
+		}
+		if err == nil && j.account.Format == parquetFormat {
+			l.decimalPoint = true
+		}
 		return err
 	})
 	return l, err
+}
+
+func (j *job) findFormat(text *bufio.Reader) (textFormat, bool) {
+	if j.account.Format != edgeListFormat {
+		return textFormat{}, false
+	}
+	head, _ := text.Peek(sniffSize)
+	formats := textFormats()
+	i := slices.IndexFunc(formats, func(f textFormat) bool {
+		return f.name == j.Format || j.Format == "" && f.signed != nil && f.signed(head)
+	})
+	if i < 0 && j.Format == "" {
+		i = slices.IndexFunc(formats, func(f textFormat) bool { return slices.Contains(f.extensions, extension(j.account.File)) })
+	}
+	return formats[max(i, 0)], i >= 0
+}
+
+func extension(name string) string {
+	name = strings.ToLower(name)
+	if packed := filepath.Ext(name); isAmong(packed, " .gz .zst .zstd .bz2 ") {
+		name = strings.TrimSuffix(name, packed)
+	}
+	return filepath.Ext(name)
+}
+
+func (j *job) withTable(in *input, isName func(string) bool, use func(*table) error) error {
+	return j.withText(in, func(text *bufio.Reader) error {
+		t, err := j.openTable(text, isName)
+		if err != nil {
+			return err
+		}
+		return use(t)
+	})
+}
+
+// withText passes on the input as text. A sheet or a Parquet file is spelled out as a delimited table.
+func (j *job) withText(in *input, use func(*bufio.Reader) error) error {
+	var open func(*io.SectionReader) (*rowText, error)
+	switch head := in.head(512); {
+	case j.Format == xlsxFormat || in.startsWith("PK\x03\x04"):
+		j.account.Format, open = xlsxFormat, j.openSheet
+	case j.Format == parquetFormat || in.startsWith("PAR1\x15"):
+		j.account.Format, open = parquetFormat, j.openParquet
+	case in.startsWith("\xd0\xcf\x11\xe0"):
+		return errors.New("the file is an old or encrypted Excel workbook; save it as xlsx or CSV")
+	case in.startsWith("\xfd7zXZ") || in.startsWith("7z\xbc\xaf") || bytes.HasPrefix(head[min(len(head), 257):], []byte("ustar")) && bytes.IndexByte(head, 0) >= 0:
+		return errors.New("the file is a tar, xz or 7z archive; unpack it first")
+	default:
+		j.account.Format = edgeListFormat
+		text, err := j.decode(in)
+		if err != nil {
+			return err
+		}
+		return use(text)
+	}
+	whole, err := in.whole()
+	if err != nil {
+		return err
+	}
+	rows, err := open(whole)
+	if err != nil {
+		return err
+	}
+	defer rows.close()
+	j.Delimiter = "comma"
+	return use(bufio.NewReader(&textReader{source: rows, runner: j.runner}))
+}
+
+// rowText spells rows of cells as CSV.
+type rowText struct {
+	next    func() ([]string, error)
+	close   func()
+	pending bytes.Buffer
+}
+
+func (r *rowText) Read(p []byte) (int, error) {
+	if r.pending.Len() == 0 {
+		cells, err := r.next()
+		if err != nil {
+			return 0, err
+		}
+		for _, cell := range cells {
+			r.pending.WriteByte('"')
+			r.pending.WriteString(strings.ReplaceAll(cell, `"`, `""`))
+			r.pending.WriteString(` ",`) // the space keeps a last quote or backslash from passing for an escape
+		}
+		r.pending.WriteByte('\n')
+	}
+	return r.pending.Read(p)
+}
+
+// firstStatement returns some text from its first line that is neither blank nor a comment.
+func firstStatement(head []byte, commentMarks string) []byte {
+	for {
+		head = bytes.TrimSpace(head)
+		if len(head) == 0 || strings.IndexByte(commentMarks, head[0]) < 0 {
+			return head
+		}
+		end := "\n"
+		if bytes.HasPrefix(head, []byte("/*")) {
+			end = "*/"
+		}
+		_, head, _ = bytes.Cut(head, []byte(end))
+	}
+}
+
+// cutWord takes a word off the start of some text, in any letter case, with the spaces after it.
+func cutWord(text []byte, word string) (rest []byte, found bool) {
+	if len(text) < len(word) || !bytes.EqualFold(text[:len(word)], []byte(word)) {
+		return text, false
+	}
+	return bytes.TrimSpace(text[len(word):]), true
+}
+
+// splitFields appends the words of a line to a buffer that it first empties.
+func splitFields(buffer [][]byte, line []byte) [][]byte {
+	buffer = buffer[:0]
+	for word := range bytes.FieldsSeq(line) {
+		buffer = append(buffer, word)
+	}
+	return buffer
+}
+
+// parseCounts reads numbers that a header or an index may be, and reports whether all are such.
+func parseCounts(words [][]byte, into ...*int) bool {
+	if len(words) < len(into) {
+		return false
+	}
+	for i, n := range into {
+		*n = 0
+		for _, c := range words[i] {
+			if c-'0' > 9 || *n > (maxCount-9)/10 {
+				return false
+			}
+			*n = *n*10 + int(c-'0')
+		}
+	}
+	return true
+}
+
+const maxCount = int(^uint(0) >> 2)
+
+// refuseOtherText names the kinds of text that would otherwise be cut into a table of nonsense.
+func refuseOtherText(head []byte) error {
+	head = bytes.TrimSpace(head)
+	for _, start := range []string{"<?xml", "<!doctype", "<html"} {
+		if _, found := cutWord(head, start); found {
+			return errors.New("the file is a web page, or XML that is neither GraphML nor GEXF")
+		}
+	}
+	for _, start := range []string{"{\"", "{\n", "[{", "[\n"} {
+		if bytes.HasPrefix(head, []byte(start)) {
+			return errors.New("the file is JSON; save the edges as a table or in a graph format")
+		}
+	}
+	return nil
 }

@@ -195,7 +195,7 @@ func (j *job) noteLayout(l *layout) {
 		header = "no header"
 	}
 	kind := l.dialect.name() + "-separated table (--delimiter)"
-	if j.account.Format != "table" {
+	if j.account.Format != edgeListFormat {
 		kind = "table"
 	}
 	j.note("Read a %s with %s (--header); edges join %s and %s (--source, --target).", kind, header, label(l.source), label(l.target))

@@ -54,7 +54,13 @@ type listing struct {
 	firstRow                         firstRow
 }
 
-func (l *listing) line(edge int) int { return int(l.lines[edge]) }
+// line returns an edge's line, or 0 if that is unknown.
+func (l *listing) line(edge int) int {
+	if l.lines == nil {
+		return 0
+	}
+	return int(l.lines[edge])
+}
 
 // add lists an edge.
 func (l *listing) add(line int, from, to int32) error {
@@ -134,6 +140,9 @@ func columnsOf(list *graph.EdgeList) (columns []*graph.Column) {
 func (j *job) settle(l *listing) (graph.EdgeList, error) {
 	if j.account.Rows = len(l.edges); len(l.edges) == 0 {
 		return graph.EdgeList{}, errors.New("the file holds no edges")
+	}
+	if len(l.covariates) < len(j.Covariates) || l.value == nil && j.Weight != "" && !isAmong(j.Weight, " none weight ") {
+		return graph.EdgeList{}, errors.New("the format has no columns for --weight or --covariates to name")
 	}
 	if j.Bipartite && l.sides == nil {
 		if err := l.splitSides(); err != nil {

@@ -2,6 +2,7 @@ package read
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -170,8 +171,11 @@ func (m *merger) unfold(e graph.Edge) graph.Edge {
 func (m *merger) combine(e graph.Edge, rows []int32) error {
 	slices.SortStableFunc(rows, m.compareRows) // a sum must not depend on the order of the lines
 	conflict := func(a, b int32, what, remedy string) error {
-		return errorAt(int(max(m.Lines[a], m.Lines[b])), "the pair %.60q, %.60q is on line %d too, with another %s; %s",
-			m.Names[e.From], m.Names[e.To>>1], min(m.Lines[a], m.Lines[b]), what, remedy)
+		where := "listed before"
+		if line := min(m.Lines[a], m.Lines[b]); line > 0 {
+			where = fmt.Sprintf("on line %d too,", line)
+		}
+		return errorAt(int(max(m.Lines[a], m.Lines[b])), "the pair %.60q, %.60q is %s with another %s; %s", m.Names[e.From], m.Names[e.To>>1], where, what, remedy)
 	}
 	for _, c := range m.Covariates {
 		for _, row := range rows[1:] {

@@ -41,6 +41,9 @@ func (j *job) openTable(text io.Reader, isName func(string) bool) (*table, error
 	if err != nil {
 		return nil, err
 	}
+	if err := refuseOtherText(head.text); err != nil {
+		return nil, err
+	}
 	best, err := sniff(head, j.Delimiter, j.Comments)
 	if err != nil {
 		return nil, err
@@ -140,12 +143,16 @@ func (t *table) fitHeader(commonWidth int) {
 
 // hasRowNames reports whether the first column numbers the rows or, in a matrix, repeats the header.
 func (t *table) hasRowNames() bool {
+	quoted := len(t.rows) > 0 && t.rows[0].from.text[0] == '"'
+	return t.hasDistinctRows() && (quoted || t.isSerial(0) && !t.isNumeric(1) || !isPlainHeader(t.header))
+}
+
+func (t *table) hasDistinctRows() bool {
 	seen := map[string]bool{}
 	for _, r := range t.rows {
 		seen[r.cell(0)] = true
 	}
-	quoted := len(t.rows) > 0 && t.rows[0].from.text[0] == '"'
-	return len(seen) == len(t.rows) && (quoted || t.isSerial(0) || !isPlainHeader(t.header))
+	return len(seen) == len(t.rows)
 }
 
 // isSerial reports whether a column counts up from 0 or 1.

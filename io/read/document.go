@@ -1,0 +1,197 @@
+package read
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/netfit/netfit/graph"
+)
+
+// document collects a graph from a format that gives nodes ids, and nodes and edges attributes.
+type document struct {
+	listing
+	job   *job
+	nodes map[string]int32
+	// pending holds the line on which each node was first used, or 0 once it is declared.
+	pending []int32
+	// nodeColumns and edgeColumns index listing.attributes and columns by name.
+	nodeColumns, edgeColumns map[string]int
+	columns                  []*textColumn
+	// wanted says which columns may be of use; the others stay empty.
+	wanted                     []bool
+	nodeDefaults, edgeDefaults map[string]string
+}
+
+func (j *job) newDocument() *document {
+	return &document{
+		listing: listing{decimalPoint: true}, job: j,
+		nodes: map[string]int32{}, nodeColumns: map[string]int{}, edgeColumns: map[string]int{},
+		nodeDefaults: map[string]string{}, edgeDefaults: map[string]string{},
+	}
+}
+
+// node returns the node with an id, which it adds if need be.
+func (d *document) node(line int, id string) int32 {
+	id = strings.TrimSpace(id)
+	node, ok := d.nodes[id]
+	if !ok {
+		node, id = int32(len(d.names)), strings.Clone(id)
+		d.nodes[id], d.names, d.pending = node, append(d.names, id), append(d.pending, int32(line))
+	}
+	return node
+}
+
+func (d *document) declareNode(line int, id string) (int32, error) {
+	node := d.node(line, id)
+	if d.names[node] == "" {
+		return 0, errorAt(line, "the node has no id")
+	}
+	if d.pending[node] == 0 {
+		return 0, errorAt(line, "node %.60q is declared twice", id)
+	}
+	d.pending[node] = 0
+	return node, checkSize(line, len(d.names), 0)
+}
+
+// addEdge lists an edge between two ids and returns its number.
+func (d *document) addEdge(line int, source, target string, way direction) (int, error) {
+	from, to := d.node(line, source), d.node(line, target)
+	if d.names[from] == "" || d.names[to] == "" {
+		return 0, errorAt(line, "the edge lacks a source or a target")
+	}
+	d.directions = append(d.directions, way)
+	return len(d.edges), d.add(line, from, to)
+}
+
+func errManyAttributes(line int) error {
+	return errorAt(line, "there are more attributes than the limit of %d", MaxAttributes)
+}
+
+func (d *document) setNode(line int, node int32, name, text string) error {
+	i, ok := d.nodeColumns[name]
+	if !ok {
+		if i = len(d.attributes); i == MaxAttributes {
+			return errManyAttributes(line)
+		}
+		d.nodeColumns[name], d.attributes = i, append(d.attributes, graph.Attribute{Name: name})
+	}
+	d.padAttribute(&d.attributes[i], int(node)+1)
+	d.attributes[i].Texts[node] = strings.TrimSpace(text)
+	return nil
+}
+
+func (d *document) padAttribute(a *graph.Attribute, nodes int) {
+	for len(a.Texts) < nodes {
+		a.Texts = append(a.Texts, d.nodeDefaults[a.Name])
+	}
+}
+
+// setEdge gives an edge an attribute, unless it or a later edge has that one already.
+func (d *document) setEdge(line, edge int, name, text string) error {
+	i, ok := d.edgeColumns[name]
+	if !ok {
+		if i = len(d.columns); i == MaxAttributes {
+			return errManyAttributes(line)
+		}
+		d.edgeColumns[name], d.columns = i, append(d.columns, &textColumn{name: name})
+		d.wanted = append(d.wanted, weightRank(name) > 0 || d.job.Weight != "" || len(d.job.Covariates) > 0)
+	}
+	if c := d.columns[i]; d.wanted[i] && c.cells <= edge {
+		c.pad(edge, d.edgeDefaults[name])
+		c.add([]byte(strings.TrimSpace(text)))
+	}
+	return nil
+}
+
+// checkDeclared refuses edges to nodes that the file does not declare.
+func (d *document) checkDeclared() error {
+	if node := slices.IndexFunc(d.pending, func(line int32) bool { return line != 0 }); node >= 0 {
+		return errorAt(int(d.pending[node]), "the edge names node %.60q, which the file does not declare", d.names[node])
+	}
+	return nil
+}
+
+func (d *document) finish() (*listing, error) {
+	for i := range d.attributes {
+		d.padAttribute(&d.attributes[i], len(d.names))
+	}
+	names := make([]string, len(d.columns))
+	for i, c := range d.columns {
+		if names[i] = c.name; d.wanted[i] {
+			c.pad(len(d.edges), d.edgeDefaults[c.name])
+		}
+	}
+	value, covariates, err := d.job.chooseColumns(names)
+	if err != nil {
+		return nil, err
+	}
+	l := d.listing
+	if value >= 0 {
+		l.value = d.columns[value]
+	}
+	for _, i := range covariates {
+		l.covariates = append(l.covariates, d.columns[i])
+	}
+	return &l, d.job.nameNodes(&l)
+}
+
+// nameNodes replaces ids that only number the nodes by their names or labels, if those tell them apart.
+func (j *job) nameNodes(l *listing) error {
+	candidates := []string{j.Names}
+	if j.Names == "id" {
+		return nil
+	}
+	if j.Names == "" {
+		if slices.ContainsFunc(l.names, func(id string) bool { return !isSerialID(id) }) {
+			return nil
+		}
+		candidates = []string{"name", "label", "shared name"}
+	}
+	var unfit error
+	for _, name := range candidates {
+		i := slices.IndexFunc(l.attributes, func(a graph.Attribute) bool { return strings.EqualFold(a.Name, name) })
+		if i < 0 {
+			continue
+		}
+		a := l.attributes[i]
+		if err := l.checkNames(a); err != nil {
+			unfit = cmp.Or(unfit, err)
+			continue
+		}
+		if l.attributes = slices.Delete(l.attributes, i, i+1); !slices.Equal(a.Texts, l.names) {
+			j.note("Nodes are named by their %q (--names id).", a.Name)
+		}
+		l.names = a.Texts
+		return nil
+	}
+	if j.Names != "" {
+		return fmt.Errorf("--names %s: %w", j.Names, cmp.Or(unfit, errors.New("the nodes have no such attribute")))
+	}
+	if unfit != nil {
+		j.note("Nodes are named by their ids, since %v (--names).", unfit)
+	}
+	return nil
+}
+
+// isSerialID reports ids like 7, n7 and 7.0.
+func isSerialID(id string) bool {
+	digits := strings.TrimSuffix(strings.TrimLeft(id, "n-"), ".0")
+	return digits != "" && strings.Trim(digits, "0123456789") == ""
+}
+
+func (l *listing) checkNames(a graph.Attribute) error {
+	if node := slices.Index(a.Texts, ""); node >= 0 {
+		return fmt.Errorf("node %s has no %s", l.names[node], a.Name)
+	}
+	if index := (&listing{names: a.Texts, sides: l.sides}).index(); len(index[0])+len(index[1]) < len(a.Texts) {
+		return fmt.Errorf("two nodes have the same %s", a.Name)
+	}
+	return nil
+}
+
+func errDeep(line int) error {
+	return errorAt(line, "the nesting is deeper than the limit of %d", MaxNesting)
+}

@@ -1,0 +1,141 @@
+package read
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+)
+
+// parquetRows gives the columns of a Parquet file that hold one value a row.
+type parquetRows struct {
+	// places gives each leaf's place among the cells, or -1, and types each cell's type.
+	places  []int
+	types   []parquet.Type
+	groups  []parquet.RowGroup
+	current parquet.Rows
+	buffer  []parquet.Row
+	waiting []parquet.Row
+}
+
+func (j *job) openParquet(data *io.SectionReader) (text *rowText, err error) {
+	defer contain("Parquet", &err)
+	file, err := parquet.OpenFile(data, data.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
+		return nil, fmt.Errorf("the file is not sound Parquet: %w", err)
+	}
+	if err := checkSize(0, 0, int(min(file.NumRows(), int64(maxCount)))); err != nil {
+		return nil, err
+	}
+	p := &parquetRows{groups: file.RowGroups(), buffer: make([]parquet.Row, 256)}
+	p.places = slices.Repeat([]int{-1}, len(file.Schema().Columns()))
+	var header []string
+	for _, c := range file.Root().Columns() {
+		if c.Leaf() && !c.Repeated() && !strings.HasPrefix(c.Name(), "__index_level_") { // pandas' row names
+			p.places[c.Index()], p.types, header = len(header), append(p.types, c.Type()), append(header, c.Name())
+		}
+	}
+	j.Header = yes
+	j.note("Read the file as Parquet (--format).")
+	cells, started := header, false
+	return &rowText{
+		next: func() ([]string, error) {
+			if !started {
+				started = true
+				return cells, nil
+			}
+			return cells, p.next(cells)
+		},
+		close: p.closeGroup,
+	}, nil
+}
+
+func (p *parquetRows) closeGroup() {
+	if p.current != nil {
+		_ = p.current.Close()
+		p.current = nil
+	}
+}
+
+func (p *parquetRows) next(cells []string) (err error) {
+	defer contain("Parquet", &err)
+	for len(p.waiting) == 0 {
+		if p.current == nil {
+			if len(p.groups) == 0 {
+				return io.EOF
+			}
+			p.current, p.groups = p.groups[0].Rows(), p.groups[1:]
+		}
+		n, err := p.current.ReadRows(p.buffer)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return fmt.Errorf("the file is not sound Parquet: %w", err)
+		}
+		if p.waiting = p.buffer[:n]; n == 0 {
+			p.closeGroup()
+		}
+	}
+	clear(cells)
+	for _, v := range p.waiting[0] {
+		if place := p.places[v.Column()]; place >= 0 && !v.IsNull() {
+			cells[place] = spellValue(v, p.types[place])
+		}
+	}
+	p.waiting = p.waiting[1:]
+	return nil
+}
+
+func spellValue(v parquet.Value, t parquet.Type) string {
+	var logical any
+	if l := t.LogicalType(); l != nil {
+		logical = l.Value
+	}
+	switch logical := logical.(type) {
+	case *format.DecimalType:
+		return unscaled(v).String() + "e" + strconv.Itoa(-int(logical.Scale))
+	case *format.DateType, *format.TimeType, *format.TimestampType:
+		return "time " + v.String() // a word, so that it is never taken for a value
+	case *format.IntType:
+		if !logical.IsSigned && v.Kind() == parquet.Int32 {
+			return strconv.FormatUint(uint64(v.Uint32()), 10)
+		} else if !logical.IsSigned {
+			return strconv.FormatUint(v.Uint64(), 10)
+		}
+	case *format.StringType, *format.EnumType:
+		return string(v.ByteArray())
+	}
+	switch v.Kind() {
+	case parquet.Double:
+		return strconv.FormatFloat(v.Double(), 'f', -1, 64)
+	case parquet.Float:
+		return strconv.FormatFloat(float64(v.Float()), 'f', -1, 32)
+	case parquet.FixedLenByteArray, parquet.Int96:
+		return fmt.Sprintf("0x%x", v.Bytes())
+	case parquet.ByteArray:
+		if text := v.ByteArray(); (&textReader{}).firstFault(text) >= 0 {
+			return fmt.Sprintf("0x%x", text)
+		}
+	}
+	return v.String()
+}
+
+// unscaled returns a decimal's digits, which bytes hold in big-endian two's complement.
+func unscaled(v parquet.Value) *big.Int {
+	switch v.Kind() {
+	case parquet.Int32:
+		return big.NewInt(int64(v.Int32()))
+	case parquet.Int64:
+		return big.NewInt(v.Int64())
+	}
+	digits := v.ByteArray()
+	n := new(big.Int).SetBytes(digits)
+	if len(digits) > 0 && digits[0] >= 0x80 {
+		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(digits))))
+	}
+	return n
+}

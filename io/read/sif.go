@@ -1,0 +1,66 @@
+package read
+
+import (
+	"bufio"
+	"bytes"
+	"slices"
+)
+
+// readSIF reads Cytoscape's simple interaction format: a node alone, or a node,
+// an interaction and targets. Tabs separate them if the file has any, and else spaces.
+func (j *job) readSIF(text *bufio.Reader) (*listing, error) {
+	head, _ := text.Peek(sniffSize)
+	d, tabbed := j.newDocument(), bytes.IndexByte(head, '\t') >= 0
+	var words [][]byte
+	err := eachLine(text, func(line int, text []byte) error {
+		if tabbed = tabbed || bytes.IndexByte(text, '\t') >= 0; tabbed {
+			words = slices.DeleteFunc(bytes.Split(text, []byte("\t")), func(word []byte) bool { return len(trim(word)) == 0 })
+		} else {
+			words = splitFields(words, text)
+		}
+		switch len(words) {
+		case 0:
+			return nil
+		case 1:
+			return d.addFan(line, words[0], nil, nil)
+		case 2:
+			return errorAt(line, "a SIF line has a node, an interaction and targets; if the file is a list of pairs, pass --format edgelist")
+		}
+		return d.addFan(line, words[0], words[2:], words[1])
+	})
+	if err != nil {
+		return nil, err
+	}
+	return d.finish()
+}
+
+// readAdjacencyList reads lines of a node and its neighbours, as networkx writes them.
+func (j *job) readAdjacencyList(text *bufio.Reader) (*listing, error) {
+	d := j.newDocument()
+	err := eachLine(text, func(line int, text []byte) error {
+		words := bytes.FieldsFunc(text, func(r rune) bool { return r <= ' ' || r == ',' || r == ';' })
+		if len(words) == 0 || text[0] == '#' && j.Comments != no {
+			return nil
+		}
+		return d.addFan(line, words[0], words[1:], nil)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return d.finish()
+}
+
+// addFan lists a node and its edges to some targets.
+func (d *document) addFan(line int, source []byte, targets [][]byte, interaction []byte) error {
+	from := d.node(line, string(source))
+	for _, target := range targets {
+		err := d.add(line, from, d.node(line, string(target)))
+		if err == nil && interaction != nil {
+			err = d.setEdge(line, len(d.edges)-1, "interaction", string(interaction))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,109 @@
+package read
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// A workbook may unpack to this many times its size, and to this much in any case.
+const (
+	maxExpansion  = 200
+	freeExpansion = 64 << 20
+)
+
+func (j *job) openSheet(data *io.SectionReader) (rows *rowText, err error) {
+	defer contain("xlsx", &err)
+	limit := freeExpansion + maxExpansion*data.Size()
+	// Equal limits keep excelize from spilling into temporary files.
+	book, err := excelize.OpenReader(data, excelize.Options{RawCellValue: true, UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit})
+	if err != nil {
+		return nil, fmt.Errorf("the file is not a sound xlsx workbook; if it is a zip archive, unpack it first: %w", err)
+	}
+	name, err := j.chooseSheet(book)
+	if err != nil {
+		return nil, err
+	}
+	j.note("Read the sheet %q of an xlsx workbook (--sheet).", name)
+	return sheetRows(book, name)
+}
+
+func sheetRows(book *excelize.File, name string) (*rowText, error) {
+	rows, err := book.Rows(name)
+	if err != nil {
+		return nil, err
+	}
+	return &rowText{
+		next: func() (cells []string, err error) {
+			defer contain("xlsx", &err)
+			if !rows.Next() {
+				return nil, cmp.Or(rows.Error(), io.EOF)
+			}
+			return rows.Columns(excelize.Options{RawCellValue: true})
+		},
+		close: func() { _ = rows.Close() },
+	}, nil
+}
+
+// chooseSheet returns the only sheet that holds a table, or else the only one that is plainly of edges.
+func (j *job) chooseSheet(book *excelize.File) (string, error) {
+	names := book.GetSheetList()
+	if j.Sheet != "" {
+		if i := indexFold(names, j.Sheet); i >= 0 {
+			return names[i], nil
+		}
+		return "", fmt.Errorf("--sheet %q is not among the sheets %.60q", j.Sheet, names)
+	}
+	switch len(names) {
+	case 0:
+		return "", errors.New("the file has no sheets; if it is a zip archive, unpack it first")
+	case 1:
+		return names[0], nil
+	}
+	var tables, edges []string
+	for _, name := range names {
+		top := topRows(book, name)
+		if visible, _ := book.GetSheetVisible(name); !visible || len(top) == 0 {
+			continue
+		}
+		tables = append(tables, name)
+		if hasWord(name, " edges edge edgelist links ties ") || slices.ContainsFunc(top, func(cells []string) bool { return findEnds(cells) != nil }) {
+			edges = append(edges, name)
+		}
+	}
+	switch {
+	case len(tables) == 0:
+		return names[0], nil
+	case len(tables) == 1:
+		return tables[0], nil
+	case len(edges) == 1:
+		return edges[0], nil
+	}
+	return "", fmt.Errorf("each of the sheets %.60q holds a table; choose with --sheet", tables)
+}
+
+// topRows returns those of a sheet's first rows that fill two cells or more.
+func topRows(book *excelize.File, name string) (top [][]string) {
+	rows, err := sheetRows(book, name)
+	if err != nil {
+		return nil
+	}
+	defer rows.close()
+	for range sampleRows {
+		if cells, err := rows.next(); err == nil && (row{cells: cells}).filled() >= 2 && len(top) < maxTitleRows {
+			top = append(top, cells)
+		}
+	}
+	return top
+}
+
+// contain turns a library's panic over a damaged file into an error. Defer it.
+func contain(format string, err *error) {
+	if fault := recover(); fault != nil {
+		*err = fmt.Errorf("the file is not sound %s: %v", format, fault)
+	}
+}
