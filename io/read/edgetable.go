@@ -131,6 +131,8 @@ func (p *edgeParser) parseRow(out *piece, s *scanner) error {
 	switch {
 	case s.kind == blankLine || s.kind == commentLine:
 		return nil
+	case isSheetError(source) || isSheetError(target):
+		return errorAt(s.line, "the row's source or target is a spreadsheet's error, not a name")
 	case s.kind == markedLine && p.source == 0 && (p.numbered || len(s.cells) != p.width || findEnds([]string{string(source), string(target)}) != nil):
 		return nil
 	case s.kind == markedLine:
@@ -159,6 +161,10 @@ func (p *edgeParser) parseRow(out *piece, s *scanner) error {
 		out.directions = append(out.directions, directionOf(s.cell(p.direction)))
 	}
 	return nil
+}
+
+func isSheetError(cell []byte) bool {
+	return len(cell) > 0 && cell[0] == '#' && isAmong(string(cell), " #N/A #REF! #VALUE! #DIV/0! #NAME? #NUM! #NULL! ")
 }
 
 func (f field) of(s *scanner) (cell []byte) {

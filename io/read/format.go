@@ -41,6 +41,7 @@ func textFormats() []textFormat {
 		{"metis", nil, []string{".graph", ".metis"}, (*job).readMETIS},
 		{"sif", nil, []string{".sif"}, (*job).readSIF},
 		{"adjacency", nil, []string{".adjlist"}, (*job).readAdjacencyList},
+		{"lgl", nil, []string{".lgl"}, (*job).readLGL},
 	}
 }
 

@@ -112,44 +112,59 @@ func differingWords(a, b []string) (inA, inB string) {
 
 // isPlaceholder reports a name that a program made up, such as V3, 2 or "Unnamed: 2".
 func isPlaceholder(name string) bool {
-	return isAmong(strings.Join(wordsOf(strings.TrimRight(name, "0123456789")), "")+"-", " - v- x- col- column- field- unnamed- var- ")
+	stem := strings.TrimRight(name, "0123456789")
+	return stem == "" || stem != name && isAmong(strings.Join(wordsOf(stem), ""), " v x col column field unnamed var ")
 }
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
 // looksLikeHeader judges a first row by the rows below it.
 func looksLikeHeader(first row, below []row) bool {
-	if first.cell(0) == "" && slices.ContainsFunc(below, func(r row) bool { return r.cell(0) != "" }) {
+	if first.cell(0) == "" && (len(below) == 0 || slices.ContainsFunc(below, func(r row) bool { return r.cell(0) != "" })) {
 		return true // the corner above row names
 	}
-	if len(below) > 0 && len(below[0].cells) == len(first.cells)+1 && len(first.cells) > 2 && below[0].cell(0) == first.cell(0) {
-		return true // a matrix without that corner
+	if headsMatrix(first.cells, below) || headsMatrix(first.cells[1:], below) {
+		return true
 	}
-	recurs := slices.ContainsFunc(below, func(r row) bool {
-		return slices.Contains(r.cells, first.cell(0)) || slices.Contains(r.cells, first.cell(1))
-	})
+	recurs := func(name string) bool {
+		return slices.ContainsFunc(below, func(r row) bool { return slices.Contains(r.cells, name) })
+	}
+	areNodes := recurs(first.cell(0)) || recurs(first.cell(1))
 	for column, name := range first.cells {
-		if (column >= 2 || !recurs) && standsOut(name, column, below) {
+		if column >= 2 && isAmong(strings.ToLower(name), weightWords) || (column >= 2 || !areNodes) && standsOut(name, column, below) {
 			return true
 		}
 	}
-	if recurs || isNumber(first.cell(0)) {
+	if areNodes || isNumber(first.cell(0)) {
 		return false
 	}
 	if ends := findEnds(first.cells); ends != nil {
 		// "user1,user2" above "user3,user4" is an edge.
 		stem := func(name string) string { return strings.TrimRight(name, "0123456789") }
 		name := first.cell(ends[0])
-		return len(stem(name)) > 1 && len(below) > 0 &&
+		return (len(stem(name)) > 1 || name == "V1") && len(below) > 0 &&
 			!slices.ContainsFunc(below, func(r row) bool { return stem(r.cell(ends[0])) == stem(name) })
 	}
-	isNoun := func(name string) bool {
-		words := wordsOf(name)
-		return len(words) > 0 && !slices.ContainsFunc(words, func(w string) bool { return !isAmong(w, nodeWords+nounWords) })
+	return isAmong(strings.ToLower(first.cell(0)), nodeWords) || isNoun(first.cell(0)) && (len(first.cells) == 1 || isNoun(first.cell(1)))
+}
+
+// headsMatrix reports names that run down the first column too, beside entries that are not names.
+func headsMatrix(names []string, below []row) bool {
+	const enough = 3
+	if len(names) < enough || len(below) < enough || len(below) > len(names) || isNumber(names[0]) {
+		return false
 	}
-	return isNoun(first.cell(0)) && (len(first.cells) == 1 || isNoun(first.cell(1))) ||
-		first.cell(0) == "V1" && first.cell(1) == "V2" && len(below) > 0 && !strings.HasPrefix(below[0].cell(0), "V") ||
-		slices.ContainsFunc(first.cells[min(2, len(first.cells)):], func(name string) bool { return isAmong(strings.ToLower(name), weightWords) })
+	for i, r := range below {
+		if r.cell(0) != names[i] || r.cell(1) != "" && r.cell(1) != "-" && !isNumber(r.cell(1)) {
+			return false
+		}
+	}
+	return len(below) == len(names) || len(below) >= sampleRows-maxTitleRows
+}
+
+func isNoun(name string) bool {
+	words := wordsOf(name)
+	return len(words) > 0 && !slices.ContainsFunc(words, func(w string) bool { return !isAmong(w, nodeWords+nounWords) })
 }
 
 // standsOut reports a word above a column of numbers, or of codes with digits in them.
@@ -180,7 +195,7 @@ func standsOut(name string, column int, below []row) bool {
 func (t trial) titledHeader() int {
 	for i, r := range t.rows[:min(len(t.rows), maxTitleRows)] {
 		// "from to" can be a pair of words in the data, and "source" and "target" can stand in a title.
-		isData := i > 0 && !r.afterGap && len(t.rows[i-1].cells) == t.width && indexFold(r.cells, "source") < 0
+		isData := i > 0 && !r.afterGap && len(t.rows[i-1].cells) == t.width && indexFold(r.cells, "source") < 0 && t.delimiter == ' '
 		isTitle := t.delimiter == ' ' && len(r.cells) > t.width
 		if !r.marked && isPlainHeader(r.cells) && !isData && !isTitle {
 			return i

@@ -121,7 +121,7 @@ func (l *Labels) Has(column string) bool { return indexFold(l.Columns(), column)
 
 // Blocks returns the block of each of a graph's nodes, or -1 where the table
 // gives none, and each block's label as written. Blocks are in the order of
-// their labels, whole numbers by value. An empty column name means "partition",
+// their labels, numbers by value. An empty column name means "partition",
 // or else "block", or else the first column.
 func (l *Labels) Blocks(g *graph.Graph, column string) (blocks []int32, levels []string, err error) {
 	labels, err := l.column(column)
@@ -171,8 +171,8 @@ func (l *Labels) column(name string) ([]string, error) {
 }
 
 func compareLabels(a, b string) int {
-	x, errA := strconv.Atoi(a)
-	y, errB := strconv.Atoi(b)
+	x, errA := strconv.ParseFloat(a, 64)
+	y, errB := strconv.ParseFloat(b, 64)
 	switch {
 	case errA == nil && errB == nil:
 		return cmp.Or(cmp.Compare(x, y), cmp.Compare(a, b))

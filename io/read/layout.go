@@ -57,6 +57,9 @@ func (j *job) findLayout(t *table) (*layout, error) {
 	if err := j.findEndColumns(l, names); err != nil {
 		return nil, err
 	}
+	if err := l.refuseNearMatrix(); err != nil && j.Source+j.Target+j.Format == "" {
+		return nil, err
+	}
 	l.numbered = t.isNumeric(l.source)
 	for column, name := range names {
 		if isAmong(strings.ToLower(name), " type direction ") && !t.isEmpty(column) &&
@@ -132,7 +135,7 @@ func (t *table) hasRelationBetween(first, second, third int) bool {
 func (j *job) findFields(l *layout, names []string) error {
 	fields := make([]field, len(names))
 	for column, name := range names {
-		if fields[column] = (field{name: name, column: column}); isPlaceholder(name) {
+		if fields[column] = (field{name: name, column: column}); name == "" {
 			fields[column].name = "column " + strconv.Itoa(column+1)
 		}
 	}
@@ -151,6 +154,7 @@ func (j *job) findFields(l *layout, names []string) error {
 	if value < 0 && j.Weight == "" && len(others) > 0 && keys == nil {
 		if third := others[0]; isPlaceholder(names[third]) && third > l.target {
 			value, l.unnamed = third, true
+			fields[third].name = "column " + strconv.Itoa(third+1)
 		} else if i := slices.IndexFunc(others, func(c int) bool { return l.isNumeric(c) && !hasWord(names[c], timeWords+"id ") }); i >= 0 {
 			j.note("No column is named like a weight, so edges have no values (--weight %q would use that column).", fields[others[i]].name)
 		}

@@ -22,7 +22,7 @@ func isZero(cell []byte) bool {
 }
 
 // entries sums up the sample's cells from some column on.
-type entries struct{ all, zeros, ones int }
+type entries struct{ all, zeros, ones, words int }
 
 func (t *table) entriesFrom(first int) (e entries, numeric bool) {
 	for _, r := range t.rows {
@@ -31,7 +31,7 @@ func (t *table) entriesFrom(first int) (e entries, numeric bool) {
 			case isBlankEntry([]byte(cell)) || isZero([]byte(cell)):
 				continue
 			case !isNumber(cell):
-				return e, false
+				e.words++
 			case cell == "1" || cell == "1.0":
 				e.ones++
 			}
@@ -40,7 +40,8 @@ func (t *table) entriesFrom(first int) (e entries, numeric bool) {
 	}
 	e.all = len(t.rows) * (t.width - first)
 	e.zeros += e.all
-	return e, e.all > 0
+	// The odd word is a slip, to be reported with its line; a column of them is no matrix.
+	return e, e.all > 0 && e.words <= len(t.rows)/4
 }
 
 // findMatrix reports whether a table is a matrix, and whether its first column names the rows.
@@ -60,7 +61,7 @@ func (j *job) findMatrix(t *table) (isMatrix, rowNames bool) {
 	}
 	e, numeric := t.entriesFrom(0)
 	square := len(t.rows) == t.width || len(t.rows) < t.width && (len(t.rows) >= sampleRows-maxTitleRows || !t.blocks.ended)
-	return numeric && (e.zeros+e.ones == e.all || square && (t.width > 8 || 4*e.zeros >= e.all)), false
+	return numeric && (e.zeros+e.ones+e.words == e.all || square && (t.width > 8 || 4*e.zeros >= e.all)), false
 }
 
 func (t *table) isNamedMatrix() bool {
@@ -71,7 +72,7 @@ func (t *table) isNamedMatrix() bool {
 	if !numeric {
 		return false
 	}
-	if len(t.rows) < t.width && len(t.rows) >= 2 && t.rowsRepeatHeader() && (len(t.rows) == t.width-1 || t.width > 4) {
+	if len(t.rows) < t.width && len(t.rows) >= 2 && t.rowsRepeatHeader() && (len(t.rows) == t.width-1 || t.width > 8) {
 		return true
 	}
 	listLike := slices.ContainsFunc(t.header[1:], func(name string) bool { return weightRank(name) > 1 }) && t.width < 8 ||
@@ -81,8 +82,23 @@ func (t *table) isNamedMatrix() bool {
 		return !listLike && (sparse || t.width > 8 || !t.isNumeric(0))
 	}
 	// A second column of targets would not hold zero again and again.
-	zeros := t.count(func(r row) bool { return isBlankEntry([]byte(r.cell(1))) || isZero([]byte(r.cell(1))) })
-	return !listLike && t.width >= 4 && sparse && (zeros >= 2 || e.zeros+e.ones == e.all || !t.isNumeric(0))
+	return !listLike && t.width >= 4 && sparse && (t.zerosIn(1) >= 2 || e.zeros+e.ones+e.words == e.all || !t.isNumeric(0))
+}
+
+func (t *table) zerosIn(column int) int {
+	return t.count(func(r row) bool { return isBlankEntry([]byte(r.cell(column))) || isZero([]byte(r.cell(column))) })
+}
+
+// refuseNearMatrix stops at a matrix with other columns in it, whose entries would pass for nodes.
+func (l *layout) refuseNearMatrix() error {
+	if l.width < 6 || findEnds(l.header) != nil || 2*l.zerosIn(l.target) < len(l.rows) {
+		return nil
+	}
+	if e, _ := l.entriesFrom(0); 2*e.zeros < e.all {
+		return nil
+	}
+	return errorAt(l.first.from.line, "the table may be a matrix, which needs its row names first and then only numbers, "+
+		"or a list of edges, whose ends --source and --target name")
 }
 
 func (t *table) rowsRepeatHeader() bool {
@@ -94,7 +110,7 @@ func (t *table) rowsRepeatHeader() bool {
 	return true
 }
 
-// isSameName allows for what R makes of a column's name: X7 or V7 for 7, and dots for other marks.
+// isSameName allows for letter case, and for what R makes of a column's name: X7 or V7 for 7, and dots for other marks.
 func isSameName(rowName, columnName string) bool {
 	dotted := strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' {
@@ -102,7 +118,7 @@ func isSameName(rowName, columnName string) bool {
 		}
 		return '.'
 	}, rowName)
-	return slices.Contains([]string{rowName, dotted, "X" + dotted, "V" + dotted}, columnName)
+	return indexFold([]string{rowName, dotted, "X" + dotted, "V" + dotted}, columnName) >= 0
 }
 
 // addEntry lists a matrix's cell if it stands for an edge.
@@ -162,6 +178,12 @@ func (j *job) readMatrix(t *table, rowNames bool) (*listing, error) {
 	}
 	if slices.Contains(rows, "") || slices.Contains(columns, "") {
 		return nil, errors.New("a row or a column of the matrix has no name")
+	}
+	isTotal := func(names []string) bool {
+		return len(names) > 0 && isAmong(strings.Join(wordsOf(names[len(names)-1]), ""), " total totals grandtotal sum all ")
+	}
+	if j.Format != matrixFormat && (isTotal(rows) || isTotal(columns)) {
+		return nil, errors.New("the matrix's last row or column may hold totals; remove it, or pass --format matrix if it is a node")
 	}
 	if j.account.Format == edgeListFormat {
 		j.account.Format = matrixFormat

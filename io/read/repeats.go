@@ -56,9 +56,12 @@ func (j *job) merge(l *listing, list *graph.EdgeList) error {
 	if m.rule == countRepeats {
 		m.counts = make([]float64, len(list.Edges))
 	}
-	ends, errs := make([]int, len(s.bounds)-1), make([]error, len(s.bounds))
-	err = j.runner.Run(len(ends), func(_, task int) { ends[task], errs[task] = m.mergeRange(s.bounds[task], s.bounds[task+1]) })
-	if err = cmp.Or(err, cmp.Or(errs...)); err != nil {
+	ends, clashes := make([]int, len(s.bounds)-1), make([]clash, len(s.bounds))
+	err = j.runner.Run(len(ends), func(_, task int) { ends[task], clashes[task] = m.mergeRange(s.bounds[task], s.bounds[task+1]) })
+	for _, c := range clashes {
+		clashes[0] = clashes[0].earlier(c)
+	}
+	if err = cmp.Or(err, m.explain(clashes[0])); err != nil {
 		return err
 	}
 	list.Edges, s.rows = closeGaps(list.Edges, s.bounds, ends), closeGaps(s.rows, s.bounds, ends)
@@ -122,15 +125,15 @@ func areCounts(values *graph.Column) bool {
 }
 
 // mergeRange writes the edges of some pairs over their rows and returns where they end.
-func (m *merger) mergeRange(start, limit int) (written int, err error) {
+func (m *merger) mergeRange(start, limit int) (written int, first clash) {
 	edges := m.Edges[:limit]
 	if m.rule == keepRepeats && !m.mirrored {
 		for i := start; i < limit; i++ {
 			edges[i] = m.unfold(edges[i])
 		}
-		return limit, nil
+		return limit, first
 	}
-	for written = start; start < limit && err == nil; {
+	for written = start; start < limit; {
 		reversed, end := pairAt(edges, start)
 		from, to := start, end
 		switch {
@@ -141,7 +144,7 @@ func (m *merger) mergeRange(start, limit int) (written int, err error) {
 		}
 		if m.rule != keepRepeats {
 			if to-from > 1 && m.rows != nil {
-				err = m.combine(edges[from], m.rows[from:to])
+				first = first.earlier(m.combine(edges[from], m.rows[from:to]))
 			}
 			if m.counts != nil {
 				m.counts[written] = float64(to - from)
@@ -156,7 +159,7 @@ func (m *merger) mergeRange(start, limit int) (written int, err error) {
 		}
 		start = end
 	}
-	return written, err
+	return written, first
 }
 
 func (m *merger) unfold(e graph.Edge) graph.Edge {
@@ -168,14 +171,10 @@ func (m *merger) unfold(e graph.Edge) graph.Edge {
 }
 
 // combine gives the first of an edge's rows the value of them all.
-func (m *merger) combine(e graph.Edge, rows []int32) error {
+func (m *merger) combine(e graph.Edge, rows []int32) clash {
 	slices.SortStableFunc(rows, m.compareRows) // a sum must not depend on the order of the lines
-	conflict := func(a, b int32, what, remedy string) error {
-		where := "listed before"
-		if line := min(m.Lines[a], m.Lines[b]); line > 0 {
-			where = fmt.Sprintf("on line %d too,", line)
-		}
-		return errorAt(int(max(m.Lines[a], m.Lines[b])), "the pair %.60q, %.60q is %s with another %s; %s", m.Names[e.From], m.Names[e.To>>1], where, what, remedy)
+	conflict := func(a, b int32, what, remedy string) clash {
+		return clash{m.unfold(e), [2]int32{min(m.Lines[a], m.Lines[b]), max(m.Lines[a], m.Lines[b])}, what, remedy}
 	}
 	for _, c := range m.Covariates {
 		for _, row := range rows[1:] {
@@ -185,7 +184,7 @@ func (m *merger) combine(e graph.Edge, rows []int32) error {
 		}
 	}
 	if m.Values == nil {
-		return nil
+		return clash{}
 	}
 	numbers, known := m.Values.Numbers, rows
 	for len(known) > 1 && math.IsNaN(numbers[known[0]]) {
@@ -206,5 +205,34 @@ func (m *merger) combine(e graph.Edge, rows []int32) error {
 		sum /= float64(len(known))
 	}
 	numbers[rows[0]] = sum
-	return nil
+	return clash{}
+}
+
+// clash is two rows of one edge that cannot be merged. The zero value is none.
+type clash struct {
+	edge         graph.Edge
+	lines        [2]int32
+	what, remedy string
+}
+
+// earlier returns the clash that a reader of the file would meet first.
+func (c clash) earlier(other clash) clash {
+	if c.remedy == "" || other.remedy != "" && other.lines[1] < c.lines[1] {
+		return other
+	}
+	return c
+}
+
+func (m *merger) explain(c clash) error {
+	if c.remedy == "" {
+		return nil
+	}
+	from, to, where := m.Names[c.edge.From], m.Names[c.edge.To], "listed before"
+	if !m.Directed && from > to {
+		from, to = to, from
+	}
+	if c.lines[0] > 0 {
+		where = fmt.Sprintf("on line %d too,", c.lines[0])
+	}
+	return errorAt(int(c.lines[1]), "the pair %.60q, %.60q is %s with another %s; %s", from, to, where, c.what, c.remedy)
 }

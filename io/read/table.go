@@ -105,6 +105,9 @@ func (j *job) findHeader(t *table, best trial, head block) error {
 	t.guessed = j.Header == "" && !named && !isPlainHeader(t.first.cells)
 	if j.Header == yes || j.Header == "" && (!t.guessed || looksLikeHeader(t.first, t.rows)) {
 		s := scanner{dialect: t.dialect, rest: t.first.from}
+		if len(t.rows) > 0 && strings.Trim(strings.Join(t.rows[0].cells, ""), "-=+: ") == "" {
+			s.rest, t.rows = t.rows[0].from, t.rows[1:] // a rule under the header
+		}
 		s.next()
 		t.header, t.body = slices.Clone(t.first.cells), s.rest
 	} else {

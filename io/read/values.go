@@ -94,8 +94,8 @@ func (j *job) readValues(l *listing) (*graph.Column, error) {
 		return nil, nil
 	case j.TextValues || r.mostlyWords() && !l.valueUnnamed:
 		values = c.categories()
-	case r.mostlyWords() && l.spaces && r.missing > 0:
-		return nil, errorAt(l.line(r.words.row), "the row has more fields than others; put quotes around a name that holds a space, or pass --weight none")
+	case r.mostlyWords() && (l.spaces && r.missing > 0 || r.missing > r.words.count):
+		return nil, errorAt(l.line(r.words.row), "the row has more fields than others; put quotes around a name that holds the delimiter, or pass --weight none")
 	case r.mostlyWords():
 		return ignore("text")
 	case l.valueUnnamed && looksLikeTimes(r.numbers):

@@ -50,6 +50,32 @@ func (j *job) readAdjacencyList(text *bufio.Reader) (*listing, error) {
 	return d.finish()
 }
 
+// readLGL reads igraph's other list format: "# node", then a line for each neighbour, perhaps with a weight.
+func (j *job) readLGL(text *bufio.Reader) (*listing, error) {
+	d, from := j.newDocument(), int32(-1)
+	err := eachLine(text, func(line int, text []byte) error {
+		switch words := bytes.Fields(text); {
+		case len(words) == 0:
+			return nil
+		case len(words) == 2 && string(words[0]) == "#":
+			from = d.node(line, string(words[1]))
+			return nil
+		case from < 0 || len(words) > 2:
+			return errorAt(line, "an LGL line is # and a node, or a neighbour and its weight")
+		default:
+			err := d.add(line, from, d.node(line, string(words[0])))
+			if err == nil && len(words) == 2 {
+				err = d.setEdge(line, len(d.edges)-1, "weight", string(words[1]))
+			}
+			return err
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return d.finish()
+}
+
 // addFan lists a node and its edges to some targets.
 func (d *document) addFan(line int, source []byte, targets [][]byte, interaction []byte) error {
 	from := d.node(line, string(source))

@@ -1,0 +1,72 @@
+package read
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestLabels(t *testing.T) {
+	plain, _ := mustRead(t, "f", "a,b\n=x,'=x\n", Options{})
+	twoSided, _ := mustRead(t, "f", "a,a\nb,c\n", Options{Bipartite: true})
+	for _, c := range []struct {
+		text, column, want string
+		bipartite          bool
+	}{
+		{text: "b 10\na 9\nz 1\n", want: "[0 1 -1 -1] [9 10] [z]"},
+		{text: "name,party\na,left\nb,\n=x,far right\n", want: "[1 -1 0 -1] [far right left] []"},
+		{text: "node,block,probability,partition,level_1\n'=x,0,1,3,7\n''=x,0,1,2,7\n", want: "[-1 -1 1 0] [2 3] []"},
+		{text: "node,block,level_1\na,0,7\n", column: "level_1", want: "[0 -1 -1 -1] [7] []"},
+		{text: "node,side,block\na,1,5\na,0,4\n", bipartite: true, want: "[0 -1 1 -1] [4 5] []"},
+		{text: "b 1\na 2\n", bipartite: true, want: "line 2: both sides have a node"},
+		{text: "a 1\nb 1\na 2\n", want: "line 3: node \"a\" has another label on line 1"},
+		{text: "a 1\nb\n", want: "line 2: the row has one field"},
+		{text: "node,block\na,1\n", column: "truth", want: "not among the columns"},
+	} {
+		g, got := plain, ""
+		if c.bipartite {
+			g = twoSided
+		}
+		labels, err := LabelFile(t.Context(), writeFile(t, c.text), Options{})
+		if err == nil {
+			var blocks []int32
+			var levels []string
+			blocks, levels, err = labels.Blocks(g, c.column)
+			got = fmt.Sprint(blocks, levels, labels.Strangers(g))
+		}
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%q\n got %s\nwant %s", c.text, got, c.want)
+		}
+	}
+}
+
+func TestNodeFile(t *testing.T) {
+	with := func(text string) Options { return Options{Nodes: writeFile(t, text)} }
+	checkCases(t, "f", []fileCase{
+		{"a b\n", "a-b c", with("a\nb\nc\n")},
+		{"a b\n", "a-b c", with("node\na\nc\n")},
+		{"A a,B b\n", "A a-B b C c", with("A a\nB b\nC c\n")},
+		{"a b\n", "a-b c", with("id,name\n1,a\n2,b\n3,c\n")},
+	})
+	g, _ := mustRead(t, "f", "b a\n", with("Id;Label;age\nc;Cy;3\na;Al;\n"))
+	if got := fmt.Sprintf("%q", g.Attributes()); got != `[{"Label" ["Al" "" "Cy"]} {"age" ["" "" "3"]}]` {
+		t.Error(got)
+	}
+	if _, _, err := From(t.Context(), strings.NewReader("a b\n"), "f", with("A\nB\n")); err == nil {
+		t.Error("a table of other nodes passed")
+	}
+}
+
+func TestPairsStayAsWritten(t *testing.T) {
+	list, err := PairFile(t.Context(), writeFile(t, "source,target,edge\n2,1,0\n\n2,1,1\nx,x,0\n"), Options{})
+	var got []string
+	for i, e := range list.Edges {
+		got = append(got, fmt.Sprint(list.Names[e.From], ">", list.Names[e.To], "@", list.Lines[i]))
+	}
+	if err != nil || strings.Join(got, " ") != "2>1@2 2>1@4 x>x@5" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
