@@ -1,0 +1,110 @@
+package membership
+
+import (
+	"slices"
+
+	"github.com/netfit/netfit/internal/kernel"
+	"github.com/netfit/netfit/internal/random"
+)
+
+// shortlist keeps the few blocks with the highest scores of those offered.
+type shortlist struct {
+	blocks       [12]int32
+	merits       [12]float32
+	count, limit int
+	sealed       int // entries that later offers cannot displace
+}
+
+func (l *shortlist) reset(limit int) { l.count, l.sealed, l.limit = 0, 0, limit }
+
+// extend keeps the entries so far, and makes room for more.
+func (l *shortlist) extend(more int) { l.sealed, l.limit = l.count, l.count+more }
+
+func (l *shortlist) listed() []int32 { return l.blocks[:l.count] }
+
+func (l *shortlist) offer(block int32, merit float32) {
+	if l.count == l.limit && merit <= l.merits[l.count-1] || slices.Contains(l.listed(), block) {
+		return
+	}
+	l.count = min(l.count+1, l.limit)
+	i := l.count - 1
+	for ; i > l.sealed && merit > l.merits[i-1]; i-- {
+		l.blocks[i], l.merits[i] = l.blocks[i-1], l.merits[i-1]
+	}
+	l.blocks[i], l.merits[i] = block, merit
+}
+
+// nominate shortlists the blocks to which a set's move is worth scoring exactly.
+func (s *searcher) nominate(w *worker, p *profile, members []int32, n noise, stream *random.Stream) {
+	from := int32(s.labels[members[0]])
+	w.shortlist.reset(0)
+	if !s.screenable() {
+		s.nominateLinked(w, p, from, tune.linked)
+		s.nominateAlike(w, members, tune.alike, stream)
+		return
+	}
+	s.nominateScreened(w, p, from, n, tune.screened)
+	if p.size > 1 {
+		// Slopes underrate a block with which a large set has few edges so far.
+		s.nominateLinked(w, p, from, 1)
+	}
+}
+
+func (s *searcher) nominateScreened(w *worker, p *profile, from int32, n noise, count int) {
+	w.extend(count)
+	scores := w.scores[:s.screen.stride]
+	top := s.screen.score(p, s.blocks[from].side, scores, w.terms)
+	floor := top
+	if top == scores[from] {
+		floor -= s.homeAdvantage(p, from)
+	}
+	floor -= float32(tune.margin)*float32(p.size) + float32(tune.marginT)*n.temperature
+	scores[from] = barred
+	for _, to := range kernel.Above(w.indices, scores, max(floor, barred/2)) {
+		if s.blocks[to].size > 0 {
+			w.offer(to, scores[to]+n.at(to))
+		}
+	}
+}
+
+// nominateLinked adds the blocks with which the set has most edges.
+func (s *searcher) nominateLinked(w *worker, p *profile, from int32, count int) {
+	if s.bipartite() {
+		return
+	}
+	w.extend(count)
+	for _, l := range p.links[awayLinks:] {
+		to := s.blockOf(l.key)
+		b := &s.blocks[to]
+		w.offer(to, float32(l.count)+1/float32(2+b.ends[0])) // ties go to the smaller block
+	}
+}
+
+// nominateAlike adds the blocks of nodes that share a neighbour with the set.
+func (s *searcher) nominateAlike(w *worker, members []int32, count int, stream *random.Stream) {
+	w.extend(count)
+	from := s.labels[members[0]]
+	for range count {
+		node := members[stream.IntN(len(members))]
+		for range 2 {
+			if neighbours := s.Of(int(node)); len(neighbours) > 0 {
+				node = neighbours[stream.IntN(len(neighbours))]
+			} else {
+				node = int32(stream.IntN(s.nodes))
+			}
+		}
+		if to := s.labels[node]; to != from && s.blocks[to].side == s.blocks[from].side {
+			w.offer(int32(to), 0)
+		}
+	}
+}
+
+// nominateAny adds the smallest of some random blocks, for a block that shares no neighbours.
+func (s *searcher) nominateAny(w *worker, from int32, count int, stream *random.Stream) {
+	w.extend(count)
+	for range 8 * count {
+		if to := int32(stream.IntN(len(s.blocks))); s.mayMerge(from, to) {
+			w.offer(to, -float32(s.blocks[to].size))
+		}
+	}
+}

@@ -1,0 +1,156 @@
+package membership
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/netfit/netfit/internal/parallel"
+	"github.com/netfit/netfit/internal/random"
+)
+
+// searcher shortens one level's description. It serves every model, and every
+// level of a hierarchy.
+type searcher struct {
+	*state
+	*control
+	// target holds the fixed number of blocks of each side, or zeros. With
+	// sharedTarget, target[0] and target[1] both give the number for all nodes.
+	target       [2]int
+	sharedTarget bool
+	pinned       []bool
+
+	flags    []uint8
+	workers  []*worker
+	chunks   [chunksPerRound]chunk
+	gumbels  *gumbelTable
+	screen   screen
+	screened *state // what the screen was filled from
+	roots    []float32
+	units    []int32
+	position []int32
+
+	best snapshot
+	// observe, unless nil, hears of the partition at the end of each cycle.
+	observe func(blocks int, cost float64)
+}
+
+// control is what all levels of one search share.
+type control struct {
+	done     <-chan struct{}
+	deadline time.Time
+	cutShort bool
+	effort   float64
+	pool     *parallel.Pool
+	stream   random.Stream
+}
+
+func newControl(ctx context.Context, settings Settings) *control {
+	c := &control{done: ctx.Done(), deadline: settings.Deadline, effort: settings.Effort, pool: settings.Pool, stream: random.Stream(settings.Seed).Fork(0)}
+	if c.effort <= 0 {
+		c.effort = 1
+	}
+	return c
+}
+
+func (c *control) stopped() bool {
+	select {
+	case <-c.done:
+		c.cutShort = true
+	default:
+		c.cutShort = c.cutShort || !c.deadline.IsZero() && time.Now().After(c.deadline)
+	}
+	return c.cutShort
+}
+
+func (c *control) nextStream() random.Stream { return random.Stream(c.stream.Uint64()) }
+
+// snapshot is a partition that can be returned to.
+type snapshot struct {
+	labels    []uint16
+	blocks    []block
+	objective objective
+	cost      float64
+}
+
+func newSearcher(o *objective, c *control) *searcher {
+	s := &searcher{state: &state{objective: o}, control: c, flags: make([]uint8, o.nodes), gumbels: gumbelQuantiles()}
+	for range c.pool.Workers() {
+		s.workers = append(s.workers, &worker{gatherer: newGatherer(o.network)})
+	}
+	s.best.cost = math.Inf(1)
+	return s
+}
+
+// rebuild counts the totals of a new partition, and takes over its slices.
+func (s *searcher) rebuild(labels []uint16, blocks []block) {
+	gatherers := make([]*gatherer, len(s.workers))
+	for i, w := range s.workers {
+		w.reserve(len(blocks))
+		gatherers[i] = w.gatherer
+	}
+	s.state = newState(s.objective, labels, blocks, s.pool, gatherers)
+}
+
+func (s *searcher) sideCounts() (counts [2]int) {
+	for _, b := range s.blocks {
+		counts[b.side] += oneIf(b.size > 0)
+	}
+	return counts
+}
+
+// surplus is how many more blocks a side has than were asked for.
+func (s *searcher) surplus(counts [2]int, side uint8) int {
+	switch {
+	case s.target[side] == 0:
+		return 0
+	case s.sharedTarget:
+		return counts[0] + counts[1] - s.target[side]
+	default:
+		return counts[side] - s.target[side]
+	}
+}
+
+func (s *searcher) belowTarget(side uint8) bool {
+	return s.target[side] > 0 && s.surplus(s.sideCounts(), side) < 0
+}
+
+func (s *searcher) onTarget() bool {
+	counts := s.sideCounts()
+	return s.surplus(counts, 0) == 0 && s.surplus(counts, 1) == 0
+}
+
+// record keeps the partition if it is the best so far, and returns by how much.
+func (s *searcher) record() (gain float64) {
+	s.newMerger().finish()
+	if s.values != nil {
+		s.values = s.values.Retune(func(yield func([]float64) bool) {
+			for p := range s.pairs() {
+				if p.sums[0] > 0 && !yield(p.sums) {
+					return
+				}
+			}
+		})
+		s.screened = nil
+	}
+	cost := s.cost()
+	if s.observe != nil {
+		s.observe(s.occupied, cost)
+	}
+	if !s.onTarget() {
+		return math.Inf(1)
+	}
+	if gain = s.best.cost - cost; gain > 0 {
+		s.best = snapshot{append(s.best.labels[:0], s.labels...), slices.Clone(s.blocks), *s.objective, cost}
+	}
+	return gain
+}
+
+// restore returns to the best partition.
+func (s *searcher) restore() {
+	*s.objective = s.best.objective
+	if !slices.Equal(s.labels, s.best.labels) {
+		s.rebuild(slices.Clone(s.best.labels), slices.Clone(s.best.blocks))
+	}
+}

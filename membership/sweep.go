@@ -1,0 +1,238 @@
+package membership
+
+import (
+	"math"
+	"sync"
+
+	"github.com/netfit/netfit/internal/kernel"
+	"github.com/netfit/netfit/internal/random"
+)
+
+// A sweep offers each of its units, nodes or groups, a move. It works in
+// rounds: the workers score a round's units against frozen totals, and then the
+// moves are checked again and made in order. So every move's gain is exact, and
+// the outcome is the same for any number of workers.
+type sweep struct {
+	// groups is nil where the units are nodes.
+	groups      *grouping
+	groupOf     []int32
+	temperature float64
+	// sibling, unless nil, holds the only block that each block's nodes may move to.
+	sibling []int32
+	stream  random.Stream
+}
+
+// A node's flags.
+const (
+	awake   uint8 = 1 << iota // worth offering a move
+	touched                   // a neighbour has moved since it was last gathered
+)
+
+const (
+	chunksPerRound = 8
+	// smallestGain keeps rounding error from passing for a gain.
+	smallestGain = 1e-7
+)
+
+// proposal is a move that paid when it was scored.
+type proposal struct {
+	profile
+	unit, to int32
+	// allowance is the loss that the temperature excuses.
+	allowance float64
+}
+
+// chunk holds the proposals of one task of a round.
+type chunk struct {
+	proposals []proposal
+	shelf
+	_ [64]byte // keeps workers off each other's cache lines
+}
+
+// worker is one thread's scratch space.
+type worker struct {
+	*gatherer
+	scores  []float32
+	indices []int32
+	terms   []kernel.Term
+	sums    []float64
+	shortlist
+	inside
+}
+
+func (w *worker) reserve(blocks int) {
+	w.gatherer.reserve(blocks)
+	w.scores, w.indices = resized(w.scores, kernel.Pad(blocks)), resized(w.indices, kernel.Pad(blocks))
+	w.terms = resized(w.terms, (cap(w.links)+2)*(1+w.net.width)+w.net.classes)
+	w.sums = resized(w.sums, 2*w.net.width)
+}
+
+// run sweeps over the units, and returns the gain and the number of moves.
+func (s *searcher) run(sw *sweep, units []int32) (gain float64, moves int) {
+	sw.stream = s.nextStream()
+	size := min(max(len(units)/tune.rounds, 128), tune.maxRound)
+	for len(units) > 0 && !s.stopped() {
+		round := units[:min(size, len(units))]
+		units = units[len(round):]
+		if sw.sibling == nil {
+			s.refreshScreen()
+		}
+		s.pool.Run(chunksPerRound, func(worker, task int) {
+			c := &s.chunks[task]
+			c.proposals = c.proposals[:0]
+			c.empty()
+			for _, unit := range round[task*len(round)/chunksPerRound : (task+1)*len(round)/chunksPerRound] {
+				s.propose(sw, s.workers[worker], unit, c)
+			}
+		})
+		for task := range s.chunks {
+			for i := range s.chunks[task].proposals {
+				if cost, made := s.settle(sw, &s.chunks[task].proposals[i]); made {
+					gain -= cost
+					moves++
+				}
+			}
+		}
+	}
+	return gain, moves
+}
+
+// refreshScreen refills the screen once the moves since have cost about as much.
+func (s *searcher) refreshScreen() {
+	if s.screenable() && (s.screened != s.state || s.screen.changesSinceFilled*tune.refresh > len(s.screen.table)) {
+		s.screen.fill(s.state, s.pool)
+		s.screened = s.state
+	}
+}
+
+func (sw *sweep) members(unit *[1]int32) []int32 {
+	if sw.groups == nil {
+		return unit[:]
+	}
+	return sw.groups.members(unit[0])
+}
+
+func (s *searcher) gatherUnit(sw *sweep, w *worker, members []int32) *profile {
+	if sw.groups == nil {
+		return w.gather(members[0], s.labels)
+	}
+	return w.gatherGroup(members, s.labels, sw.groupOf)
+}
+
+func (s *searcher) propose(sw *sweep, w *worker, unit int32, c *chunk) {
+	members := sw.members(&[1]int32{unit})
+	if sw.groups == nil {
+		s.flags[unit] = 0
+	} else {
+		for _, node := range members {
+			s.flags[node] &^= touched
+		}
+	}
+	from := int32(s.labels[members[0]])
+	p := s.gatherUnit(sw, w, members)
+	stream := sw.stream.Fork(uint64(unit))
+	noise := noise{s.gumbels, stream.Uint64(), float32(sw.temperature)}
+	if sw.sibling != nil {
+		w.shortlist.reset(1)
+		w.offer(sw.sibling[from], 0)
+	} else {
+		s.nominate(w, p, members, noise, &stream)
+	}
+	if w.shortlist.count == 0 {
+		return
+	}
+	best, leave := proposal{unit: unit, to: from}, s.leaveCost(p, from, w.sums)
+	lowest := -smallestGain
+	for _, to := range w.listed() {
+		allowance := float64(noise.at(to) - noise.at(from))
+		if cost := leave + s.joinCost(p, from, to, w.sums) - allowance; cost < lowest {
+			lowest, best.to, best.allowance = cost, to, allowance
+		}
+	}
+	if best.to != from {
+		best.profile = c.keep(p)
+		c.proposals = append(c.proposals, best)
+	}
+}
+
+// settle makes a proposed move if it still pays.
+func (s *searcher) settle(sw *sweep, move *proposal) (cost float64, made bool) {
+	w, p := s.workers[0], &move.profile
+	members := sw.members(&[1]int32{move.unit})
+	from, to := int32(s.labels[members[0]]), move.to
+	emptiesBlock := s.blocks[from].size == p.size
+	if s.blocks[to].size == 0 || emptiesBlock && (sw.sibling != nil || s.target != [2]int{}) {
+		return 0, false
+	}
+	for _, node := range members {
+		if s.flags[node]&touched != 0 {
+			p = s.gatherUnit(sw, w, members)
+			break
+		}
+	}
+	cost = s.leaveCost(p, from, w.sums) + s.joinCost(p, from, to, w.sums)
+	if cost >= move.allowance-smallestGain {
+		return 0, false
+	}
+	s.move(p, from, to)
+	s.screen.changesSinceFilled += len(p.links)
+	flags := s.flags
+	for _, node := range members {
+		s.labels[node] = uint16(to)
+		for _, neighbour := range s.Of(int(node)) {
+			flags[neighbour] = awake | touched
+		}
+		if cost > 0 || sw.groups != nil {
+			flags[node] |= awake
+		}
+	}
+	return cost, true
+}
+
+// sweepNodes offers a move to each node that is awake.
+func (s *searcher) sweepNodes(sw sweep) (gain float64, moves int) {
+	nodes, n := resized(s.units, s.nodes+1), 0
+	for node, flags := range s.flags {
+		nodes[n] = int32(node)
+		n += int(flags & awake)
+	}
+	s.units, nodes = nodes, nodes[:n]
+	if sw.sibling != nil || s.pinned != nil {
+		n = 0
+		for _, node := range nodes {
+			nodes[n] = node
+			if (sw.sibling == nil || sw.sibling[s.labels[node]] >= 0) && (s.pinned == nil || !s.pinned[node]) {
+				n++
+			}
+		}
+	}
+	return s.run(&sw, nodes[:n])
+}
+
+func (s *searcher) wakeAll() {
+	for node := range s.flags {
+		s.flags[node] = awake
+	}
+}
+
+// noise gives each block a Gumbel draw, scaled by the temperature. The block
+// with the lowest cost less its noise is a draw from the Boltzmann distribution.
+type noise struct {
+	gumbels     *gumbelTable
+	key         uint64
+	temperature float32
+}
+
+type gumbelTable [256]float32
+
+var gumbelQuantiles = sync.OnceValue(func() *gumbelTable {
+	t := new(gumbelTable)
+	for i := range t {
+		t[i] = float32(-math.Log(-math.Log((float64(i) + 0.5) / float64(len(t)))))
+	}
+	return t
+})
+
+func (n noise) at(block int32) float32 {
+	return n.temperature * n.gumbels[(n.key^uint64(block)*0x9e3779b97f4a7c15)*0xbf58476d1ce4e5b9>>56]
+}
