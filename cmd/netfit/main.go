@@ -31,6 +31,7 @@ const cleanUpTime = 800 * time.Millisecond
 func commands() []*cli.Command {
 	return []*cli.Command{
 		// Fitting and judging partitions.
+		statsCommand(),
 
 		// Using a saved fit.
 

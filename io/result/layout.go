@@ -50,6 +50,10 @@ func (c *coder) fit(fit *sbm.Result, summaryJSON *string) {
 		c.estimate(&p.Estimate)
 		c.integer(&p.Edges)
 	})
+	array(c, &fit.Spread.Edges)
+	array(c, &fit.Spread.Masses[0])
+	array(c, &fit.Spread.Masses[1])
+	list(c, &fit.Spread.Deviations, func(row *[]float32) { array(c, row) })
 	list(c, &fit.Coefficients, func(k *sbm.Coefficient) {
 		c.text(&k.Name)
 		c.estimate(&k.Estimate)

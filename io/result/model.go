@@ -47,23 +47,24 @@ type entry struct {
 
 // summary holds the fields of a fit that are kept as JSON.
 type summary struct {
-	Blocks            int             `json:"blocks"`
-	DescriptionLength float64         `json:"description_length"`
-	Converged         bool            `json:"converged"`
-	CutShort          bool            `json:"cut_short"`
-	Agreement         float64         `json:"agreement"`
-	Notes             []string        `json:"notes,omitempty"`
-	Options           sbm.Options     `json:"options"`
-	Values            *sbm.ValueModel `json:"values,omitempty"`
+	Blocks            int                     `json:"blocks"`
+	DescriptionLength float64                 `json:"description_length"`
+	Converged         bool                    `json:"converged"`
+	CutShort          bool                    `json:"cut_short"`
+	Agreement         float64                 `json:"agreement"`
+	Notes             []string                `json:"notes,omitempty"`
+	Options           sbm.Options             `json:"options"`
+	Values            *sbm.ValueModel         `json:"values,omitempty"`
+	Schedule          sbm.ScheduleDescription `json:"schedule"`
 }
 
 func summarise(fit *sbm.Result) summary {
-	return summary{fit.Blocks, fit.DescriptionLength, fit.Converged, fit.CutShort, fit.Agreement, fit.Notes, fit.Options, fit.Values}
+	return summary{fit.Blocks, fit.DescriptionLength, fit.Converged, fit.CutShort, fit.Agreement, fit.Notes, fit.Options, fit.Values, fit.Schedule}
 }
 
 func (s *summary) restore(fit *sbm.Result) {
 	fit.Blocks, fit.DescriptionLength, fit.Converged, fit.CutShort = s.Blocks, s.DescriptionLength, s.Converged, s.CutShort
-	fit.Agreement, fit.Notes, fit.Options, fit.Values = s.Agreement, s.Notes, s.Options, s.Values
+	fit.Agreement, fit.Notes, fit.Options, fit.Values, fit.Schedule = s.Agreement, s.Notes, s.Options, s.Values, s.Schedule
 }
 
 func newModel(fit *sbm.Result, options Options, files []entry) *model {
