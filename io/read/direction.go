@@ -67,6 +67,10 @@ func (j *job) takeCensus(s *sortedRows) (census, error) {
 		var c census
 		edges := s.Edges[:s.bounds[task+1]]
 		for start := s.bounds[task]; start < len(edges); {
+			if e := edges[start]; start+1 < len(edges) && bulk.Key(e)|1 < bulk.Key(edges[start+1]) && e.From != e.To>>1 {
+				c.pairs, c.oneWayRows, start = c.pairs+1, c.oneWayRows+1, start+1 // the usual pair, listed once
+				continue
+			}
 			reversed, end := pairAt(edges, start)
 			from, to := s.oneWay(start, reversed, end)
 			if c.oneWayRows += to - from; edges[start].From == edges[start].To>>1 {

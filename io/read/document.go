@@ -14,7 +14,8 @@ import (
 type document struct {
 	listing
 	job   *job
-	nodes map[string]int32
+	nodes *nodeSet
+	id    []byte // scratch
 	// pending holds the line on which each node was first used, or 0 once it is declared.
 	pending []int32
 	// nodeColumns and edgeColumns index listing.attributes and columns by name.
@@ -28,18 +29,17 @@ type document struct {
 func (j *job) newDocument() *document {
 	return &document{
 		listing: listing{decimalPoint: true}, job: j,
-		nodes: map[string]int32{}, nodeColumns: map[string]int{}, edgeColumns: map[string]int{},
+		nodes: newNodeSet(0), nodeColumns: map[string]int{}, edgeColumns: map[string]int{},
 		nodeDefaults: map[string]string{}, edgeDefaults: map[string]string{},
 	}
 }
 
 // node returns the node with an id, which it adds if need be.
 func (d *document) node(line int, id string) int32 {
-	id = strings.TrimSpace(id)
-	node, ok := d.nodes[id]
-	if !ok {
-		node, id = int32(len(d.names)), strings.Clone(id)
-		d.nodes[id], d.names, d.pending = node, append(d.names, id), append(d.pending, int32(line))
+	d.id = append(d.id[:0], strings.TrimSpace(id)...)
+	node := ^d.nodes.insert(&mention{name: d.id, key: d.nodes.key(d.id)}, ^int32(len(d.names)))
+	if int(node) == len(d.names) {
+		d.names, d.pending = append(d.names, string(d.id)), append(d.pending, int32(line))
 	}
 	return node
 }
@@ -59,7 +59,7 @@ func (d *document) declareNode(line int, id string) (int32, error) {
 // addEdge lists an edge between two ids and returns its number.
 func (d *document) addEdge(line int, source, target string, way direction) (int, error) {
 	from, to := d.node(line, source), d.node(line, target)
-	if d.names[from] == "" || d.names[to] == "" {
+	if source == "" || target == "" {
 		return 0, errorAt(line, "the edge lacks a source or a target")
 	}
 	d.directions = append(d.directions, way)

@@ -19,7 +19,7 @@ type piece struct {
 	directions []direction
 	cells      []texts
 	// waiting holds the sources and the targets that have no code yet.
-	waiting [2][]mention
+	waiting [2]queue
 }
 
 // edgeParser reads the rows of an edge table.
@@ -71,7 +71,10 @@ func saysDirected(remarks string) bool {
 
 func (p *edgeParser) parse(out *piece, s *scanner) error {
 	rows := countLines(s.rest.text)
-	*out = piece{edges: make([]graph.Edge, 0, rows), waiting: [2][]mention{out.waiting[0][:0], out.waiting[1][:0]}}
+	*out = piece{edges: make([]graph.Edge, 0, rows), waiting: out.waiting}
+	for end, q := range out.waiting {
+		out.waiting[end] = queue{set: p.nodes[end], mentions: q.mentions[:0]}
+	}
 	if p.keepLines {
 		out.lines, out.cells = make([]int32, 0, rows), make([]texts, len(p.fields))
 		for i := range out.cells {
@@ -92,9 +95,8 @@ func (p *edgeParser) parse(out *piece, s *scanner) error {
 			return err
 		}
 	}
-	for end, waiting := range out.waiting {
-		out.waiting[end] = p.nodes[end].lookUp(waiting)
-	}
+	out.waiting[0].flush()
+	out.waiting[1].flush()
 	return nil
 }
 
@@ -148,8 +150,8 @@ func (p *edgeParser) parseRow(out *piece, s *scanner) error {
 	}
 	out.edges = append(out.edges, graph.Edge{})
 	edge := &out.edges[len(out.edges)-1]
-	out.waiting[0] = p.nodes[0].encode(source, &edge.From, out.waiting[0])
-	out.waiting[1] = p.nodes[1].encode(target, &edge.To, out.waiting[1])
+	out.waiting[0].encode(source, &edge.From)
+	out.waiting[1].encode(target, &edge.To)
 	if !p.keepLines {
 		return nil
 	}
@@ -183,16 +185,16 @@ func (f field) of(s *scanner) (cell []byte) {
 func (p *edgeParser) commit(j *job, round []piece) error {
 	waiting := 0
 	for _, out := range round {
-		waiting, p.edges = waiting+len(out.waiting[0])+len(out.waiting[1]), p.edges+len(out.edges)
-		out.waiting = [2][]mention{}
+		waiting, p.edges = waiting+out.waiting[0].unknown+out.waiting[1].unknown, p.edges+len(out.edges)
+		out.waiting = [2]queue{}
 		p.pieces = append(p.pieces, out)
 	}
 	const mentionsPerPart = 4096
 	parts := min(j.runner.Workers(), shards, 1+waiting/mentionsPerPart)
 	err := j.runner.Run(parts, func(_, part int) {
 		for i := range round {
-			p.nodes[0].add(round[i].waiting[0], part, parts)
-			p.nodes[1].add(round[i].waiting[1], part, parts)
+			p.nodes[0].add(round[i].waiting[0].mentions, part, parts)
+			p.nodes[1].add(round[i].waiting[1].mentions, part, parts)
 		}
 	})
 	for _, nodes := range p.nodes {

@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"sync/atomic"
 
@@ -66,20 +67,79 @@ func newNodeSet(inputSize int64) *nodeSet {
 	return &nodeSet{numberLimit: int32(min(max(inputSize/2, minNumberLimit), 1e9)), seed: maphash.MakeSeed(), salt: rand.Uint64()}
 }
 
-// encode sets a number's code at once, and adds any other name to those that wait.
-func (n *nodeSet) encode(name []byte, code *int32, waiting []mention) []mention {
-	if number, ok := smallNumber(name); ok && number < n.numberLimit {
-		*code = number
-		return waiting
-	}
+// key returns a short name's bytes and length as a number, and a long name's hash.
+func (n *nodeSet) key(name []byte) uint64 {
 	if len(name) > shortName {
-		return append(waiting, mention{name, maphash.Bytes(n.seed, name) | 1<<63, code})
+		return maphash.Bytes(n.seed, name) | 1<<63
 	}
-	key := uint64(len(name))
-	for _, c := range name {
-		key = key<<8 | uint64(c)
+	var word uint64
+	if cap(name) >= 8 {
+		word = binary.LittleEndian.Uint64(name[:8]) & (1<<(8*len(name)) - 1)
+	} else {
+		for i, c := range name {
+			word |= uint64(c) << (8 * i)
+		}
 	}
-	return append(waiting, mention{name, key, code})
+	return word | uint64(len(name))<<56
+}
+
+// queue holds one thread's mentions of one set.
+type queue struct {
+	set *nodeSet
+	// mentions has those that the set lacks, and after them a batch not yet looked up.
+	mentions []mention
+	unknown  int
+	// touched only keeps the compiler from dropping the loads that warm the cache.
+	touched uint32
+}
+
+const lookUpBatch = 64
+
+// encode sets a name's code, at once or by the time that the queue is flushed and its rest added.
+func (q *queue) encode(name []byte, code *int32) {
+	if number, ok := smallNumber(name); ok && number < q.set.numberLimit {
+		*code = number
+		return
+	}
+	if len(q.mentions) == cap(q.mentions) {
+		q.mentions = slices.Grow(q.mentions, max(len(q.mentions), 2*lookUpBatch))
+	}
+	if q.mentions = append(q.mentions, mention{name, q.set.key(name), code}); len(q.mentions) == q.unknown+lookUpBatch {
+		q.flush()
+	}
+}
+
+// flush gives the batch's known names their codes. It first touches their slots
+// and then their texts, so that the cache misses overlap.
+func (q *queue) flush() {
+	batch, n := q.mentions[q.unknown:], q.set
+	var offsets [lookUpBatch]uint32
+	for i := range batch {
+		if s, hash := n.shardOf(batch[i].key); s.count > 0 {
+			offsets[i] = s.slots[hash>>20&uint64(len(s.slots)-1)].offset
+		}
+	}
+	for i := range batch {
+		if s, _ := n.shardOf(batch[i].key); s.count > 0 && len(batch[i].name) > shortName {
+			q.touched += uint32(s.text[offsets[i]])
+		}
+	}
+	for i := range batch {
+		m := &batch[i]
+		if s, hash := n.shardOf(m.key); s.count > 0 {
+			if *m.code = s.find(m, hash).code; *m.code != 0 {
+				continue
+			}
+		}
+		q.mentions[q.unknown] = *m
+		q.unknown++
+	}
+	q.mentions = q.mentions[:q.unknown]
+}
+
+func (n *nodeSet) shardOf(key uint64) (s *shard, hash uint64) {
+	hash = n.hash(key)
+	return &n.shards[hash>>(64-shardBits)], hash
 }
 
 func (n *nodeSet) hash(key uint64) uint64 {
@@ -101,43 +161,30 @@ func (s *shard) nameAt(offset uint32) []byte {
 	return s.text[offset+4:][:binary.LittleEndian.Uint32(s.text[offset:])]
 }
 
-// lookUp gives known names their codes and returns the others. Threads may call it together.
-func (n *nodeSet) lookUp(waiting []mention) []mention {
-	unknown := waiting[:0]
-	for i := range waiting {
-		m := &waiting[i]
-		hash := n.hash(m.key)
-		if s := &n.shards[hash>>(64-shardBits)]; s.count > 0 {
-			if *m.code = s.find(m, hash).code; *m.code != 0 {
-				continue
-			}
-		}
-		unknown = append(unknown, *m)
-	}
-	return unknown
-}
-
 // add gives codes to the names that fall in one of several parts of the table. Threads may add to different parts together.
 func (n *nodeSet) add(waiting []mention, part, parts int) {
 	for i := range waiting {
 		m := &waiting[i]
-		hash := n.hash(m.key)
-		index := int(hash >> (64 - shardBits))
-		if index*parts>>shardBits != part {
-			continue
+		s, hash := n.shardOf(m.key)
+		if index := int32(hash >> (64 - shardBits)); int(index)*parts>>shardBits == part {
+			*m.code = n.insert(m, ^(s.count<<shardBits | index))
 		}
-		s := &n.shards[index]
-		if 3*int(s.count) >= 2*len(s.slots) {
-			n.grow(s)
-		}
-		found := s.find(m, hash)
-		if found.code == 0 {
-			*found = slot{m.key, ^(s.count<<shardBits | int32(index)), uint32(len(s.text))}
-			s.text = append(binary.LittleEndian.AppendUint32(s.text, uint32(len(m.name))), m.name...)
-			s.count++
-		}
-		*m.code = found.code
 	}
+}
+
+// insert returns a name's code, which is the given negative one if the name is new.
+func (n *nodeSet) insert(m *mention, code int32) int32 {
+	s, hash := n.shardOf(m.key)
+	if 3*int(s.count) >= 2*len(s.slots) {
+		n.grow(s)
+	}
+	found := s.find(m, hash)
+	if found.code == 0 {
+		*found = slot{m.key, code, uint32(len(s.text))}
+		s.text = append(binary.LittleEndian.AppendUint32(s.text, uint32(len(m.name))), m.name...)
+		s.count++
+	}
+	return found.code
 }
 
 func (n *nodeSet) grow(s *shard) {

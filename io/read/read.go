@@ -14,7 +14,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"runtime"
+	"runtime/debug"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
@@ -113,7 +113,7 @@ func From(ctx context.Context, r io.Reader, name string, options Options) (*grap
 // Left to its own pace, the collector would let them pile up to twice the need.
 func reclaim(edges int) {
 	if edges >= 1<<22 {
-		runtime.GC()
+		debug.FreeOSMemory()
 	}
 }
 
