@@ -139,7 +139,7 @@ func (p *edgeParser) parseRow(out *piece, s *scanner) error {
 		return nil
 	case s.kind == markedLine:
 		return errorAt(s.line, "the line may be a comment or an edge of %.60q; choose with --comments yes or --comments no", s.cell(0))
-	case len(s.cells) > p.width:
+	case !p.fits(s):
 		return p.errWide(s)
 	case len(s.cells) == 1:
 		return errorAt(s.line, "the row has one field, but an edge needs a source and a target")

@@ -160,6 +160,10 @@ func (r *rowText) Read(p []byte) (int, error) {
 		if err != nil {
 			return 0, err
 		}
+		if len(cells) == 1 && strings.HasPrefix(cells[0], "# ") && !strings.ContainsAny(cells[0], "\r\n") {
+			r.pending.WriteString(cells[0]) // a comment
+			cells = nil
+		}
 		for _, cell := range cells {
 			r.pending.WriteByte('"')
 			r.pending.WriteString(strings.ReplaceAll(cell, `"`, `""`))

@@ -3,6 +3,7 @@ package read
 import (
 	"strings"
 	"testing"
+	"time"
 )
 
 func graphMLCases() []fileCase {
@@ -142,6 +143,7 @@ func TestSheets(t *testing.T) {
 	nodes, edges := [][]any{{"id", "age"}, {"a", 3}}, [][]any{{"Ties"}, {}, {nil, "From", "To", "Weight"}, {nil, "007", 7, 0.1}, {nil, `x\`, `"y"`, 2}}
 	checkCases(t, "f", []fileCase{
 		{text: string(workbook(nodes, edges)), want: `7-007:0.1 x\-"y":2`},
+		{text: string(workbook([][]any{{"a", "b", time.Unix(1e9, 0).UTC()}, {"# note"}, {"b", "c", time.Unix(2e9, 0).UTC()}})), want: "a-b b-c"},
 		{text: string(workbook(edges, edges)), want: "!--sheet"},
 		{string(workbook(edges, nodes)), "3-a", Options{Sheet: "sheet2"}},
 		{text: string(workbook(edges))[:900], want: "!not a sound xlsx"},

@@ -130,20 +130,22 @@ func looksLikeHeader(first row, below []row) bool {
 		return slices.ContainsFunc(below, func(r row) bool { return slices.Contains(r.cells, name) })
 	}
 	areNodes := recurs(first.cell(0)) || recurs(first.cell(1))
+	// Only a matrix, which is wider, has numbers in its header.
+	hasNumber := isNumber(first.cell(0)) || isNumber(first.cell(1)) && len(first.cells) <= 4
 	for column, name := range first.cells {
-		if column >= 2 && isAmong(strings.ToLower(name), weightWords) || (column >= 2 || !areNodes) && standsOut(name, column, below) {
+		if column >= 2 && isAmong(strings.ToLower(name), weightWords) || !hasNumber && (column >= 2 || !areNodes) && standsOut(name, column, below) {
 			return true
 		}
 	}
-	if areNodes || isNumber(first.cell(0)) {
+	if areNodes || hasNumber {
 		return false
 	}
 	if ends := findEnds(first.cells); ends != nil {
 		// "user1,user2" above "user3,user4" is an edge.
 		stem := func(name string) string { return strings.TrimRight(name, "0123456789") }
 		name := first.cell(ends[0])
-		return (len(stem(name)) > 1 || name == "V1") && len(below) > 0 &&
-			!slices.ContainsFunc(below, func(r row) bool { return stem(r.cell(ends[0])) == stem(name) })
+		return len(below) > 0 && (len(stem(name)) > 1 || name == "V1" || len(name) < len(below[0].cell(0)) && !hasDigit(name)) &&
+			findEnds(below[0].cells) == nil && !slices.ContainsFunc(below, func(r row) bool { return stem(r.cell(ends[0])) == stem(name) })
 	}
 	return isAmong(strings.ToLower(first.cell(0)), nodeWords) || isNoun(first.cell(0)) && (len(first.cells) == 1 || isNoun(first.cell(1)))
 }

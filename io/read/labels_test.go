@@ -55,7 +55,7 @@ func TestNodeFile(t *testing.T) {
 	if got := fmt.Sprintf("%q", g.Attributes()); got != `[{"Label" ["Al" "" "Cy"]} {"age" ["" "" "3"]}]` {
 		t.Error(got)
 	}
-	if _, _, err := From(t.Context(), strings.NewReader("a b\n"), "f", with("A\nB\n")); err == nil {
+	if _, _, err := From(t.Context(), strings.NewReader("a b\n"), "f", with("A,1\nB,2\n")); err == nil {
 		t.Error("a table of other nodes passed")
 	}
 }
@@ -68,5 +68,10 @@ func TestPairsStayAsWritten(t *testing.T) {
 	}
 	if err != nil || strings.Join(got, " ") != "2>1@2 2>1@4 x>x@5" {
 		t.Errorf("got %q, %v", got, err)
+	}
+	for text, rows := range map[string]int{"source,target\n": 0, "a,b": 1} {
+		if list, err := PairFile(t.Context(), writeFile(t, text), Options{}); err != nil || len(list.Edges) != rows {
+			t.Errorf("%q gave %d pairs, %v", text, len(list.Edges), err)
+		}
 	}
 }

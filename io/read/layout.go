@@ -89,6 +89,9 @@ func (t *table) refuseRagged() error {
 }
 
 func (j *job) findEndColumns(l *layout, names []string) (err error) {
+	if j.lacks(names, j.Source) || j.lacks(names, j.Target) {
+		j.Source, j.Target = "", ""
+	}
 	columns := l.dataColumns()
 	ends := findEnds(names)
 	if ends == nil && len(columns) > 2 && l.hasRelationBetween(columns[0], columns[1], columns[2]) {

@@ -59,7 +59,7 @@ func (j *job) addNodeFile(ctx context.Context, l *listing) error {
 		}
 		nodes[row] = l.declare(index, name, side)
 	}
-	if len(l.edges) > 0 && int(slices.Min(nodes)) >= before && len(nodes) >= before {
+	if len(l.edges) > 0 && len(table.columns) > 0 && int(slices.Min(nodes)) >= before && len(nodes) >= before {
 		return &Error{table.file, table.lines[0], fmt.Errorf("no node in this table, such as %.60q, is named as in the edges, such as %.60q", table.names[0], l.names[0])}
 	}
 	l.attributes = slices.DeleteFunc(l.attributes, func(a graph.Attribute) bool { return table.Has(a.Name) })

@@ -23,6 +23,8 @@ type Options struct {
 	Target     string   `json:"target,omitempty"`
 	Weight     string   `json:"weight,omitempty"`
 	Covariates []string `json:"covariates,omitempty"`
+	// IfPresent takes a column that the file lacks as not given, Source and Target together.
+	IfPresent bool `json:"-"`
 	// Nodes is the path of a table of nodes, which adds isolated ones and attributes.
 	Nodes string `json:"nodes,omitempty"`
 	// Repeats is "keep" to leave repeated pairs as parallel edges, "sum" or "mean" to

@@ -99,7 +99,7 @@ func spellValue(v parquet.Value, t parquet.Type) string {
 	case *format.DecimalType:
 		return unscaled(v).String() + "e" + strconv.Itoa(-int(logical.Scale))
 	case *format.DateType, *format.TimeType, *format.TimestampType:
-		return "time " + v.String() // a word, so that it is never taken for a value
+		return timeMark + v.String()
 	case *format.IntType:
 		if !logical.IsSigned && v.Kind() == parquet.Int32 {
 			return strconv.FormatUint(uint64(v.Uint32()), 10)

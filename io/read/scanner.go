@@ -29,6 +29,8 @@ type scanner struct {
 	line  int
 	kind  lineKind
 	cells [][]byte
+	// span counts the cells with the empty ones at the end, which cells leaves out.
+	span int
 }
 
 // classify tells data from comments by the start of some text, which has a line end.
@@ -78,6 +80,9 @@ func (s *scanner) next() bool {
 			return false
 		}
 		end, lines = max(end, last), 1+breaks
+	}
+	if s.span = len(s.cells); s.delimiter == ' ' {
+		s.span = 0
 	}
 	for len(s.cells) > 0 && len(s.cells[len(s.cells)-1]) == 0 {
 		s.cells = s.cells[:len(s.cells)-1]

@@ -15,6 +15,7 @@ var delimiterNames = [len(delimiters)]string{"tab", "semicolon", "bar", "comma",
 // row is one of the first rows of a table, from which its layout is found.
 type row struct {
 	cells []string
+	span  int // as the scanner counts it
 	// from is the text from this row on.
 	from     block
 	afterGap bool // a blank line or a comment comes before it
@@ -50,11 +51,11 @@ func (d dialect) sample(head block) (rows []row) {
 		if !s.next() {
 			break
 		}
-		if s.kind == blankLine || s.kind == commentLine {
+		if s.kind == blankLine || s.kind == commentLine || s.kind == markedLine && len(rows) >= 2*sampleRows {
 			gap = true
 			continue
 		}
-		r := row{cells: make([]string, len(s.cells)), from: from, afterGap: gap, marked: s.kind == markedLine}
+		r := row{cells: make([]string, len(s.cells)), span: s.span, from: from, afterGap: gap, marked: s.kind == markedLine}
 		for i, cell := range s.cells {
 			r.cells[i] = string(cell)
 		}

@@ -2,7 +2,6 @@ package read
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -30,6 +29,11 @@ type table struct {
 	rows  []row
 	body  block
 	width int
+}
+
+// fits reports whether the current row has no cell past the table's columns, unnamed ones included.
+func (t *table) fits(s *scanner) bool {
+	return len(s.cells) <= t.width || t.header != nil && len(s.cells) <= t.first.span
 }
 
 var errNoRows = errors.New("the file holds no data")
@@ -137,8 +141,9 @@ func (t *table) fitHeader(commonWidth int) {
 	if commonWidth == len(t.header)+1 && t.hasRowNames() {
 		t.header = slices.Insert(t.header, 0, "") // R's write.table leaves that cell out
 	}
-	if 2*t.count(func(r row) bool { return len(r.cells) > len(t.header) }) <= len(t.rows) {
-		t.width = len(t.header) // the odd longer row is a fault, not a column
+	// A longer row is a fault, unless the header has empty cells for it or names only the ends.
+	if len(t.header) > 2 || 2*t.count(func(r row) bool { return len(r.cells) > len(t.header) }) <= len(t.rows) {
+		t.width = min(t.width, t.first.span)
 	}
 	t.width = max(t.width, len(t.header))
 	t.header = append(t.header, make([]string, t.width-len(t.header))...)
@@ -173,12 +178,19 @@ func (t *table) isSerial(column int) bool {
 
 // remarkedHeader returns the column names in a comment above the rows, as SNAP and STRING write them.
 func (t *table) remarkedHeader() []string {
-	for _, line := range slices.Backward(strings.Split(t.remarks, "\n")) {
-		names := strings.TrimLeft(line, "#%/ \t")
+	lines := strings.Split(t.remarks, "\n")
+	for _, line := range slices.Backward(lines[max(0, len(lines)-maxTitleRows):]) {
+		text := block{text: []byte(strings.TrimLeft(line, "#%/ \t,;") + "\n")}
 		for _, d := range []byte{t.delimiter, ',', ' '} {
-			rows := dialect{delimiter: d, comments: no}.sample(block{text: []byte(names + "\n")})
-			if len(rows) == 1 && len(rows[0].cells) == t.width && (isPlainHeader(rows[0].cells) || findEnds(rows[0].cells) != nil) {
-				return rows[0].cells
+			for _, r := range (dialect{delimiter: d, comments: no}).sample(text) {
+				ends := findEnds(r.cells)
+				switch {
+				case ends == nil || d == ' ' && min(ends[0], ends[1]) > 0: // a sentence, such as "edges from to"
+				case len(r.cells) == t.width:
+					return r.cells
+				case len(r.cells) == t.width-1 && len(line) > 1 && line[:2] == "#"+string(t.delimiter) && d != ' ' && t.isSerial(0):
+					return append([]string{""}, r.cells...) // the # heads the rows' numbers
+				}
 			}
 		}
 	}
@@ -212,100 +224,4 @@ func (t *table) isNumeric(column int) bool {
 // name returns a column's name, or "" if it has none.
 func (t *table) name(column int) string {
 	return row{cells: t.header}.cell(column)
-}
-
-func errOpenQuote(line int) error {
-	return errorAt(line, "a quotation mark opens here and is never closed")
-}
-
-const blocksPerWorker = 8
-
-// scan parses the body in rounds of blocks: parse takes a block's rows, in
-// parallel and each with a slot of its own, and then commit takes the round's slots in order.
-func scan[S any](j *job, t *table, parse func(*S, *scanner) error, commit func([]S) error) error {
-	size := blocksPerWorker * j.runner.Workers()
-	slots, errs, scanners := make([]S, size), make([]error, size), make([]scanner, size)
-	parseBlock := func(i int, b block) {
-		s := &scanner{dialect: t.dialect, rest: b, cells: scanners[i].cells}
-		errs[i], scanners[i] = parse(&slots[i], s), *s
-	}
-	round, following := []block{t.body}, []block(nil)
-	var unclosed block
-	for len(round) > 0 {
-		var readErr error
-		err := j.runner.Run(len(round)+1, func(_, task int) {
-			if task == 0 {
-				following, readErr = t.blocks.fill(following, size)
-			} else {
-				parseBlock(task-1, round[task-1])
-			}
-		})
-		// Each block was parsed as if it began outside quotes. One that did not is parsed again.
-		for i := 0; err == nil && i < len(round); i++ {
-			if len(unclosed.text) > MaxLine {
-				return errOpenQuote(unclosed.line)
-			}
-			if len(unclosed.text) > 0 {
-				parseBlock(i, block{append(unclosed.text, round[i].text...), unclosed.line})
-			}
-			err, unclosed = errs[i], block{slices.Clone(scanners[i].rest.text), scanners[i].rest.line}
-		}
-		if err = cmp.Or(err, readErr); err != nil {
-			return err
-		}
-		if err := commit(slots[:len(round)]); err != nil {
-			return err
-		}
-		round, following = following, round
-	}
-	if len(unclosed.text) > 0 {
-		return errOpenQuote(unclosed.line)
-	}
-	return nil
-}
-
-// fill reads up to n blocks, into the buffers of some that are done with.
-func (b *blockReader) fill(used []block, n int) ([]block, error) {
-	var blocks []block
-	for size := 0; len(blocks) < n && size < MaxLine && !b.ended; {
-		var buffer []byte
-		if len(blocks) < len(used) {
-			buffer = used[len(blocks)].text[:0]
-		}
-		next, err := b.next(buffer)
-		if err != nil {
-			return nil, err
-		}
-		blocks, size = append(blocks, next), size+len(next.text)
-	}
-	return blocks, nil
-}
-
-// eachRow calls use with every row of data, in order. Marked lines count as data where they fill the row.
-func (j *job) eachRow(t *table, use func(*scanner) error) error {
-	return scan(j, t, func(whole *block, s *scanner) error {
-		*whole = s.rest
-		s.exhaust()
-		whole.text = whole.text[:len(whole.text)-len(s.rest.text)]
-		return nil
-	}, func(blocks []block) error {
-		for _, b := range blocks {
-			for s := (scanner{dialect: t.dialect, rest: b}); s.next(); {
-				if s.kind != dataLine && (s.kind != markedLine || len(s.cells) != t.width) {
-					continue
-				}
-				if len(s.cells) > t.width {
-					return t.errWide(&s)
-				}
-				if err := use(&s); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
-}
-
-func (t *table) errWide(s *scanner) error {
-	return errorAt(s.line, "the row has %d fields where the table has %d; put quotes around a name that holds the delimiter", len(s.cells), t.width)
 }

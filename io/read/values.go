@@ -14,13 +14,19 @@ func findColumn(names []string, flag, wanted string) (int, error) {
 	if i := indexFold(names, wanted); i >= 0 {
 		return i, nil
 	}
-	if n, err := strconv.Atoi(wanted); err == nil && n >= 1 && n <= len(names) {
+	if n, err := strconv.Atoi(strings.TrimPrefix(wanted, "column ")); err == nil && n >= 1 && n <= len(names) {
 		return n - 1, nil
 	}
 	if strings.Join(names, "") == "" {
 		return 0, fmt.Errorf("--%s %q matches nothing: there are %s, without names", flag, wanted, counted(len(names), "column"))
 	}
 	return 0, fmt.Errorf("--%s %q is not among the columns %.60q", flag, wanted, names[:min(len(names), 30)])
+}
+
+// lacks reports whether a column is asked for that need not be there, and is not.
+func (j *job) lacks(names []string, wanted string) bool {
+	_, err := findColumn(names, "", wanted)
+	return j.IfPresent && wanted != "" && wanted != none && err != nil
 }
 
 // weightRank says how much a name is like a weight's; 0 is not at all.
@@ -49,7 +55,13 @@ func (j *job) chooseColumns(names []string, taken ...int) (value int, covariates
 		taken = append(taken, i)
 		return i, err
 	}
+	if j.lacks(names, j.Weight) {
+		j.Weight = ""
+	}
 	for _, wanted := range j.Covariates {
+		if j.lacks(names, wanted) {
+			continue
+		}
 		i, err := claim("covariates", wanted)
 		if err != nil {
 			return 0, nil, err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -29,10 +30,42 @@ func (j *job) openSheet(data *io.SectionReader) (rows *rowText, err error) {
 		return nil, err
 	}
 	j.note("Read the sheet %q of an xlsx workbook (--sheet).", name)
-	return sheetRows(book, name)
+	dates := dateColumns(book, name)
+	if rows, err = sheetRows(book, name, true); err != nil {
+		return nil, err
+	}
+	stored := rows.next
+	rows.next = func() ([]string, error) {
+		cells, err := stored()
+		for _, column := range dates {
+			if column < len(cells) && isNumber(cells[column]) {
+				cells[column] = timeMark + cells[column]
+			}
+		}
+		return cells, err
+	}
+	return rows, nil
 }
 
-func sheetRows(book *excelize.File, name string) (*rowText, error) {
+// timeMark makes a word of a time that is stored as a number, so that it is never taken for a value.
+const timeMark = "time "
+
+// dateColumns returns the columns, past the ends', whose numbers are shown as dates or times.
+func dateColumns(book *excelize.File, name string) (columns []int) {
+	stored, shown := topRows(book, name, true), topRows(book, name, false)
+	for i := range min(len(stored), len(shown)) {
+		for column := 2; column < min(len(stored[i]), len(shown[i])); column++ {
+			if text := shown[i][column]; isNumber(stored[i][column]) && !isNumber(text) && len(text) > 3 && strings.ContainsAny(text[1:], "-/:") {
+				columns = append(columns, column)
+			}
+		}
+	}
+	slices.Sort(columns)
+	return slices.Compact(columns)
+}
+
+// sheetRows gives a sheet's cells as they are stored, or else as they are shown.
+func sheetRows(book *excelize.File, name string, stored bool) (*rowText, error) {
 	rows, err := book.Rows(name)
 	if err != nil {
 		return nil, err
@@ -43,7 +76,7 @@ func sheetRows(book *excelize.File, name string) (*rowText, error) {
 			if !rows.Next() {
 				return nil, cmp.Or(rows.Error(), io.EOF)
 			}
-			return rows.Columns(excelize.Options{RawCellValue: true})
+			return rows.Columns(excelize.Options{RawCellValue: stored})
 		},
 		close: func() { _ = rows.Close() },
 	}, nil
@@ -66,7 +99,7 @@ func (j *job) chooseSheet(book *excelize.File) (string, error) {
 	}
 	var tables, edges []string
 	for _, name := range names {
-		top := topRows(book, name)
+		top := topRows(book, name, true)
 		if visible, _ := book.GetSheetVisible(name); !visible || len(top) == 0 {
 			continue
 		}
@@ -87,14 +120,14 @@ func (j *job) chooseSheet(book *excelize.File) (string, error) {
 }
 
 // topRows returns those of a sheet's first rows that fill two cells or more.
-func topRows(book *excelize.File, name string) (top [][]string) {
-	rows, err := sheetRows(book, name)
+func topRows(book *excelize.File, name string, stored bool) (top [][]string) {
+	rows, err := sheetRows(book, name, stored)
 	if err != nil {
 		return nil
 	}
 	defer rows.close()
-	for range sampleRows {
-		if cells, err := rows.next(); err == nil && (row{cells: cells}).filled() >= 2 && len(top) < maxTitleRows {
+	for i := 0; i < sampleRows && len(top) < maxTitleRows; i++ {
+		if cells, err := rows.next(); err == nil && (row{cells: cells}).filled() >= 2 {
 			top = append(top, cells)
 		}
 	}
