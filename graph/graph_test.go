@@ -45,20 +45,20 @@ func randomList(seed uint64, nodes, edges int) EdgeList {
 	return list
 }
 
-func mustNew(t testing.TB, list EdgeList) *Graph {
-	t.Helper()
+func mustNew(tb testing.TB, list EdgeList) *Graph {
+	tb.Helper()
 	g, err := New(list)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return g
 }
 
-func encode(t testing.TB, g *Graph) []byte {
-	t.Helper()
+func encode(tb testing.TB, g *Graph) []byte {
+	tb.Helper()
 	var b bytes.Buffer
 	if n, err := g.WriteTo(&b); err != nil || int(n) != b.Len() {
-		t.Fatal(n, err)
+		tb.Fatal(n, err)
 	}
 	return b.Bytes()
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
@@ -145,7 +146,7 @@ func (j *job) readNumbers(l *listing, c *textColumn) (reading, error) {
 		return point, err
 	}
 	// 1.234 is taken at its word, except where semicolons point to a country that writes thousands so.
-	if e := point.marked; e.count > 0 && !point.certain && (l.semicolons || bytes.ContainsRune([]byte(e.text), ',')) {
+	if e := point.marked; e.count > 0 && !point.certain && (l.semicolons || strings.Contains(e.text, ",")) {
 		return point, errorAt(l.line(e.row), "%q may have a decimal mark or a thousands separator; choose with --decimal point or --decimal comma", e.text)
 	}
 	return point, nil

@@ -147,9 +147,10 @@ func (d *dotReader) readStatements(statements []ast.Stmt, scope dotScope) (nodes
 		switch s := statement.(type) {
 		case *ast.AttrStmt:
 			err = d.spend(len(scope.node) + len(scope.edge))
-			if s.Kind == ast.NodeKind {
+			switch s.Kind {
+			case ast.NodeKind:
 				scope.node = withDefaults(scope.node, s.Attrs)
-			} else if s.Kind == ast.EdgeKind {
+			case ast.EdgeKind:
 				scope.edge = withDefaults(scope.edge, s.Attrs)
 			}
 		case *ast.NodeStmt:

@@ -139,6 +139,16 @@ func TestFormats(t *testing.T) {
 	}
 }
 
+func TestParquetClaims(t *testing.T) {
+	data := string(tinySample().tables()["parquet"])
+	// The first page's header starts at byte 4 with its type, and has its unpacked size at byte 7.
+	checkCases(t, "f", []fileCase{
+		{text: data, want: "7-b:0.5 a-b:2"},
+		{text: data[:7] + "\xfe\xff\xff\xff\x0f" + data[8:], want: "!a page claims a size"},
+		{text: data[:len(data)/2], want: "!not sound Parquet"},
+	})
+}
+
 func TestSheets(t *testing.T) {
 	nodes, edges := [][]any{{"id", "age"}, {"a", 3}}, [][]any{{"Ties"}, {}, {nil, "From", "To", "Weight"}, {nil, "007", 7, 0.1}, {nil, `x\`, `"y"`, 2}}
 	checkCases(t, "f", []fileCase{

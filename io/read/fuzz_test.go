@@ -40,6 +40,7 @@ func survive(t *testing.T, data []byte, format string, switches uint8) {
 }
 
 func fuzzFormat(f *testing.F, format string, seeds []fileCase) {
+	f.Helper()
 	for i, seed := range seeds {
 		if len(seed.text) < 10000 {
 			f.Add([]byte(seed.text), uint8(i/4))

@@ -80,7 +80,7 @@ func (l *Labels) read(j *job, t *table, isName func(string) bool) error {
 		case column == side:
 			l.sides = texts
 		case column != node && (t.name(column) != "" || column > node && !t.isEmpty(column)):
-			l.columns = append(l.columns, graph.Attribute{Name: cmp.Or(t.name(column), "column "+strconv.Itoa(column+1)), Texts: texts})
+			l.columns = append(l.columns, graph.Attribute{Name: cmp.Or(t.name(column), unnamed(column)), Texts: texts})
 		}
 	}
 	return nil

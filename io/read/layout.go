@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,6 +15,9 @@ type field struct {
 	column int
 	key    bool
 }
+
+// unnamed is what a column without a name is called.
+func unnamed(column int) string { return "column " + strconv.Itoa(column+1) }
 
 // layout says which part each column of an edge table plays.
 type layout struct {
@@ -136,11 +140,9 @@ func (t *table) hasRelationBetween(first, second, third int) bool {
 }
 
 func (j *job) findFields(l *layout, names []string) error {
-	fields := make([]field, len(names))
+	var fields []field
 	for column, name := range names {
-		if fields[column] = (field{name: name, column: column}); name == "" {
-			fields[column].name = "column " + strconv.Itoa(column+1)
-		}
+		fields = append(fields, field{name: cmp.Or(name, unnamed(column)), column: column})
 	}
 	keys := l.dictionaryKeys()
 	for _, key := range keys {
@@ -157,7 +159,7 @@ func (j *job) findFields(l *layout, names []string) error {
 	if value < 0 && j.Weight == "" && len(others) > 0 && keys == nil {
 		if third := others[0]; isPlaceholder(names[third]) && third > l.target {
 			value, l.unnamed = third, true
-			fields[third].name = "column " + strconv.Itoa(third+1)
+			fields[third].name = unnamed(third)
 		} else if i := slices.IndexFunc(others, func(c int) bool { return l.isNumeric(c) && !hasWord(names[c], timeWords+"id ") }); i >= 0 {
 			j.note("No column is named like a weight, so edges have no values (--weight %q would use that column).", fields[others[i]].name)
 		}
@@ -195,7 +197,7 @@ func (j *job) noteLayout(l *layout) {
 		if name := l.name(column); name != "" {
 			return fmt.Sprintf("%.60q", name)
 		}
-		return "column " + strconv.Itoa(column+1)
+		return unnamed(column)
 	}
 	header := "a header"
 	if l.header == nil {

@@ -63,8 +63,8 @@ func (j *job) addNodeFile(ctx context.Context, l *listing) error {
 		return &Error{table.file, table.lines[0], fmt.Errorf("no node in this table, such as %.60q, is named as in the edges, such as %.60q", table.names[0], l.names[0])}
 	}
 	l.attributes = slices.DeleteFunc(l.attributes, func(a graph.Attribute) bool { return table.Has(a.Name) })
-	for i, a := range l.attributes {
-		l.attributes[i].Texts = append(a.Texts, make([]string, len(l.names)-before)...)
+	for i := range l.attributes {
+		l.attributes[i].Texts = append(l.attributes[i].Texts, make([]string, len(l.names)-before)...)
 	}
 	for _, column := range table.columns {
 		texts := make([]string, len(l.names))

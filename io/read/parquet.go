@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
 
@@ -27,6 +29,9 @@ type parquetRows struct {
 func (j *job) openParquet(data *io.SectionReader) (text *rowText, err error) {
 	defer contain("Parquet", &err)
 	file, err := parquet.OpenFile(data, data.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err == nil {
+		err = checkPages(file)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the file is not sound Parquet: %w", err)
 	}
@@ -54,6 +59,48 @@ func (j *job) openParquet(data *io.SectionReader) (text *rowText, err error) {
 		},
 		close: p.closeGroup,
 	}, nil
+}
+
+// checkPages refuses sizes that the file cannot hold, since the library allocates whatever a page claims.
+func checkPages(file *parquet.File) error {
+	var data []byte
+	room := file.Size()
+	for _, group := range file.Metadata().RowGroups {
+		for _, chunk := range group.Columns {
+			size := chunk.MetaData.TotalCompressedSize
+			if room -= size; size < 0 || room < 0 {
+				return errPageSize
+			}
+			data = slices.Grow(data[:0], int(size))[:size]
+			if _, err := file.ReadAt(data, cmp.Or(chunk.MetaData.DictionaryPageOffset, chunk.MetaData.DataPageOffset)); err != nil {
+				return err
+			}
+			if err := checkChunk(data); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+var errPageSize = errors.New("a page claims a size that the file does not have")
+
+func checkChunk(data []byte) error {
+	for len(data) > 0 {
+		var page format.PageHeader
+		reader := (&thrift.CompactProtocol{}).NewReaderFromBytes(data)
+		if err := thrift.NewDecoder(reader).Decode(&page); err != nil {
+			return err
+		}
+		size := int64(page.CompressedPageSize)
+		values := max(page.DataPageHeader.V.NumValues, page.DataPageHeaderV2.V.NumValues, page.DictionaryPageHeader.V.NumValues)
+		if data = data[reader.BytesRead():]; size < 0 || size > int64(len(data)) ||
+			max(int64(page.UncompressedPageSize), 8*int64(values)) > freeExpansion+maxExpansion*size {
+			return errPageSize
+		}
+		data = data[size:]
+	}
+	return nil
 }
 
 func (p *parquetRows) closeGroup() {

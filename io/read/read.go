@@ -15,6 +15,7 @@ import (
 	"io/fs"
 	"os"
 	"runtime/debug"
+	"strings"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
@@ -53,10 +54,11 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
+	reason := strings.ReplaceAll(e.Err.Error(), "\n", " ") // libraries quote the file
 	if e.Line == 0 {
-		return fmt.Sprintf("%s: %v", e.File, e.Err)
+		return e.File + ": " + reason
 	}
-	return fmt.Sprintf("%s: line %d: %v", e.File, e.Line, e.Err)
+	return fmt.Sprintf("%s: line %d: %s", e.File, e.Line, reason)
 }
 
 func (e *Error) Unwrap() error { return e.Err }

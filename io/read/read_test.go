@@ -83,11 +83,11 @@ func ring(n int, format string) string {
 	return b.String()
 }
 
-func mustRead(t testing.TB, name, text string, options Options) (*graph.Graph, *Account) {
-	t.Helper()
-	g, account, err := From(t.Context(), strings.NewReader(text), name, options)
+func mustRead(tb testing.TB, name, text string, options Options) (*graph.Graph, *Account) {
+	tb.Helper()
+	g, account, err := From(tb.Context(), strings.NewReader(text), name, options)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return g, account
 }

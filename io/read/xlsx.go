@@ -11,7 +11,7 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// A workbook may unpack to this many times its size, and to this much in any case.
+// A workbook or a Parquet page may unpack to this many times its size, and to this much in any case.
 const (
 	maxExpansion  = 200
 	freeExpansion = 64 << 20
