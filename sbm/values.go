@@ -110,7 +110,7 @@ func (v *valueFit) readColumn(options *Options) error {
 	if varies(values.Numbers) {
 		if options.Structure == "" {
 			options.Structure = DegreeCorrected
-			if listsEveryPair(v.graph) {
+			if !options.Nested && listsEveryPair(v.graph) { // a hierarchy describes wiring
 				options.Structure = None
 				v.note("Every pair is listed, so only the values carry the blocks (--structure changes this).")
 			}
