@@ -15,6 +15,9 @@ const (
 	newtonSteps    = 2
 	maxNewtonSteps = 12
 	maxHalvings    = 10
+	// firstReach bounds the first step, in standard deviations of one item. A
+	// longer one can land on a plateau, where the gradient is small as well.
+	firstReach = 0.25
 	// settledErrors is a remaining step, in standard errors, that counts as none.
 	settledErrors = 0.05
 	// leastEigenvalue bounds the spectrum of the information with unit diagonal.
@@ -89,8 +92,9 @@ func (r *Refined) StandardError(i int) float64 { return math.Sqrt(r.Covariance.A
 // a start such as Minimize gives.
 //
 // The steps are safeguarded. The information is made positive definite, a step
-// is no longer than one item's standard deviation and is halved while it
-// overshoots, and up to ten more steps follow if two fall short.
+// is halved while it overshoots, and up to ten more steps follow if two fall
+// short. The first is no longer than a quarter of one item's standard
+// deviation, and the bound grows by as much with each step.
 func Refine(ctx context.Context, n int, moments func(theta []float64) Moments, start []float64) (*Refined, error) {
 	if n <= 0 || moments == nil || len(start) == 0 {
 		return nil, errors.New("vrsgd: refinement needs items, their moments and a start")
@@ -102,7 +106,7 @@ func Refine(ctx context.Context, n int, moments func(theta []float64) Moments, s
 	settled := func() bool { return float64(n)*at.decrement(at.Gradient) <= settledErrors*settledErrors }
 	steps := 0
 	for ; steps < newtonSteps || steps < maxNewtonSteps && !settled(); steps++ {
-		next, err := at.advance(ctx, moments)
+		next, err := at.advance(ctx, moments, firstReach*float64(1+steps))
 		if err != nil {
 			return nil, err
 		}
@@ -161,11 +165,11 @@ func (e *expansion) decrement(gradient []float64) float64 {
 	return mat.Inner(g, e.inverse, g)
 }
 
-// advance takes one safeguarded step. It returns nil if no step helps.
-func (e *expansion) advance(ctx context.Context, moments func([]float64) Moments) (*expansion, error) {
+// advance takes one safeguarded step of at most reach. It returns nil if no step helps.
+func (e *expansion) advance(ctx context.Context, moments func([]float64) Moments, reach float64) (*expansion, error) {
 	var step mat.VecDense
 	step.MulVec(e.inverse, mat.NewVecDense(len(e.theta), e.Gradient))
-	length := 1 / max(1, math.Sqrt(mat.Inner(&step, e.ScoreVariance, &step)))
+	length := reach / max(reach, math.Sqrt(mat.Inner(&step, e.ScoreVariance, &step)))
 	for range maxHalvings {
 		if err := ctx.Err(); err != nil {
 			return nil, err
