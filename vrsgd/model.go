@@ -75,7 +75,8 @@ type Penalty interface {
 }
 
 // L1 is the penalty Σ L1[i]·|θ[i]|, with a weight τ for each parameter.
-// Parameters past its end are not penalised.
+// Parameters past its end are not penalised. Its zeros are reliable under a
+// [SelectionSchedule].
 type L1 []float64
 
 // Prox is soft thresholding.
