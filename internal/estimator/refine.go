@@ -1,0 +1,148 @@
+package estimator
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/random"
+	"github.com/netfit/netfit/membership"
+)
+
+const (
+	// noiseShare is the share of a parameter's variance that may be the sampler's own noise.
+	noiseShare = 0.005
+	// maxDrift is the largest mean squared difference, in standard errors,
+	// between the halves of a steady run.
+	maxDrift = 1.5
+	// retuneInterval is the number of sweeps between fits of a shared dispersion.
+	retuneInterval = 8
+)
+
+// refinement alternates sweeps of the whole graph with draws of θ given the
+// memberships. The mean of the sweeps' totals gives the estimate, and their
+// spread the information that the memberships hide. Unlike a Newton step with
+// Louis's matrix, which a few draws can make singular, it cannot overshoot.
+type refinement struct {
+	*Network
+	chain    *Chain
+	rng      *rand.Rand
+	theta    []float64
+	evidence []evidence
+	trace    trace
+	spacing  int // sweeps between kept draws
+}
+
+func (n *Network) refine(ctx context.Context, b *budget, theta []float64, chain *Chain) error {
+	stream := random.Stream(n.seed).Fork(math.MaxUint64)
+	r := &refinement{Network: n, chain: chain, rng: rand.New(&stream)}
+	n.SetTheta(theta)
+	r.restart()
+	for used, length := 0, b.least; ; {
+		for ; len(chain.Totals) < length; used++ {
+			if b.expired() {
+				r.cutShort()
+				return nil
+			}
+			if err := r.sweep(ctx, b.draws); err != nil {
+				return err
+			}
+			b.report("refine", burnInShare+(1-burnInShare)*float64(used)/float64(max(used+1, b.most)))
+		}
+		d := r.trace.diagnose()
+		chain.Steady, chain.Correlation = d.drift <= maxDrift, d.correlation
+		left := b.most - used
+		if !chain.Steady {
+			left = max(left, 3*b.least-used)
+		}
+		if chain.Steady && d.noise <= noiseShare || left <= length/4 {
+			return nil
+		}
+		wanted := int(float64(length) * min(max(1.5, 1.2*d.noise/noiseShare), 8))
+		// What has drifted, or is short beside what follows, was only a burn-in.
+		if !chain.Steady && left >= length || min(wanted, left) >= 3*length {
+			r.restart()
+			length = min(wanted, left)
+		} else {
+			length = min(wanted, length+left)
+		}
+	}
+}
+
+func (r *refinement) restart() {
+	r.Tally()
+	r.chain.Totals, r.chain.Draws, r.trace, r.spacing = nil, nil, trace{}, 1
+}
+
+func (r *refinement) cutShort() {
+	r.chain.CutShort, r.chain.Steady = true, false
+	if len(r.chain.Totals) == 0 {
+		r.chain.Totals, r.chain.Draws = []*membership.Totals{r.Totals()}, [][]uint16{slices.Clone(r.Blocks())}
+	}
+}
+
+func (r *refinement) sweep(ctx context.Context, draws int) error {
+	if err := r.Sweep(ctx); err != nil {
+		return err
+	}
+	totals := r.Totals()
+	r.chain.Totals = append(r.chain.Totals, totals)
+	r.keepDraw(draws)
+	if r.values != nil && len(r.chain.Totals)%retuneInterval == 1 {
+		r.values = r.values.Retune(slices.Chunk(totals.Sums, r.width)).(family.Likelihood)
+		r.prior = r.values.Prior()
+	}
+	r.redrawTheta(totals)
+	return nil
+}
+
+// keepDraw keeps up to most draws, and halves their frequency when it has too many.
+func (r *refinement) keepDraw(most int) {
+	if len(r.chain.Totals)%r.spacing != 0 {
+		return
+	}
+	draws := r.chain.Draws
+	if len(draws) < most&^1 {
+		r.chain.Draws = append(draws, slices.Clone(r.Blocks()))
+		return
+	}
+	for i := range len(draws) / 2 {
+		draws[i] = draws[2*i+1]
+	}
+	r.chain.Draws, r.spacing = slices.Delete(draws, len(draws)/2, len(draws)), 2*r.spacing
+}
+
+// redrawTheta draws from θ's posterior given the totals, and traces its mode.
+func (r *refinement) redrawTheta(totals *membership.Totals) {
+	pairs := len(totals.Edges)
+	r.evidence, r.theta = r.weigh(r.evidence, totals, totals, pairs), r.theta[:0]
+	rates, tracedRates := r.rates(pairs), r.rates(r.pairs)
+	r.trace.begin(r.dimension(r.pairs))
+	for i, e := range r.evidence {
+		isRate := i < rates
+		mode, curvature := r.solve(e, isRate), e.value
+		switch {
+		case !isRate:
+			_, curvature = r.score(mode, e, false)
+			r.theta = append(r.theta, mode+r.rng.NormFloat64()/math.Sqrt(max(curvature, 1)))
+		case e.value < 1: // a draw would nearly always shut an empty pair for good
+			r.theta = append(r.theta, mode)
+		case r.Bernoulli():
+			r.theta = append(r.theta, math.Log(r.gamma(e.value)/r.gamma(e.weight-e.value)))
+		default:
+			r.theta = append(r.theta, math.Log(r.gamma(e.value)/e.weight))
+		}
+		if i < tracedRates || !isRate && i-rates < r.pairs*r.valueParameters() {
+			r.trace.add(mode, curvature)
+		}
+	}
+	r.condition(r.theta, pairs, r.gamma)
+}
+
+func (r *refinement) gamma(shape float64) float64 {
+	return max(distuv.Gamma{Alpha: shape, Beta: 1, Src: r.rng}.Rand(), 1e-12)
+}
