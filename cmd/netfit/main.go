@@ -36,6 +36,7 @@ func commands() []*cli.Command {
 		// Using a saved fit.
 
 		// Simulation.
+		generateCommand(),
 	}
 }
 
