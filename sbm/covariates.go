@@ -24,8 +24,7 @@ type covariateFit struct {
 	// penalty is the L1 weight, 0 for none; automatic tells that it is chosen.
 	penalty   float64
 	automatic bool
-	// kept lists the terms in the model. Under a penalty none is, until a
-	// family has been chosen under which to select them.
+	// kept lists the terms in the model: none, until selectTerms is called.
 	kept []int
 	// latest holds each family's last coefficients, to start from.
 	latest map[string][]float64
@@ -43,12 +42,11 @@ func (v *valueFit) prepareCovariates(values []float64, options *Options) error {
 		return nil
 	}
 	v.covariates = &covariateFit{
-		design: design, seed: options.Seed, penalty: options.L1, automatic: options.AutoL1, latest: map[string][]float64{},
+		design: design, seed: options.Seed, penalty: options.L1, automatic: options.AutoL1,
 	}
 	if v.covariates.selects() {
 		return nil
 	}
-	v.covariates.kept = design.AllTerms()
 	return design.CheckRank()
 }
 
@@ -61,6 +59,9 @@ func (c *covariateFit) problem(under family.Regression, grouping family.Grouping
 // fit estimates the kept terms under a family.
 func (c *covariateFit) fit(ctx context.Context, under family.Regression, grouping family.Grouping) (*regression.Fit, error) {
 	name := under.Describe().Family
+	if c.latest == nil {
+		c.latest = map[string][]float64{}
+	}
 	if c.latest[name] == nil {
 		c.latest[name] = make([]float64, len(c.design.Terms))
 	}
@@ -82,6 +83,7 @@ func (c *covariateFit) fit(ctx context.Context, under family.Regression, groupin
 // coefficients until the selection stands.
 func (c *covariateFit) selectTerms(ctx context.Context, chosen *valueChoice, grouping family.Grouping) error {
 	if !c.selects() {
+		c.kept = c.design.AllTerms()
 		return nil
 	}
 	tuned, _ := family.Measure(chosen.family, grouping)

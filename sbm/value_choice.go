@@ -27,6 +27,16 @@ func (c *valueChoice) price() float64 {
 	return c.regression.Price
 }
 
+// chooseFirst is choose with no earlier choice to build on. With
+// withoutCovariates it leaves their terms for the next choice.
+func (v *valueFit) chooseFirst(ctx context.Context, grouping family.Grouping, withoutCovariates bool) error {
+	// Terms are selected under a family, so that is chosen first.
+	if err := v.choose(ctx, grouping); err != nil || v.covariates == nil || withoutCovariates {
+		return err
+	}
+	return v.choose(ctx, grouping)
+}
+
 // choose ranks the candidate families on a grouping of the edges.
 func (v *valueFit) choose(ctx context.Context, grouping family.Grouping) error {
 	if v.covariates != nil && v.chosen != nil {

@@ -1,11 +1,13 @@
 package sbm
 
 import (
+	"cmp"
 	"context"
 	"math"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/random"
 	"github.com/netfit/netfit/membership"
 )
 
@@ -19,7 +21,53 @@ func (v *valueFit) search(ctx context.Context, model membership.Model, settings 
 	if v.settled {
 		return v.searchUnderChosen(ctx, model, settings)
 	}
-	if err := v.choose(ctx, v.startingPairs(settings.Start)); err != nil {
+	var best *membership.Found
+	var bestState valueFit
+	for start := range v.starts(settings) {
+		trial := v.fresh()
+		found, err := trial.alternate(ctx, model, settings, start%2 == 1)
+		if err != nil {
+			return nil, err
+		}
+		if best == nil || found.DescriptionLength < best.DescriptionLength {
+			best, bestState = found, trial
+		}
+		if found.CutShort {
+			best.CutShort = true
+			break
+		}
+		settings.Seed = uint64(random.Stream(settings.Seed).Fork(1))
+	}
+	*v = bestState
+	v.settled = true
+	return best, nil
+}
+
+// starts returns how often to alternate from scratch. Blocks and covariates can
+// explain the same values, and whichever comes first tends to keep them, so both
+// orders are tried, and again while the graph is small.
+func (v *valueFit) starts(settings membership.Settings) int {
+	if v.covariates == nil || settings.Start != nil && settings.Pinned == nil {
+		return 1
+	}
+	const edgeBudget, most = 40_000, 16
+	return min(max(int(edgeBudget*cmp.Or(settings.Effort, 1))/v.graph.EdgeCount(), 2), most)
+}
+
+// fresh returns a copy that can be fitted without changing v, which must not have been.
+func (v *valueFit) fresh() valueFit {
+	fresh := *v
+	if v.covariates != nil {
+		covariates := *v.covariates
+		fresh.covariates = &covariates
+	}
+	return fresh
+}
+
+// alternate searches and chooses in turns until neither gains. With
+// blocksFirst, the first search leaves the covariates out.
+func (v *valueFit) alternate(ctx context.Context, model membership.Model, settings membership.Settings, blocksFirst bool) (*membership.Found, error) {
+	if err := v.chooseFirst(ctx, v.startingPairs(settings.Start), blocksFirst); err != nil {
 		return nil, err
 	}
 	const maxRounds = 8
@@ -36,8 +84,8 @@ func (v *valueFit) search(ctx context.Context, model membership.Model, settings 
 		}
 		gain := length + before.price() - v.chosen.length
 		steps = append(steps, found.Steps...)
-		if gain < v.worthSearching(before.name) || found.CutShort || round == maxRounds {
-			found.Values, found.Steps, v.settled = v.chosen.family, steps, true
+		if math.Abs(gain) < v.worthSearching(before.name) || found.CutShort || round == maxRounds {
+			found.Values, found.Steps = v.chosen.family, steps
 			found.DescriptionLength -= gain
 			return found, nil
 		}
@@ -86,11 +134,7 @@ func scorePartition(ctx context.Context, g *graph.Graph, options Options, partit
 		return length, nil, err
 	}
 	grouping := family.Group(v.graph, partition.Blocks, partition.Count)
-	err = v.choose(ctx, grouping)
-	if err == nil && v.covariates != nil {
-		err = v.choose(ctx, grouping) // terms are selected under a chosen family
-	}
-	if err != nil {
+	if err := v.chooseFirst(ctx, grouping, false); err != nil {
 		return 0, nil, err
 	}
 	model.Values = v.chosen.family

@@ -79,6 +79,10 @@ func (b *bernoulli) Cost(sums []float64) float64 {
 	return b.logNorm - logBeta(b.successes+sums[1], b.failures+sums[0]-sums[1])
 }
 
+func (b *bernoulli) Change(sums, change []float64, sign float64) float64 {
+	return b.Cost(moved(sums, change, sign)) - b.Cost(sums)
+}
+
 func (b *bernoulli) Row(sums, row []float64) {
 	p := (b.successes + sums[1]) / (b.successes + b.failures + sums[0])
 	row[0], row[1] = math.Log(1-p), logit(p)

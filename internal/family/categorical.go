@@ -20,7 +20,6 @@ const (
 	MaxLevels = 128
 	// maxAutomaticLevels is the most at which numbers are tried as categories.
 	maxAutomaticLevels = 32
-	risingTableSize    = 512
 )
 
 // categorical gives each pair a probability for each level. A pair's parameters
@@ -72,9 +71,9 @@ func fitCategorical(spec Spec, column *Column) Family {
 	}
 	c := &categorical{data: data{Spec: spec, column: column, base: levelPrice(column)}}
 	total := float64(len(spec.Levels))
-	c.priors = []rising{newRising(total)}
+	c.priors = []rising{newRising(total, 1).tabulated()}
 	for _, share := range spec.Shares {
-		c.priors = append(c.priors, newRising(total*share))
+		c.priors = append(c.priors, newRising(total*share, 1).tabulated())
 	}
 	c.observations = column.observe(func(_ int, value float64) Observation {
 		return Observation{Weight: 1, Value: 1, Slot: int32(1 + c.level(value))}
@@ -92,27 +91,6 @@ func levelPrice(column *Column) float64 {
 		price += math.Log(max(1, (places-float64(i))/float64(levels-2-i)))
 	}
 	return price
-}
-
-// rising gives ln Γ(shape + n) − ln Γ(shape), from a table for small whole n.
-type rising struct {
-	shape, logNorm float64
-	table          *[risingTableSize]float64
-}
-
-func newRising(shape float64) rising {
-	r := rising{shape: shape, logNorm: logGamma(shape), table: new([risingTableSize]float64)}
-	for n := 1; n < risingTableSize; n++ {
-		r.table[n] = r.table[n-1] + math.Log(shape+float64(n-1))
-	}
-	return r
-}
-
-func (r *rising) at(count float64) float64 {
-	if n := uint(int(count)); n < risingTableSize {
-		return r.table[n]
-	}
-	return stirling(r.shape+count) - r.logNorm
 }
 
 func (c *categorical) level(value float64) int {
@@ -133,10 +111,23 @@ func (c *categorical) Cost(sums []float64) float64 {
 	return cost
 }
 
+func (c *categorical) Change(sums, change []float64, sign float64) float64 {
+	priors, sums := c.priors[:len(change)], sums[:len(change)]
+	cost := priors[0].at(sums[0]+sign*change[0]) - priors[0].at(sums[0])
+	// The levels' counts add up to the weight, so the loop can end early.
+	for j, left := 1, change[0]; j < len(change) && left > 0; j++ {
+		if count := change[j]; count > 0 {
+			cost -= priors[j].at(sums[j]+sign*count) - priors[j].at(sums[j])
+			left -= count
+		}
+	}
+	return cost
+}
+
 func (c *categorical) Row(sums, row []float64) {
 	row[0] = -math.Log(c.priors[0].shape + sums[0])
 	for j := 1; j < len(c.priors); j++ {
-		row[j] = math.Log(c.priors[j].shape + sums[j])
+		row[j] = c.priors[j].at(sums[j]+1) - c.priors[j].at(sums[j]) // ln(shape + count)
 	}
 }
 

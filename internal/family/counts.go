@@ -29,6 +29,10 @@ func (c *counts) describe(spec Spec, column *Column) {
 
 func (c *counts) Statistic(value float64) float64 { return value - c.Shift }
 
+// reach is the scale of the search's prior on a pair's mean: the largest count.
+// The column's mean would put the densest pairs far out in the prior's tail.
+func (c *counts) reach() float64 { return c.Statistic(c.column.most) }
+
 // Prior is half a count, or one average edge if that is less.
 func (c *counts) Prior() []float64 {
 	weight := min(1, 0.5/c.Average)

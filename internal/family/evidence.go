@@ -22,6 +22,8 @@ type Evidence interface {
 	// Cost is minus the log marginal likelihood of one pair's values, less the
 	// terms that Base holds. It is 0 for zero sums, and the search's hottest call.
 	Cost(sums []float64) float64
+	// Change is Cost(sums + sign·change) − Cost(sums), and much quicker for a wide family.
+	Change(sums, change []float64, sign float64) float64
 	// Base is the part of the description length that no partition changes.
 	Base() float64
 	// Row fills row so that an observation's log density under the pair's

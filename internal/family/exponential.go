@@ -58,6 +58,10 @@ func (*exponential) Cost(sums []float64) float64 {
 	return shape*math.Log(1+max(sums[1], 0)) - logGamma(shape)
 }
 
+func (e *exponential) Change(sums, change []float64, sign float64) float64 {
+	return e.Cost(moved(sums, change, sign)) - e.Cost(sums)
+}
+
 func (*exponential) Row(sums, row []float64) {
 	rate := (1 + sums[0]) / (1 + max(sums[1], 0))
 	row[0], row[1] = math.Log(rate), -rate

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/netfit/netfit/graph"
@@ -165,7 +166,9 @@ func (s subject) testMarginal(t *testing.T) {
 	}
 	empty := make([]float64, s.Width())
 	near(t, "the cost of nothing", s.Cost(empty), 0, 1e-12)
+	near(t, "emptying a pair", s.Change(s.sums, s.sums, -1), -s.Cost(s.sums), 1e-9)
 	for _, sums := range [][]float64{empty, s.sums} {
+		near(t, "a change", s.Change(sums, s.sums, 1), s.Cost(floats.AddTo(make([]float64, len(sums)), sums, s.sums))-s.Cost(sums), 1e-9)
 		cost, more := s.Cost(sums), make([]float64, len(sums))
 		near(t, "the next value's total", total(s.Describe(), func(value float64) float64 {
 			slot, statistic, rest := observe(value)
@@ -306,14 +309,16 @@ func TestDamagedSpecIsRefused(t *testing.T) {
 	}
 }
 
-func BenchmarkCost(b *testing.B) {
+func BenchmarkChange(b *testing.B) {
 	for _, c := range familytest.Cases() {
 		values, grouping := plant(c, 300, 0)
 		f, _ := fitted(b, c.Family, values, grouping)
 		sums := sumsOf(f, grouping, 1)
+		one, first := make([]float64, len(sums)), f.Observations()[0]
+		one[0], one[first.Slot] = 1, float64(first.Value)
 		b.Run(c.Family, func(b *testing.B) {
 			for b.Loop() {
-				f.Cost(sums)
+				f.Change(sums, one, 1)
 			}
 		})
 	}

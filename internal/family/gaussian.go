@@ -125,6 +125,12 @@ func (g *gaussian) Cost(sums []float64) float64 {
 	return (math.Log(spread) - square(sums[1]*g.precision)/spread) / 2
 }
 
+func (g *gaussian) Change(sums, change []float64, sign float64) float64 {
+	after := moved(sums, change, sign)
+	weightBefore, weightAfter := g.Dispersion+sums[0], g.Dispersion+after[0]
+	return (math.Log(weightAfter/weightBefore) - (square(after[1])/weightAfter-square(sums[1])/weightBefore)*g.precision) / 2
+}
+
 func (g *gaussian) Row(sums, row []float64) {
 	g.RowAt([]float64{sums[1] / (sums[0] + g.Dispersion)}, row)
 }

@@ -16,9 +16,8 @@ type negativeBinomial struct {
 	// weighted the sums, which then say nothing of the size.
 	freeSize, adjusted bool
 	logSizeError       float64
-	typical            float64
 	// The search's prior on size/(size + mean) is Beta(stops, steps).
-	stops, steps, logNorm float64
+	stops, steps, both rising
 }
 
 func negativeBinomialKind() kind {
@@ -34,7 +33,7 @@ func negativeBinomialKind() kind {
 }
 
 func fitNegativeBinomial(spec Spec, column *Column, freeSize bool) Family {
-	n := &negativeBinomial{freeSize: freeSize, typical: column.typicalCount()}
+	n := &negativeBinomial{freeSize: freeSize}
 	n.describe(spec, column)
 	n = n.withSize(1)
 	n.attach(n, nil, nil)
@@ -49,11 +48,8 @@ func fitNegativeBinomial(spec Spec, column *Column, freeSize bool) Family {
 func (n *negativeBinomial) withSize(size float64) *negativeBinomial {
 	sized := *n
 	sized.Dispersion = size
-	sized.stops, sized.steps = max(1, size/n.Average), max(1, n.typical/size)
-	if !n.freeSize {
-		sized.stops, sized.steps = wholeShape(sized.stops), wholeShape(sized.steps)
-	}
-	sized.logNorm = logBeta(sized.stops, sized.steps)
+	stops := max(1, size/n.reach()) // as the size grows, the prior becomes the Poisson family's
+	sized.stops, sized.steps, sized.both = newRising(stops, size), newRising(1, 1), newRising(stops+1, 1)
 	return &sized
 }
 
@@ -89,11 +85,15 @@ func (n *negativeBinomial) WithOffsets(offsets, predictors []float64) Regression
 }
 
 func (n *negativeBinomial) Cost(sums []float64) float64 {
-	return n.logNorm - logBeta(n.stops+n.Dispersion*sums[0], n.steps+sums[1])
+	return n.both.compute(n.Dispersion*sums[0]+sums[1]) - n.stops.at(sums[0]) - n.steps.at(sums[1])
+}
+
+func (n *negativeBinomial) Change(sums, change []float64, sign float64) float64 {
+	return n.Cost(moved(sums, change, sign)) - n.Cost(sums)
 }
 
 func (n *negativeBinomial) Row(sums, row []float64) {
-	stops, steps := n.stops+n.Dispersion*sums[0], n.steps+sums[1]
+	stops, steps := n.stops.shape+n.Dispersion*sums[0], n.steps.shape+sums[1]
 	row[0], row[1] = n.Dispersion*math.Log(stops/(stops+steps)), math.Log(steps/(stops+steps))
 }
 
@@ -123,6 +123,7 @@ func (n *negativeBinomial) retune(pairs []pairSums) *negativeBinomial {
 	})
 	tuned := at(size)
 	tuned.logSizeError = logSizeError
+	tuned.stops, tuned.steps = tuned.stops.tabulated(), tuned.steps.tabulated()
 	return tuned
 }
 

@@ -21,7 +21,7 @@ func poissonKind() kind {
 		fit: func(spec Spec, column *Column) Family {
 			p := &poisson{}
 			p.describe(spec, column)
-			p.rate = 1 / p.Average
+			p.rate = 1 / p.reach()
 			p.logRate = math.Log(p.rate)
 			p.attach(p, nil, nil)
 			return p
@@ -47,6 +47,10 @@ func (p *poisson) WithOffsets(offsets, predictors []float64) Regression {
 func (p *poisson) Cost(sums []float64) float64 {
 	shape := 1 + sums[1]
 	return shape*math.Log(p.rate+sums[0]) - logGamma(shape) - p.logRate
+}
+
+func (p *poisson) Change(sums, change []float64, sign float64) float64 {
+	return p.Cost(moved(sums, change, sign)) - p.Cost(sums)
 }
 
 func (p *poisson) Row(sums, row []float64) {

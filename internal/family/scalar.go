@@ -100,6 +100,11 @@ func (s *Spec) rounded(value float64) float64 {
 	return value
 }
 
+// moved returns sums + sign·change. Inlined, it allocates nothing.
+func moved(sums, change []float64, sign float64) []float64 {
+	return []float64{sums[0] + sign*change[0], sums[1] + sign*change[1]}
+}
+
 // pairSums is the weight and the value of one block pair.
 type pairSums [2]float64
 

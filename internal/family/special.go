@@ -42,3 +42,33 @@ func softplus(x float64) float64 { return max(x, 0) + math.Log1p(math.Exp(-math.
 
 // wholeShape returns the whole prior shape, at least 1, that is nearest to x.
 func wholeShape(x float64) float64 { return max(1, math.Round(x)) }
+
+// rising gives ln Γ(shape + step·n) − ln Γ(shape).
+type rising struct {
+	shape, step, logNorm float64
+	table                []float64 // for small whole n
+}
+
+func newRising(shape, step float64) rising {
+	return rising{shape: shape, step: step, logNorm: logGamma(shape)}
+}
+
+// tabulated returns a copy that is quicker to call and slower to make.
+func (r rising) tabulated() rising {
+	const size = 512
+	table := make([]float64, size)
+	for n := range table {
+		table[n] = r.compute(float64(n))
+	}
+	r.table = table
+	return r
+}
+
+func (r *rising) at(n float64) float64 {
+	if i := int(n); uint(i) < uint(len(r.table)) && float64(i) == n {
+		return r.table[i]
+	}
+	return r.compute(n)
+}
+
+func (r *rising) compute(n float64) float64 { return logGamma(r.shape+r.step*n) - r.logNorm }
