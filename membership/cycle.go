@@ -1,16 +1,25 @@
 package membership
 
-import "math"
-
 // improve cycles until the description stops shrinking, and ends at the best partition.
 func (s *searcher) improve() {
 	s.record()
-	for stalls, cycles := 0, 0; stalls < tune.stalls+2*oneIf(s.occupied <= 2) && (!s.stopped() || !s.onTarget()); cycles++ {
-		before := s.occupied
-		s.cycle()
+	if s.occupied == s.target[0]+s.target[1]*oneIf(!s.sharedTarget) && s.occupied == 1+oneIf(s.bipartite()) {
+		return // there is no other such partition
+	}
+	for stalls := 0; stalls < s.patience() && (!s.stopped() || !s.onTarget()); {
+		kept, clear := s.split()
+		s.trace("split")
+		if kept == 0 && stalls > 0 && s.roomy() && s.occupied > tune.cheapAbove {
+			stalls++ // the nodes have settled already
+			continue
+		}
+		s.polish(kept)
 		gain := s.record()
 		s.trace("== cycle")
-		if gain < tune.tolerance/s.effort*float64(s.edges) && float64(s.occupied) < 1.1*float64(before)+0.5 {
+		if s.brief {
+			break
+		}
+		if gain < tune.tolerance/s.effort*(s.firstCost-s.best.cost)+1 && !(clear && gain > 0) {
 			stalls++
 		} else {
 			stalls = 0
@@ -19,16 +28,39 @@ func (s *searcher) improve() {
 	s.restore()
 }
 
-func (s *searcher) cycle() {
-	s.split()
-	s.trace("split")
+// patience is the number of cycles in a row that may gain little.
+func (s *searcher) patience() int {
+	// Cycles on a small graph cost next to nothing, and miss more by chance.
+	patience := max(1+min(tune.smallNodes/s.nodes, tune.smallStalls), tune.fewStalls/s.occupied)
+	if s.roomy() {
+		patience = max(patience, tune.roomyStalls)
+	}
+	return patience
+}
+
+// roomy reports whether the blocks are far larger than the smallest that can
+// pay for themselves, so that a missed split would be a costly miss.
+func (s *searcher) roomy() bool {
+	return 2*float64(s.edges) > tune.roomy*s.blockPrice()*float64(s.occupied)
+}
+
+// polish moves nodes and groups after so many splits, and then merges.
+func (s *searcher) polish(splits int) {
 	if s.occupied > 1 {
-		for i := range tune.hotSweeps {
+		hot := tune.hotSweeps
+		if splits*tune.growing >= s.occupied*10 {
+			hot = tune.growSweeps
+		}
+		for i := range hot {
 			s.wakeAll()
-			s.sweepNodes(sweep{temperature: tune.temperature * float64(tune.hotSweeps-i) / float64(tune.hotSweeps)})
+			s.sweepNodes(sweep{temperature: tune.temperature * (1 - tune.cooling*float64(i)/float64(hot))})
 		}
 		s.trace("hot")
-		s.moveGroups(tune.groupTemperature)
+		if s.groupsRest--; s.groupsRest < 0 {
+			if s.moveGroups(tune.groupTemperature) < tune.groupsPay*float64(s.edges) {
+				s.groupsRest = tune.groupsRest
+			}
+		}
 		s.trace("groups")
 		s.descend()
 		s.trace("descend")
@@ -58,47 +90,4 @@ func (s *searcher) mergeDown() {
 			return
 		}
 	}
-}
-
-// startFromClusters starts from a fine clustering of each block by modularity.
-func (s *searcher) startFromClusters() {
-	in, stream := &s.workers[0].inside, s.nextStream()
-	byBlock := s.roster()
-	in.load(s.state, byBlock.nodes, s.position)
-	goal := math.Sqrt(float64(s.edges)) * tune.startBlocks
-	for {
-		before := in.current.size()
-		clusters := in.cluster(float32(goal*tune.startResolution), tune.startPasses, &stream)
-		in.contract(clusters)
-		if float64(clusters) < goal || clusters*20 > before*19 {
-			break
-		}
-	}
-	// Small components and the like are packed together.
-	share := in.volume / float32(goal) * float32(tune.pack)
-	blockOf, blocks, open, filled := make([]uint16, in.current.size()), 0, 0, share
-	for cluster, volume := range in.current.volumes {
-		if volume >= share {
-			blockOf[cluster] = uint16(blocks)
-			blocks++
-			continue
-		}
-		if filled >= share*4 || blocks == 0 || open == 0 {
-			open, filled = blocks+1, 0
-			blocks++
-		}
-		blockOf[cluster] = uint16(open - 1)
-		filled += volume
-	}
-	labels := make([]uint16, s.nodes)
-	for node, cluster := range in.clusterOf {
-		labels[node] = blockOf[cluster]
-	}
-	s.rebuild(labels, make([]block, blocks))
-	s.trace("clusters")
-	s.wakeAll()
-	s.sweepNodes(sweep{})
-	s.trace("sweep")
-	s.mergeDown()
-	s.trace("merge")
 }

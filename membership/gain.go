@@ -125,11 +125,7 @@ func (st *state) valuesChange(p *profile, r, from int32, sign float64, own [2]in
 		if link == own[0] || link == own[1] {
 			continue
 		}
-		sums, change := st.sumsAt(r, p.links[link].key), p.linkSums(link, width)
-		for i := range after {
-			after[i] = sums[i] + sign*change[i]
-		}
-		nats += st.valuesCost(after) - st.valuesCost(sums)
+		nats += st.values.Change(st.sumsAt(r, p.links[link].key), p.linkSums(link, width), sign)
 	}
 	diagonal := st.column(r, 0)
 	for i, sum := range st.sumsAt(r, diagonal) {

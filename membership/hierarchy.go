@@ -9,7 +9,8 @@ import (
 )
 
 // hierarchy holds the levels of a model from the bottom up. The nodes of each
-// level are the blocks of the one below. A flat model has one level.
+// level are the blocks of the one below. A flat model has one level, and a
+// nested one ends in a single block.
 type hierarchy []*state
 
 // cost is the description length less the bottom level's fixedCost.
@@ -62,7 +63,7 @@ func upperSearcher(st *state, c *control) *searcher {
 }
 
 // adopt builds the hierarchy of a given partition.
-func (s *searcher) adopt(p Partition) (hierarchy, error) {
+func (s *searcher) adopt(p Partition, nested bool) (hierarchy, error) {
 	if len(p.Blocks) != s.nodes {
 		return nil, fmt.Errorf("the partition has %d nodes and the graph has %d", len(p.Blocks), s.nodes)
 	}
@@ -80,8 +81,11 @@ func (s *searcher) adopt(p Partition) (hierarchy, error) {
 		}
 		s.rebuild(labels, make([]block, len(names)))
 		levels = append(levels, s.state)
-		if level == len(p.Parents) || len(names) == 1 {
+		if !nested || len(names) == 1 {
 			return levels, nil
+		}
+		if level == len(p.Parents) {
+			p.Parents = append(slices.Clip(p.Parents), make([]int32, names[len(names)-1]+1))
 		}
 		if int(names[len(names)-1]) >= len(p.Parents[level]) {
 			return nil, errors.New("the hierarchy leaves a block without a group")

@@ -1,6 +1,10 @@
 package membership
 
-import "github.com/netfit/netfit/internal/random"
+import (
+	"slices"
+
+	"github.com/netfit/netfit/internal/random"
+)
 
 // subgraph is a small weighted graph without loops or direction.
 type subgraph struct {
@@ -30,6 +34,7 @@ type inside struct {
 	volume    float32
 
 	choice, edgesTo, seen []int32
+	firsts                []tally
 	clusterVolumes        []float32
 }
 
@@ -61,6 +66,46 @@ func (in *inside) load(st *state, members, position []int32) {
 		in.clusterOf[i] = int32(i)
 		in.volume += float32(volume)
 	}
+}
+
+// loadShared starts from the block's members too, but links each to the first
+// member with the same neighbour.
+func (in *inside) loadShared(st *state, members []int32) {
+	b := &st.blocks[st.labels[members[0]]]
+	slots := 16
+	for slots < 2*min(int(b.ends[0])+int(b.ends[1]), st.nodes) {
+		slots *= 2
+	}
+	in.firsts = resized(in.firsts, slots)
+	clear(in.firsts)
+	pairs, g := in.next.links[:0], &in.current
+	g.starts = resized(g.starts, len(members)+2)
+	clear(g.starts)
+	for i, node := range members {
+		for _, neighbour := range st.Of(int(node)) {
+			first := &in.firsts[int(uint64(neighbour)*0x9e3779b97f4a7c15>>32)&(slots-1)]
+			if first.key != neighbour+1 {
+				*first = tally{neighbour + 1, int32(i)}
+			} else if first.count != int32(i) {
+				pairs = append(pairs, tally{first.count, int32(i)})
+				g.starts[first.count+2]++
+				g.starts[i+2]++
+			}
+		}
+	}
+	in.clusterOf, g.volumes = resized(in.clusterOf, len(members)), resized(g.volumes, len(members))
+	for i := range members {
+		in.clusterOf[i], g.volumes[i] = int32(i), float32(g.starts[i+2])
+		g.starts[i+2] += g.starts[i+1]
+	}
+	g.links = resized(g.links, 2*len(pairs))
+	for _, p := range pairs {
+		g.links[g.starts[p.key+1]] = tally{p.count, 1}
+		g.starts[p.key+1]++
+		g.links[g.starts[p.count+1]] = tally{p.key, 1}
+		g.starts[p.count+1]++
+	}
+	in.volume, in.next.links = float32(len(g.links)), pairs
 }
 
 // oneIf compiles to a flag-setting instruction, not a branch.
@@ -137,6 +182,17 @@ func (in *inside) moveToBest(node int32, perVolume float32) (moves int) {
 	return oneIf(best != home)
 }
 
+// innerShare is the share of the edge ends that lie within the clusters just found.
+func (in *inside) innerShare() float64 {
+	inner := 0
+	for node, cluster := range in.choice {
+		for _, l := range in.current.of(int32(node)) {
+			inner += int(l.count) * oneIf(in.choice[l.key] == cluster)
+		}
+	}
+	return float64(inner) / float64(max(in.volume, 1))
+}
+
 // contract makes the clusters the nodes of the current graph.
 func (in *inside) contract(clusters int) {
 	clear(in.edgesTo)
@@ -181,5 +237,27 @@ func (in *inside) halve(stream *random.Stream) []int32 {
 		}
 	}
 	in.seen = queue
+	return in.choice
+}
+
+// hubs returns 1 for the members of highest degree, which hold about half of the edge ends.
+func (in *inside) hubs(net *network, members []int32) []int32 {
+	in.choice = resized(in.choice, len(members))
+	ends := 0
+	for i, node := range members {
+		in.choice[i] = int32(len(net.Of(int(node))))
+		ends += int(in.choice[i])
+	}
+	in.seen = append(in.seen[:0], in.choice...)
+	slices.Sort(in.seen)
+	highestLeaf, left := int32(0), ends/2
+	for _, degree := range in.seen {
+		if left -= int(degree); left >= 0 {
+			highestLeaf = degree
+		}
+	}
+	for i, degree := range in.choice {
+		in.choice[i] = int32(oneIf(degree > highestLeaf))
+	}
 	return in.choice
 }

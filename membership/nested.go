@@ -1,15 +1,80 @@
 package membership
 
-// nest turns a flat partition into a hierarchy.
-func (s *searcher) nest() hierarchy {
+import "slices"
+
+// restack fits the upper levels to the bottom one, starting from the groups
+// that its blocks inherited, and sets each level's ceiling for the next cycle.
+func (s *searcher) restack() {
 	levels := hierarchy{s.state}
-	for below := s.state; below.occupied > 2; {
-		up := upperSearcher(below, s.control)
-		up.startAfresh()
+	for level := 0; levels[level].occupied > 1; level++ {
+		var old *state
+		if level < len(s.upper) {
+			old = s.upper[level]
+		}
+		levels = append(levels, s.regroup(levels[level], old))
+	}
+	levels = s.withoutIdleLevels(levels)
+	for level := len(levels) - 1; level >= 0; level-- {
+		var above *state
+		if level+1 < len(levels) {
+			above = levels[level+1]
+		}
+		levels[level].placeUnder(above)
+	}
+	s.upper, s.screened = levels[1:], nil
+}
+
+// regroup searches for the groups of a level's blocks. old is the level that
+// grouped them before they changed, or nil.
+func (s *searcher) regroup(below, old *state) *state {
+	up := upperSearcher(below, s.control)
+	labels, groups := make([]uint16, up.nodes), make([]block, 1)
+	if old != nil {
+		for r, b := range below.blocks {
+			labels[r] = uint16(b.parent)
+		}
+		groups, up.ceiling = slices.Clone(old.blocks), old.ceiling
+		for r := range groups {
+			groups[r].failures = 0
+		}
+	}
+	up.rebuild(labels, groups)
+	if up.nodes > 2 {
+		up.brief = len(groups) > 1 && tune.brief > 0
 		up.improve()
-		if below = up.state; below.occupied > 1 {
-			levels = append(levels, below)
+	}
+	up.newMerger().finish()
+	return up.state
+}
+
+// withoutIdleLevels drops each middle level that costs more than it saves.
+func (s *searcher) withoutIdleLevels(levels hierarchy) hierarchy {
+	for level := len(levels) - 2; level > 0; level-- {
+		idle, above := levels[level], levels[level+1]
+		labels := make([]uint16, idle.nodes)
+		for node, r := range idle.labels {
+			labels[node] = above.labels[r]
+		}
+		joined := newSearcher(newObjective(idle.network, uniform, nil), s.control)
+		joined.rebuild(labels, slices.Clone(above.blocks))
+		if (hierarchy{joined.state}).cost() < levels[level:level+2].cost() || idle.occupied == idle.nodes {
+			levels = slices.Replace(levels, level, level+2, joined.state)
 		}
 	}
 	return levels
+}
+
+// placeUnder makes a level the ceiling of this one. It is nil at the top.
+func (st *state) placeUnder(above *state) {
+	st.ceiling, st.children = nil, nil
+	for r := range st.blocks {
+		st.blocks[r].parent = 0
+	}
+	if above != nil {
+		st.ceiling = newCeiling(above)
+		for r, group := range above.labels {
+			st.blocks[r].parent = int32(group)
+		}
+	}
+	st.summarise()
 }

@@ -20,6 +20,7 @@ func Search(ctx context.Context, g *graph.Graph, model Model, settings Settings)
 	if err := s.constrain(settings); err != nil {
 		return nil, err
 	}
+	s.nested = model.Nested
 	found, fixed := new(Found), o.fixedCost(settings.Pool)
 	s.observe = func(blocks int, cost float64) {
 		step := Step{blocks, cost + fixed}
@@ -37,10 +38,7 @@ func Search(ctx context.Context, g *graph.Graph, model Model, settings Settings)
 		return nil, err
 	}
 	s.improve()
-	levels := hierarchy{s.state}
-	if model.Nested {
-		levels = s.nest()
-	}
+	levels := s.levels()
 	if err := ctx.Err(); err != nil {
 		return nil, fmt.Errorf("search: %w", err)
 	}
@@ -100,47 +98,6 @@ func (s *searcher) constrain(settings Settings) error {
 	return nil
 }
 
-func (s *searcher) startAfresh() {
-	labels := make([]uint16, s.nodes)
-	for node := range labels {
-		labels[node] = uint16(s.side(int32(node)))
-	}
-	s.rebuild(labels, make([]block, 1+oneIf(s.bipartite())))
-	if tune.start == 1 && !s.bipartite() {
-		s.record()
-		s.startFromClusters()
-	}
-}
-
-// startFrom starts from a partition. Nodes that it leaves out are placed from their neighbours.
-func (s *searcher) startFrom(start []int32) error {
-	type key struct {
-		block int32
-		side  uint8
-	}
-	number := map[key]uint16{}
-	labels, blocks := make([]uint16, s.nodes), []block(nil)
-	for node, r := range start {
-		k := key{max(r, -1), s.side(int32(node))}
-		if _, seen := number[k]; !seen {
-			if len(blocks) == MaxBlocks {
-				return fmt.Errorf("the start has more than %d blocks", MaxBlocks)
-			}
-			number[k], blocks = uint16(len(blocks)), append(blocks, block{})
-		}
-		labels[node] = number[k]
-		if s.pinned != nil && s.pinned[node] {
-			blocks[number[k]].pinned = true
-		}
-	}
-	s.rebuild(labels, blocks)
-	s.record()
-	s.wakeAll()
-	s.descend()
-	s.mergeDown()
-	return nil
-}
-
 // DescriptionLength returns the description length of a partition, in nats.
 // Blocks may have any numbers from 0 up, with gaps; Count is not read.
 func DescriptionLength(g *graph.Graph, model Model, partition Partition) (float64, error) {
@@ -148,11 +105,8 @@ func DescriptionLength(g *graph.Graph, model Model, partition Partition) (float6
 	if err != nil {
 		return math.NaN(), err
 	}
-	if !model.Nested {
-		partition.Parents = nil
-	}
 	s := newSearcher(o, newControl(context.Background(), Settings{}))
-	levels, err := s.adopt(partition)
+	levels, err := s.adopt(partition, model.Nested)
 	if err != nil {
 		return math.NaN(), err
 	}

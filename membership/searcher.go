@@ -20,6 +20,9 @@ type searcher struct {
 	target       [2]int
 	sharedTarget bool
 	pinned       []bool
+	// A nested searcher keeps the levels above its own.
+	nested, brief bool
+	upper         hierarchy
 
 	flags    []uint8
 	workers  []*worker
@@ -31,7 +34,10 @@ type searcher struct {
 	units    []int32
 	position []int32
 
-	best snapshot
+	splitTries [2]tries
+	groupsRest int
+	firstCost  float64
+	best       snapshot
 	// observe, unless nil, hears of the partition at the end of each cycle.
 	observe func(blocks int, cost float64)
 }
@@ -71,6 +77,7 @@ type snapshot struct {
 	labels    []uint16
 	blocks    []block
 	objective objective
+	upper     hierarchy
 	cost      float64
 }
 
@@ -134,7 +141,16 @@ func (s *searcher) record() (gain float64) {
 		})
 		s.screened = nil
 	}
+	if s.nested {
+		s.restack()
+	}
 	cost := s.cost()
+	if s.nested {
+		cost = s.levels().cost()
+	}
+	if s.firstCost == 0 {
+		s.firstCost = cost
+	}
 	if s.observe != nil {
 		s.observe(s.occupied, cost)
 	}
@@ -142,15 +158,20 @@ func (s *searcher) record() (gain float64) {
 		return math.Inf(1)
 	}
 	if gain = s.best.cost - cost; gain > 0 {
-		s.best = snapshot{append(s.best.labels[:0], s.labels...), slices.Clone(s.blocks), *s.objective, cost}
+		s.best = snapshot{append(s.best.labels[:0], s.labels...), slices.Clone(s.blocks), *s.objective, s.upper, cost}
 	}
 	return gain
 }
 
 // restore returns to the best partition.
 func (s *searcher) restore() {
-	*s.objective = s.best.objective
-	if !slices.Equal(s.labels, s.best.labels) {
-		s.rebuild(slices.Clone(s.best.labels), slices.Clone(s.best.blocks))
+	*s.objective, s.upper, s.screened = s.best.objective, s.best.upper, nil
+	if slices.Equal(s.labels, s.best.labels) {
+		copy(s.blocks, s.best.blocks)
+		s.summarise()
+		return
 	}
+	s.rebuild(slices.Clone(s.best.labels), slices.Clone(s.best.blocks))
 }
+
+func (s *searcher) levels() hierarchy { return append(hierarchy{s.state}, s.upper...) }

@@ -58,6 +58,7 @@ type worker struct {
 	sums    []float64
 	shortlist
 	inside
+	valueSeeder valueSeeder
 }
 
 func (w *worker) reserve(blocks int) {

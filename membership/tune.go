@@ -11,22 +11,17 @@ import (
 )
 
 var tune = struct {
-	screenCells, rounds, maxRound, refresh, linked, alike, screened, clusterStop, groupLevels, failures, splitSweeps, seedLevels     int
-	mergeLinked, mergeSimilar, stalls, hotSweeps, descents, startPasses, start, trace                                                int
-	margin, marginT, groupResolution, churn, splitStop, excuse, innerShare, seedResolution, tolerance, temperature, groupTemperature float64
-	descendStop, mergeShare, startBlocks, startResolution, pack                                                                      float64
-	a, b, c, d                                                                                                                       float64
-}{
-	screenCells: 1 << 20, rounds: 16, maxRound: 4096, refresh: 8, linked: 3, alike: 2, screened: 2, clusterStop: 20, groupLevels: 2, failures: 2, splitSweeps: 4, seedLevels: 0,
-	mergeLinked: 1, mergeSimilar: 3, stalls: 1, hotSweeps: 2, descents: 3, startPasses: 3, start: 0,
-	margin: 1, marginT: 3, groupResolution: 1, churn: 0.3, splitStop: 0.05, excuse: 0.3, innerShare: 0.3, seedResolution: 2, tolerance: 0.01, temperature: 0.8,
-	descendStop: 0.002, mergeShare: 0.3, startBlocks: 1, startResolution: 0.3, pack: 0.1,
-}
+	screenCells, rounds, maxRound, refresh, linked, alike, screened, clusterStop, groupLevels, failures, fewFailures, splitSweeps, mergeLinked, mergeSimilar, hotSweeps, descents, startPasses, trace, brief, roomyStalls, fewStalls, growing, growSweeps, groupsRest, smallNodes, smallStalls, cheapAbove, fewBlocks int
+	margin, marginT, groupResolution, churn, splitStop, excuse, innerShare, tolerance, temperature, groupTemperature, descendStop, mergeShare, startBlocks, startResolution, pack, roomy, cooling, groupsPay, startShare, packRoom, clear, byDegree, a, b                                                             float64
+}{screenCells: 1 << 20, rounds: 12, maxRound: 4096, refresh: 8, linked: 3, alike: 2, screened: 2, clusterStop: 20, groupLevels: 3, failures: 3, fewFailures: 4, splitSweeps: 7, mergeLinked: 1, mergeSimilar: 3, hotSweeps: 3, descents: 4, startPasses: 3, trace: 0, brief: 1, roomyStalls: 3, fewStalls: 4, growing: 30, growSweeps: 1, groupsRest: 2, smallNodes: 4000, smallStalls: 6, cheapAbove: 0, fewBlocks: 20, margin: 1, marginT: 3, groupResolution: 1, churn: 0.15, splitStop: 0.05, excuse: 0.15, innerShare: 0.5, tolerance: 0.005, temperature: 0.9, groupTemperature: 0, descendStop: 0.002, mergeShare: 0.35, startBlocks: 0.3, startResolution: 0.03, pack: 0.1, roomy: 15, cooling: 1, groupsPay: 0.001, startShare: 0.15, packRoom: 4, clear: 5, byDegree: 1, a: 3, b: 5}
 
 var stats struct{ visits, moves, exact int }
 var began = time.Now()
 
+var base = tune
+
 func SetTune(text string) {
+	tune = base
 	for _, kv := range strings.Fields(text) {
 		k, v, _ := strings.Cut(kv, "=")
 		f := reflect.ValueOf(&tune).Elem().FieldByName(k)

@@ -24,37 +24,28 @@ type valueSeeder struct {
 	means          []float32 // by column
 }
 
-// seedByValues gives a sibling the members of a block that lean one way, and
-// reports whether it did. It leaves the cut to the wiring where values show none.
-func (s *searcher) seedByValues(v *valueSeeder, members []int32, sibling int32, labels []uint16, stream *random.Stream) bool {
+// pickByValues is pickHalf for the members that lean one way. It returns nil,
+// and leaves the cut to the wiring, where values show none.
+func (s *searcher) pickByValues(v *valueSeeder, members []int32, stream *random.Stream) []int32 {
 	if s.values == nil {
-		return false
+		return nil
 	}
 	block := int32(s.labels[members[0]])
 	lead := s.valuesLead(block)
 	if !lead && s.occupied > 2 && s.blocks[block].failures == 0 {
-		return false
+		return nil
 	}
 	// On noise, a vector's growth rises to about twice that of a random one.
 	const clearRise = 2.2
 	v.load(s.state, members, stream)
 	if rise := v.converge(stream); !lead && rise < clearRise {
-		return false
+		return nil
 	}
-	leaves := func(member int) bool { return v.leanings[member] > 0 && (s.pinned == nil || !s.pinned[members[member]]) }
-	leaving := 0
-	for member := range members {
-		leaving += oneIf(leaves(member))
+	chosen := v.ends // spent by now
+	for member, leaning := range v.leanings {
+		chosen[member] = int32(oneIf(leaning > 0))
 	}
-	if leaving == 0 || leaving == len(members) {
-		return false
-	}
-	for member, node := range members {
-		if s.flags[node] = awake; leaves(member) {
-			labels[node] = uint16(sibling)
-		}
-	}
-	return true
+	return chosen
 }
 
 // valuesLead reports whether the blocks so far say more about a block's values
