@@ -36,6 +36,7 @@ func (v *valueFit) search(ctx context.Context, model membership.Model, settings 
 			best.CutShort = true
 			break
 		}
+		v.candidates = trial.candidates
 		settings.Seed = uint64(random.Stream(settings.Seed).Fork(1))
 	}
 	*v = bestState
@@ -81,6 +82,9 @@ func (v *valueFit) alternate(ctx context.Context, model membership.Model, settin
 		_, length := family.Measure(found.Values.(family.Family), grouping)
 		if err := v.choose(ctx, grouping); err != nil {
 			return nil, err
+		}
+		if v.covariates != nil && v.runnerUp != nil {
+			v.candidates = []string{v.chosen.name, v.runnerUp.name} // each costs a regression
 		}
 		gain := length + before.price() - v.chosen.length
 		steps = append(steps, found.Steps...)

@@ -75,7 +75,8 @@ func prepareValues(g *graph.Graph, options *Options) (*valueFit, error) {
 	case options.Structure == None:
 		return nil, errors.New("structure none needs edge values that vary, since it leaves nothing else to carry the blocks")
 	case len(g.Covariates()) > 0:
-		return nil, errors.New("covariates need edge values that vary, since those are what they explain")
+		return nil, errors.New("covariates explain edge values, and there are none that vary; " +
+			"zeros are read as no edge unless you pass --structure none")
 	case options.Structure == "":
 		options.Structure = DegreeCorrected
 	}

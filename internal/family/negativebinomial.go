@@ -65,15 +65,7 @@ func (n *negativeBinomial) reduce(value, offset float64) (weight, statistic floa
 func (n *negativeBinomial) WithOffsets(offsets, predictors []float64) Regression {
 	size, logSizeError := n.Dispersion, 0.0
 	if n.freeSize {
-		size, logSizeError = bestSize(size, func(size float64) (length float64) {
-			trial := n.withSize(size)
-			for edge, value := range n.column.values {
-				if !math.IsNaN(value) {
-					length -= trial.LogDensity(predictors[edge:], 0, value)
-				}
-			}
-			return length
-		})
+		size, logSizeError = n.bestSizeAt(predictors)
 	}
 	adjusted := n.withSize(size)
 	adjusted.adjusted, adjusted.logSizeError = true, logSizeError
@@ -82,6 +74,22 @@ func (n *negativeBinomial) WithOffsets(offsets, predictors []float64) Regression
 		adjusted.base += n.column.parameterPrice()
 	}
 	return adjusted
+}
+
+func (n *negativeBinomial) bestSizeAt(predictors []float64) (size, logError float64) {
+	means := make([]float64, len(predictors))
+	for edge, predictor := range predictors {
+		means[edge] = math.Exp(predictor)
+	}
+	return bestSize(n.Dispersion, func(size float64) float64 {
+		length := -n.withSize(size).totalLogWays()
+		for edge, value := range n.column.values {
+			if count := n.Statistic(value); !math.IsNaN(count) {
+				length += (size + count) * math.Log(size+means[edge])
+			}
+		}
+		return length - float64(n.column.known)*size*math.Log(size)
+	})
 }
 
 func (n *negativeBinomial) Cost(sums []float64) float64 {
@@ -107,10 +115,7 @@ func (n *negativeBinomial) Retune(pairs iter.Seq[[]float64]) Evidence {
 func (n *negativeBinomial) retune(pairs []pairSums) *negativeBinomial {
 	at := func(size float64) *negativeBinomial {
 		trial := n.withSize(size)
-		trial.base = n.column.parameterPrice()
-		for value, count := range n.column.tally() {
-			trial.base -= count * trial.logWays(n.Statistic(value))
-		}
+		trial.base = n.column.parameterPrice() - trial.totalLogWays()
 		return trial
 	}
 	size, logSizeError := bestSize(n.Dispersion, func(size float64) float64 {
@@ -177,6 +182,13 @@ func (n *negativeBinomial) Report(parameters, errors []float64) []Parameter {
 // logWays returns the logarithm of the density's binomial coefficient.
 func (n *negativeBinomial) logWays(count float64) float64 {
 	return logGamma(count+n.Dispersion) - logGamma(n.Dispersion) - logGamma(count+1)
+}
+
+func (n *negativeBinomial) totalLogWays() (total float64) {
+	for value, count := range n.column.tally() {
+		total += count * n.logWays(n.Statistic(value))
+	}
+	return total
 }
 
 func (n *negativeBinomial) LogDensity(parameters []float64, offset, value float64) float64 {
