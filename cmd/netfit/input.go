@@ -9,8 +9,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/io/read"
 	"github.com/netfit/netfit/internal/prose"
+	"github.com/netfit/netfit/io/read"
 	"github.com/netfit/netfit/sbm"
 )
 
@@ -38,8 +38,8 @@ func readFlags() []cli.Flag {
 		text("encoding", "`NAME` of the text's encoding, such as windows-1252"),
 		text("delimiter", "`NAME` of what parts the fields: comma, tab, semicolon, bar or space"),
 		text("decimal", "decimal `MARK`: point or comma"),
-		text("header", "whether the first row names the columns: `yes` or no"),
-		text("comments", "whether lines that start with # or % are comments: `yes` or no"),
+		text("header", "`yes|no`: the first row names the columns"),
+		text("comments", "`yes|no`: lines that start with # or % are comments"),
 		text("sheet", "`NAME` of the workbook's sheet"),
 		text("names", "node `ATTRIBUTE` that names the nodes in a graph format, or id"),
 	}

@@ -31,7 +31,7 @@ const cleanUpTime = 800 * time.Millisecond
 func commands() []*cli.Command {
 	return []*cli.Command{
 		// Fitting and judging partitions.
-		statsCommand(),
+		fitCommand(), statsCommand(), scoreCommand(), compareCommand(),
 
 		// Using a saved fit.
 

@@ -66,12 +66,16 @@ func fitOptions(c *cli.Context) (sbm.Options, error) {
 		return options, usagef("--effort must be a number above 0")
 	case c.IsSet("chains") && options.Chains == 0:
 		return options, usagef("--chains must be at least 1")
-	case options.Nested && options.Structure == sbm.Assortative:
-		return options, usagef("the assortative model has no nested form; drop --nested or --structure")
+	case options.Nested && !canNest(options.Structure):
+		return options, usagef("--structure %s has no nested form", options.Structure)
 	case options.Values == "none" && (options.Structure == sbm.None || c.IsSet("covariates")):
 		return options, usagef("--structure none and --covariates need the values that --values none ignores")
 	}
 	return options, nil
+}
+
+func canNest(structure sbm.Structure) bool {
+	return structure != sbm.Assortative && structure != sbm.None
 }
 
 func isPositive(x float64) bool { return x > 0 && !math.IsInf(x, 1) }

@@ -1,0 +1,154 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/netfit/netfit/io/export"
+	"github.com/netfit/netfit/io/read"
+	"github.com/netfit/netfit/io/report"
+	"github.com/netfit/netfit/io/result"
+	"github.com/netfit/netfit/sbm"
+)
+
+const reportFile = "report.html"
+
+func fitCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "fit",
+		Usage:     "find the blocks of a network",
+		ArgsUsage: "FILE",
+		Description: "Reads a graph from FILE, or from standard input for -, and gives each node's block with its\n" +
+			"probability. With -o it also saves the parameters, with intervals, and a report.",
+		Flags: slices.Concat([]cli.Flag{
+			outputFlag("save the result in `DIR` instead of printing the node table"),
+			switchFlag("nested", "fit a hierarchy, which can see smaller blocks"),
+			&cli.StringFlag{Name: "l1", Usage: "select among the covariates with penalty `TAU`, or auto"},
+			&cli.StringFlag{Name: "init", Usage: "start from the partition in `FILE` and keep its numbering"},
+			&cli.StringFlag{Name: "fixed", Usage: "pin the nodes in `FILE` to their blocks"},
+			&cli.StringFlag{Name: "export", Usage: "write the graph with its blocks to `FILE`.graphml or FILE.gexf"},
+			scheduleFlag(), threadsFlag(), quietFlag(), forceFlag(),
+		}, modelFlags(), searchFlags(), readFlags()),
+		Action: runFit,
+	}
+}
+
+// fitJob is one run of the fit command.
+type fitJob struct {
+	c               *cli.Context
+	options         sbm.Options
+	dir, exportPath string
+	exportFormat    export.Format
+
+	account *read.Account
+	fit     *sbm.Result
+}
+
+func runFit(c *cli.Context) error {
+	args, err := arguments(c, "FILE")
+	if err != nil {
+		return err
+	}
+	job := &fitJob{c: c, dir: c.String("output"), exportPath: c.String("export")}
+	if err := job.parseFlags(); err != nil {
+		return err
+	}
+	if err := job.checkOutputs(); err != nil {
+		return err
+	}
+	if err := job.readAndFit(args[0]); err != nil {
+		return err
+	}
+	if err := job.write(); err != nil {
+		return err
+	}
+	if !c.Bool("quiet") {
+		job.summarise()
+	}
+	return nil
+}
+
+func (j *fitJob) parseFlags() (err error) {
+	if j.options, err = fitOptions(j.c); err != nil {
+		return err
+	}
+	if j.c.IsSet("output") && j.dir == "" {
+		return usagef("-o needs the name of a directory")
+	}
+	if j.dir == "-" {
+		j.dir = ""
+	}
+	if j.c.IsSet("export") {
+		if j.exportFormat, err = export.FormatOf(j.exportPath); err != nil {
+			return usagef("--export: %w", err)
+		}
+	}
+	_, err = readOptions(j.c)
+	return err
+}
+
+func (j *fitJob) checkOutputs() error {
+	if j.dir != "" {
+		if err := result.Check(j.dir, j.saveOptions()); errors.Is(err, result.ErrExists) {
+			return fmt.Errorf("%w; use --force to replace it", err)
+		} else if err != nil {
+			return err
+		}
+	}
+	err := checkOutput(j.c, j.exportPath)
+	if errors.Is(err, fs.ErrNotExist) && j.dir != "" && filepath.Dir(j.exportPath) == filepath.Clean(j.dir) {
+		return nil // saving will make the directory
+	}
+	return err
+}
+
+func (j *fitJob) readAndFit(path string) error {
+	bar := newProgress(j.c)
+	defer bar.clear()
+	bar.show(0, "reading")
+	g, account, err := readGraph(j.c, path)
+	if err != nil {
+		return err
+	}
+	j.account = account
+	notes, err := readStart(j.c, g, &j.options)
+	if err != nil {
+		return err
+	}
+	account.Notes = append(account.Notes, notes...)
+	j.options.Progress = bar.showFit("fit")
+	j.fit, err = sbm.Fit(j.c.Context, g, j.options)
+	if err != nil {
+		return fmt.Errorf("%s: %w", account.File, err)
+	}
+	return nil
+}
+
+func (j *fitJob) saveOptions() result.Options {
+	options := result.Options{Force: j.c.Bool("force"), Input: j.account}
+	options.Extras = []result.File{{Name: reportFile, Write: j.writeReport}}
+	return options
+}
+
+func (j *fitJob) writeReport(w io.Writer) error {
+	options := report.Options{Title: filepath.Base(j.account.File), Reading: j.account.Notes, Notes: j.advice()}
+	return report.Write(w, j.fit, options)
+}
+
+func (j *fitJob) write() (err error) {
+	if j.dir == "" {
+		err = result.WriteNodes(j.c.Context, j.c.App.Writer, j.fit)
+	} else {
+		err = result.Save(j.c.Context, j.dir, j.fit, j.saveOptions())
+	}
+	if err != nil || j.exportPath == "" {
+		return err
+	}
+	return writeOutput(j.c, j.exportPath, func(w io.Writer) error { return export.Write(w, j.fit, j.exportFormat) })
+}
