@@ -34,6 +34,7 @@ func commands() []*cli.Command {
 		fitCommand(), statsCommand(), scoreCommand(), compareCommand(),
 
 		// Using a saved fit.
+		predictCommand(), assignCommand(), checkCommand(),
 
 		// Simulation.
 		generateCommand(),

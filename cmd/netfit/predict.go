@@ -1,0 +1,124 @@
+package main
+
+import (
+	"math"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/prose"
+	"github.com/netfit/netfit/internal/sheet"
+	"github.com/netfit/netfit/io/read"
+	"github.com/netfit/netfit/sbm"
+)
+
+func predictCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "predict",
+		Usage:     "give the edge probability of pairs of nodes, or the likeliest missing edges",
+		UsageText: "netfit predict DIR PAIRS\nnetfit predict DIR --top N",
+		Description: "Prints source,target,probability for each row of PAIRS, in order, from the fit saved in DIR.\n" +
+			"A fit with edge values adds the expected value.",
+		Flags: slices.Concat([]cli.Flag{
+			&cli.IntFlag{Name: "top", Usage: "list the `N` likeliest missing edges instead of reading PAIRS", DefaultText: "none"},
+			&cli.Float64Flag{Name: "effort", Usage: "sample `N` times as much", DefaultText: "the fit's effort times its chains"},
+			outputFlag("write the table to `FILE`"), threadsFlag(), quietFlag(), forceFlag(),
+		}, readFlagsWithout("weight", "nodes", "repeats", "names")),
+		Action: runPredict,
+	}
+}
+
+func runPredict(c *cli.Context) error {
+	wanted := []string{"DIR", "PAIRS"}
+	if c.IsSet("top") {
+		wanted = wanted[:1]
+	}
+	args, err := arguments(c, wanted...)
+	if err != nil {
+		return err
+	}
+	options := sbm.PredictOptions{Effort: c.Float64("effort"), Threads: c.Int("threads")}
+	if top := c.Int("top"); c.IsSet("top") && (top < 1 || top > sbm.MaxMissingEdges) {
+		return usagef("--top must be from 1 to %s", prose.Grouped(sbm.MaxMissingEdges))
+	}
+	if c.IsSet("effort") && !isPositive(options.Effort) {
+		return usagef("--effort must be a positive number")
+	}
+	fit, err := openFit(c, args[0])
+	if err != nil {
+		return err
+	}
+	var predictions *sbm.Predictions
+	if c.IsSet("top") {
+		predictions, err = fit.MissingEdges(c.Context, c.Int("top"), options)
+	} else {
+		predictions, err = predictPairs(c, fit, args[1], options)
+	}
+	if err != nil {
+		return err
+	}
+	if fit.Options.Structure == sbm.None {
+		say(c, "The fit has structure none, so probability is that of a value other than 0, or 1 where 0 is nothing special.")
+	}
+	return printTable(c, predictionTable(fit.Graph, predictions))
+}
+
+func predictPairs(c *cli.Context, fit *savedFit, path string, options sbm.PredictOptions) (*sbm.Predictions, error) {
+	reading, err := fit.readOptions(c, path)
+	if err != nil {
+		return nil, err
+	}
+	reading.Weight = "none"
+	list, err := read.PairFile(c.Context, path, reading)
+	if err != nil {
+		return nil, err
+	}
+	unguardNames(list, fit.Graph)
+	pairs, err := fit.Locate(list)
+	if err != nil {
+		return nil, inFile(path, err)
+	}
+	if options.Covariates = list.Covariates; len(list.Covariates) == 0 && len(fit.Coefficients) > 0 {
+		say(c, "The pairs come without covariates, so values are those at average covariates.")
+	}
+	predictions, err := fit.Predict(c.Context, pairs, options)
+	if err != nil {
+		return nil, inFile(path, err)
+	}
+	return predictions, nil
+}
+
+// unguardNames restores the names that came from one of netfit's own tables.
+func unguardNames(list graph.EdgeList, g *graph.Graph) {
+	for i, name := range list.Names {
+		if original := sheet.Original(name); original != name {
+			side := 0
+			if list.Sides != nil {
+				side = int(list.Sides[i])
+			}
+			if _, ok := g.Find(original, side); ok {
+				list.Names[i] = original
+			}
+		}
+	}
+}
+
+func predictionTable(g *graph.Graph, p *sbm.Predictions) sheet.Table {
+	header := "source,target,probability"
+	if p.Values != nil {
+		header += ",value"
+	}
+	return sheet.Table{Header: header, Rows: len(p.Pairs), AppendRow: func(row []byte, i int) []byte {
+		row = append(sheet.AppendText(row, g.Name(int(p.Pairs[i].From))), ',')
+		row = append(sheet.AppendText(row, g.Name(int(p.Pairs[i].To))), ',')
+		row = sheet.AppendNumber(row, p.Probabilities[i], predictedDigits)
+		switch {
+		case p.Values == nil:
+			return row
+		case p.Labels != nil && !math.IsNaN(p.Values[i]):
+			return sheet.AppendText(append(row, ','), p.Labels[int(p.Values[i])])
+		}
+		return sheet.AppendNumber(append(row, ','), p.Values[i], predictedDigits)
+	}}
+}

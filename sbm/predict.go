@@ -1,0 +1,261 @@
+package sbm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/parallel"
+)
+
+// PredictOptions configure a prediction. The zero value is a good default.
+type PredictOptions struct {
+	// Covariates holds the pairs' covariates, matched to the fit's by name.
+	// Without them, values are those expected at average covariates.
+	Covariates []graph.Column
+	// Effort scales the sampling done for the prediction; 0 means the fit's
+	// effort times its number of chains.
+	Effort float64
+	// Threads limits the cores used; 0 uses all. It never changes the result.
+	Threads int
+}
+
+// Predictions holds what a fit expects of some pairs of nodes.
+type Predictions struct {
+	// Pairs index the nodes of the fitted graph.
+	Pairs []graph.Edge
+	// Probabilities holds each pair's chance of an edge in a new graph from the
+	// model. Under the structure None it is the chance of a value other than 0,
+	// or 1 where 0 is a value like any other.
+	Probabilities []float64
+	// Values holds the value expected of each pair, given that it is joined. It
+	// is nil without a model of values.
+	Values []float64
+	// Labels is not nil where values are text. Values then index the likeliest label.
+	Labels []string
+}
+
+// Predict gives each pair's edge probability and expected value, averaged over
+// the posterior of the memberships. A pair's answer does not depend on the other pairs.
+//
+// Each call first prepares the model, at a cost of about a tenth of a second or
+// a few passes over the edges, so ask about many pairs at once.
+func (r *Result) Predict(ctx context.Context, pairs []graph.Edge, options PredictOptions) (*Predictions, error) {
+	for i, pair := range pairs {
+		if min(pair.From, pair.To) < 0 || int(max(pair.From, pair.To)) >= r.Graph.NodeCount() {
+			return nil, fmt.Errorf("pair %d has an end that is not a node of the fitted graph", i)
+		}
+	}
+	pool := parallel.NewPool(options.Threads)
+	defer pool.Close()
+	p, err := r.newPredictor(ctx, options.Effort, pool)
+	if err != nil {
+		return nil, err
+	}
+	return p.predict(ctx, pairs, options.Covariates)
+}
+
+// UnknownNodeError reports a name that the fitted graph does not have.
+type UnknownNodeError struct {
+	Name string
+	// Line is the first line of the input with that name, or 0 if unknown.
+	Line int
+	// OtherSide tells that the other side of a bipartite graph has the name.
+	OtherSide bool
+}
+
+func (e *UnknownNodeError) Error() string {
+	if e.OtherSide {
+		return fmt.Sprintf("node %q is on the other side of the fitted graph; are the columns swapped?", e.Name)
+	}
+	return fmt.Sprintf("node %q is not in the fitted graph", e.Name)
+}
+
+// Locate returns a list's pairs, in their order, as nodes of the fitted graph.
+// The error for a name that it lacks is an [*UnknownNodeError].
+func (r *Result) Locate(list graph.EdgeList) ([]graph.Edge, error) {
+	if r.Graph.Bipartite() != (list.Sides != nil) || list.Sides != nil && len(list.Sides) != len(list.Names) {
+		return nil, errors.New("the list must give each node's side if the fitted graph is bipartite, and only then")
+	}
+	sideOf := func(node int32) int {
+		if list.Sides == nil {
+			return 0
+		}
+		return int(min(list.Sides[node], 1))
+	}
+	nodes := make([]int32, len(list.Names))
+	for i, name := range list.Names {
+		node, ok := r.Graph.Find(name, sideOf(int32(i)))
+		if nodes[i] = int32(node); !ok {
+			nodes[i] = -1
+		}
+	}
+	pairs := make([]graph.Edge, len(list.Edges))
+	for i, edge := range list.Edges {
+		for _, end := range [2]int32{edge.From, edge.To} {
+			if end < 0 || int(end) >= len(nodes) {
+				return nil, fmt.Errorf("pair %d has an end without a name", i)
+			}
+			if nodes[end] < 0 {
+				unknown := &UnknownNodeError{Name: list.Names[end]}
+				_, unknown.OtherSide = r.Graph.Find(unknown.Name, 1-sideOf(end))
+				if i < len(list.Lines) {
+					unknown.Line = int(list.Lines[i])
+				}
+				return nil, unknown
+			}
+		}
+		pairs[i] = graph.Edge{From: nodes[edge.From], To: nodes[edge.To]}
+	}
+	return pairs, nil
+}
+
+// predictor answers for pairs of a result's nodes.
+type predictor struct {
+	*Result
+	propensities
+	pool *parallel.Pool
+	// values is nil without a model of values.
+	values *ValueDistribution
+	// fitted has the result's own blocks, and further the draws made for prediction.
+	fitted  *blockView
+	further []*blockView
+}
+
+// newFittedPredictor prepares a predictor that has no further draws.
+func (r *Result) newFittedPredictor(pool *parallel.Pool) (*predictor, error) {
+	values, err := r.ValueDistribution()
+	if err != nil {
+		return nil, err
+	}
+	p := &predictor{Result: r, propensities: r.newPropensities(), pool: pool, values: values}
+	p.fitted = p.fittedView()
+	return p, nil
+}
+
+func (r *Result) newPredictor(ctx context.Context, effort float64, pool *parallel.Pool) (*predictor, error) {
+	if !(effort >= 0) || math.IsInf(effort, 0) {
+		return nil, errors.New("the effort must be a positive number")
+	}
+	if effort == 0 {
+		effort = r.Options.Effort * float64(r.Options.Chains)
+	}
+	p, err := r.newFittedPredictor(pool)
+	if err != nil {
+		return nil, err
+	}
+	p.further, err = p.drawFurther(ctx, effort)
+	return p, err
+}
+
+func (p *predictor) predict(ctx context.Context, pairs []graph.Edge, covariates []graph.Column) (*Predictions, error) {
+	offsets, err := p.offsets(covariates, len(pairs))
+	if err != nil {
+		return nil, err
+	}
+	predictions := &Predictions{Pairs: pairs, Probabilities: p.probabilities(ctx, pairs, offsets)}
+	if p.values != nil {
+		predictions.Values, predictions.Labels = p.expectedValues(ctx, pairs, offsets), p.values.Labels()
+	}
+	return predictions, ctx.Err()
+}
+
+// inChunks runs do over ranges of [0, n), and skips the rest once the context has ended.
+func (p *predictor) inChunks(ctx context.Context, n int, do func(from, to int)) {
+	const chunk = 4096
+	p.pool.Chunks(n, chunk, func(_, from, to int) {
+		if ctx.Err() == nil {
+			do(from, to)
+		}
+	})
+}
+
+func (p *predictor) probabilities(ctx context.Context, pairs []graph.Edge, offsets linearOffsets) []float64 {
+	if p.Options.Structure == None {
+		return p.nonzeroProbabilities(ctx, pairs, offsets)
+	}
+	probabilities := make([]float64, len(pairs))
+	share := 1.0
+	if len(p.further) > 0 {
+		share = fittedShare
+	}
+	rates := p.fitted.cached(len(pairs))
+	p.inChunks(ctx, len(pairs), func(from, to int) {
+		for i := from; i < to; i++ {
+			probabilities[i] = share * p.averageChance(rates, pairs[i])
+		}
+	})
+	for _, view := range p.further {
+		rates, weight := view.cached(len(pairs)), (1-share)/float64(len(p.further))
+		p.inChunks(ctx, len(pairs), func(from, to int) {
+			for i, pair := range pairs[from:to] {
+				rate := rates.at(view.labels[pair.From], view.labels[pair.To])
+				probabilities[from+i] += weight * edgeChance(rate*p.product(pair))
+			}
+		})
+	}
+	loopChances := p.loopChances()
+	for i, pair := range pairs {
+		if pair.From == pair.To {
+			probabilities[i] = loopChances[p.Block[pair.From]]
+		}
+		probabilities[i] = min(1, probabilities[i])
+	}
+	return probabilities
+}
+
+// averageChance averages a pair's chance of an edge over both nodes' membership probabilities.
+func (p *predictor) averageChance(rates rateCache, pair graph.Edge) float64 {
+	var chance, total float64
+	product := p.product(pair)
+	p.overBlocks(pair, func(r, s uint16, weight float64) {
+		chance += weight * edgeChance(rates.at(r, s)*product)
+		total += weight
+	})
+	return chance / total
+}
+
+// overBlocks visits the pairs of blocks that two nodes may be in, with their
+// probabilities. Those may sum to less than 1.
+func (p *predictor) overBlocks(pair graph.Edge, visit func(r, s uint16, weight float64)) {
+	if !p.Graph.Directed() && pair.From > pair.To {
+		pair.From, pair.To = pair.To, pair.From // so that both orders round alike
+	}
+	fromBlocks, fromChances := p.Memberships.Of(int(pair.From))
+	toBlocks, toChances := p.Memberships.Of(int(pair.To))
+	for i, r := range fromBlocks {
+		for j, s := range toBlocks {
+			visit(r, s, float64(fromChances[i])*float64(toChances[j]))
+		}
+	}
+}
+
+func (p *predictor) product(pair graph.Edge) float64 {
+	return float64(p.out[pair.From]) * float64(p.in[pair.To])
+}
+
+// edgeChance returns 1 − exp(−rate), by a quicker series for the small rates that most pairs have.
+func edgeChance(rate float64) float64 {
+	if rate < 1.0/16 {
+		return rate * (1 - rate*(1.0/2-rate*(1.0/6-rate*(1.0/24-rate*(1.0/120)))))
+	}
+	return 1 - math.Exp(-rate)
+}
+
+// loopChances returns each block's share of nodes with a loop, shrunk towards the graph's.
+func (p *predictor) loopChances() []float64 {
+	chances := make([]float64, p.Blocks)
+	looped := 0.0
+	for i, node := range p.loops {
+		if i == 0 || node != p.loops[i-1] {
+			chances[p.Block[node]]++
+			looped++
+		}
+	}
+	for block, shape := range p.fitted.shapes {
+		chances[block] = (chances[block] + looped/float64(len(p.Block))) / (shape.nodes + 1)
+	}
+	return chances
+}

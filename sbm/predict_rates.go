@@ -1,0 +1,216 @@
+package sbm
+
+import (
+	"math"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/parallel"
+	"github.com/netfit/netfit/membership"
+)
+
+// Bounds on the shape of the prior over rates. The lower one keeps an empty
+// pair of blocks possible; at the upper one pairs are as good as alike.
+const (
+	minRateShape = 0.25
+	maxRateShape = 1000
+)
+
+// rateTable holds the edges per product of propensities between any two blocks.
+// Each pair's count is shrunk towards the rate of its groups one level up, by a
+// gamma prior whose shape is estimated from all pairs. The top level's groups
+// are the graph's sides. Memory follows the pairs that have edges.
+type rateTable struct {
+	directed, bipartite bool
+	sides               []int
+	pairs               *membership.PairIndex
+	edges               []float64
+	// out and in sum the propensities in each block, and own the products of
+	// propensities over ordered pairs that a lower level has accounted for.
+	out, in, own []float64
+
+	parents         []int32
+	above           *rateTable
+	inside, between ratePrior
+}
+
+// ratePrior is a gamma law whose mean is scale times the rate one level up.
+type ratePrior struct{ scale, shape float64 }
+
+func newRateTable(directed, bipartite bool, blocks int) *rateTable {
+	return &rateTable{
+		directed: directed, bipartite: bipartite,
+		sides: make([]int, blocks), pairs: membership.NewPairIndex(blocks, directed),
+		out: make([]float64, blocks), in: make([]float64, blocks), own: make([]float64, blocks),
+	}
+}
+
+// countRates returns the unsmoothed table averaged over some assignments of nodes to blocks.
+func countRates(g *graph.Graph, p propensities, draws [][]uint16, blocks int, pool *parallel.Pool) *rateTable {
+	t := newRateTable(g.Directed(), g.Bipartite(), blocks)
+	weight := 1 / float64(len(draws))
+	labels := make([]int32, g.NodeCount())
+	for _, draw := range draws {
+		for node, block := range draw {
+			labels[node], t.sides[block] = int32(block), g.Side(node)
+			out, in := float64(p.out[node]), float64(p.in[node])
+			t.out[block] += weight * out
+			t.in[block] += weight * in
+			t.own[block] += weight * out * in
+		}
+		index, edges := membership.CountEdges(g, membership.Partition{Blocks: labels, Count: blocks}, pool)
+		for _, node := range p.loops {
+			edges[index.Find(labels[node], labels[node])]--
+		}
+		for number, pair := range index.Pairs {
+			t.add(pair.From, pair.To, weight*edges[number])
+		}
+	}
+	return t
+}
+
+func (t *rateTable) add(from, to int32, edges float64) {
+	number := t.pairs.Add(from, to)
+	if number == len(t.edges) {
+		t.edges = append(t.edges, 0)
+	}
+	t.edges[number] += edges
+}
+
+func (t *rateTable) blocks() int { return len(t.sides) }
+
+func (t *rateTable) count(from, to int32) float64 {
+	if number := t.pairs.Find(from, to); number >= 0 {
+		return t.edges[number]
+	}
+	return 0
+}
+
+// exposure returns the number of edges that a rate of 1 would give.
+func (t *rateTable) exposure(from, to int32) float64 {
+	if t.bipartite && t.sides[from] == t.sides[to] {
+		return 0
+	}
+	product := t.out[from] * t.in[to]
+	if from != to {
+		return product
+	}
+	if product = max(0, product-t.own[from]); t.directed {
+		return product
+	}
+	return product / 2
+}
+
+// smooth builds the levels above, from a hierarchy that may be empty, and estimates the priors.
+func (t *rateTable) smooth(hierarchy [][]int32) {
+	if len(hierarchy) == 0 {
+		t.groupBy(make([]int32, t.blocks()), 1)
+	} else {
+		groups := 0
+		for _, group := range hierarchy[0] {
+			groups = max(groups, int(group)+1)
+		}
+		t.groupBy(hierarchy[0], groups)
+		t.above.smooth(splitBySide(hierarchy[1:], t.bipartite))
+	}
+	t.inside, t.between = t.estimatePriors()
+}
+
+// splitBySide renumbers a hierarchy's lowest level as groupBy numbers groups.
+func splitBySide(hierarchy [][]int32, bipartite bool) [][]int32 {
+	if !bipartite || len(hierarchy) == 0 {
+		return hierarchy
+	}
+	lowest := make([]int32, 2*len(hierarchy[0]))
+	for group := range lowest {
+		lowest[group] = hierarchy[0][group/2]
+	}
+	return append([][]int32{lowest}, hierarchy[1:]...)
+}
+
+// groupBy makes the level above, with each group once for each side. It counts
+// only the edges between blocks, since those inside a block say little about them.
+func (t *rateTable) groupBy(groupOf []int32, groups int) {
+	sides := 1
+	if t.bipartite {
+		sides = 2
+	}
+	t.above = newRateTable(t.directed, t.bipartite, groups*sides)
+	t.parents = make([]int32, t.blocks())
+	for block, side := range t.sides {
+		parent := groupOf[block]*int32(sides) + int32(side)
+		t.parents[block], t.above.sides[parent] = parent, side
+		t.above.out[parent] += t.out[block]
+		t.above.in[parent] += t.in[block]
+		t.above.own[parent] += t.out[block] * t.in[block]
+	}
+	for number, pair := range t.pairs.Pairs {
+		if pair.From != pair.To {
+			t.above.add(t.parents[pair.From], t.parents[pair.To], t.edges[number])
+		}
+	}
+}
+
+// estimatePriors matches moments. A count m with prior mean μ and shape a has
+// E[m(m−1)/μ] = (1 + 1/a)·μ, to which empty pairs add nothing.
+func (t *rateTable) estimatePriors() (inside, between ratePrior) {
+	var insideEdges, insideMeans, insideMoment, betweenEdges, betweenMoment float64
+	for block := range int32(t.blocks()) {
+		insideMeans += t.exposure(block, block) * t.rateAbove(block, block)
+	}
+	for number, pair := range t.pairs.Pairs {
+		m, mean := t.edges[number], t.exposure(pair.From, pair.To)*t.rateAbove(pair.From, pair.To)
+		switch {
+		case mean == 0:
+		case pair.From == pair.To:
+			insideEdges, insideMoment = insideEdges+m, insideMoment+m*max(0, m-1)/mean
+		default:
+			betweenEdges, betweenMoment = betweenEdges+m, betweenMoment+m*max(0, m-1)/mean
+		}
+	}
+	scale := 1.0
+	if insideMeans > 0 {
+		scale = (insideEdges + 0.5) / insideMeans
+	}
+	return ratePrior{scale, rateShape(insideMoment/scale, insideEdges)}, ratePrior{1, rateShape(betweenMoment, betweenEdges)}
+}
+
+func rateShape(moment, edges float64) float64 {
+	return max(minRateShape, 1/max((moment+1)/(edges+0.5)-1, 1.0/maxRateShape))
+}
+
+func (t *rateTable) rateAbove(from, to int32) float64 {
+	return t.above.rate(t.parents[from], t.parents[to])
+}
+
+// rate returns the posterior mean of a pair's rate.
+func (t *rateTable) rate(from, to int32) float64 {
+	if t.bipartite && t.sides[from] == t.sides[to] {
+		return 0
+	}
+	edges, exposure := t.count(from, to), t.exposure(from, to)
+	if t.above == nil {
+		return (edges + 0.5) / (exposure + 1)
+	}
+	prior := t.between
+	if from == to {
+		prior = t.inside
+	}
+	return (edges + prior.shape) / (exposure + prior.shape/(prior.scale*t.rateAbove(from, to)))
+}
+
+// crowdedRate returns the Poisson rate at which a simple graph, whose repeats
+// collapse into one edge, has the given rate of edges between two blocks.
+// Taking the pairs' products of propensities as gamma distributed with squared
+// coefficient of variation c, a density d needs a mean of ((1−d)^−c − 1)/c.
+func crowdedRate(rate float64, from, to blockShape) float64 {
+	product := from.out.mean * to.in.mean
+	if rate*product == 0 {
+		return rate
+	}
+	mean := -math.Log1p(-min(rate*product, 1-0.5/(from.nodes*to.nodes+1)))
+	// Real propensities are bounded, unlike the gamma law's, hence the cap.
+	if x := min(1, mean*(from.out.spread*to.in.spread-1)); x > 0 {
+		mean *= math.Expm1(x) / x
+	}
+	return mean / product
+}

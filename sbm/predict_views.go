@@ -1,0 +1,87 @@
+package sbm
+
+import (
+	"math"
+)
+
+const (
+	// countedEdges bounds the edges visited to count the fit's draws, though one is always counted.
+	countedEdges = 2_000_000
+	// maxCachedBlocks holds a dense table of rates to 64 MB.
+	maxCachedBlocks = 4096
+)
+
+// blockView is one assignment of nodes to blocks, with the rates between the blocks.
+type blockView struct {
+	labels []uint16
+	table  *rateTable
+	shapes []blockShape
+	// simple tells that the graph never joins two nodes twice.
+	simple bool
+}
+
+func (p *predictor) newView(labels []uint16, table *rateTable, hierarchy [][]int32) *blockView {
+	table.smooth(hierarchy)
+	return &blockView{labels: labels, table: table, shapes: p.shapes(labels, table.blocks()), simple: !p.repeats}
+}
+
+// fittedView has each node's most probable block. Its rates come from the
+// posterior draws, since counting under the best blocks overstates their contrast.
+func (p *predictor) fittedView() *blockView {
+	labels := make([]uint16, len(p.Block))
+	for node, block := range p.Block {
+		labels[node] = uint16(block)
+	}
+	draws := [][]uint16{labels}
+	if len(p.Draws) > 0 {
+		draws = spacedDraws(p.Draws, min(len(p.Draws), 1+countedEdges/(p.Graph.EdgeCount()+len(labels))))
+	}
+	return p.newView(labels, countRates(p.Graph, p.propensities, draws, p.Blocks, p.pool), p.Parents)
+}
+
+// spacedDraws picks n draws evenly, so that pooled chains all have a say.
+func spacedDraws(draws [][]uint16, n int) [][]uint16 {
+	picked := make([][]uint16, n)
+	for i := range picked {
+		picked[i] = draws[i*len(draws)/n]
+	}
+	return picked
+}
+
+// rate returns the Poisson rate of edges between two nodes of propensity 1.
+func (v *blockView) rate(from, to uint16) float32 {
+	if !v.table.directed && from > to {
+		from, to = to, from
+	}
+	rate := v.table.rate(int32(from), int32(to))
+	if v.simple {
+		rate = crowdedRate(rate, v.shapes[from], v.shapes[to])
+	}
+	return float32(min(rate, math.MaxFloat32))
+}
+
+// rateCache gives a view's rates, from a dense table where that pays.
+type rateCache struct {
+	view   *blockView
+	blocks int
+	dense  []float32
+}
+
+// cached prepares for about the given number of look-ups.
+func (v *blockView) cached(lookups int) rateCache {
+	c := rateCache{view: v, blocks: v.table.blocks()}
+	if c.blocks <= maxCachedBlocks && c.blocks*c.blocks <= lookups {
+		c.dense = make([]float32, c.blocks*c.blocks)
+		for i := range c.dense {
+			c.dense[i] = v.rate(uint16(i/c.blocks), uint16(i%c.blocks))
+		}
+	}
+	return c
+}
+
+func (c *rateCache) at(from, to uint16) float64 {
+	if c.dense == nil {
+		return float64(c.view.rate(from, to))
+	}
+	return float64(c.dense[int(from)*c.blocks+int(to)])
+}
