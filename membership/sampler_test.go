@@ -279,11 +279,3 @@ func TestSamplerTotalsMatchARecount(t *testing.T) {
 		}
 	}
 }
-
-func TestRoughExp(t *testing.T) {
-	for x := float32(0); x > -80; x -= 0.0137 {
-		if ratio := float64(roughExp(x)) / math.Exp(float64(x)); math.Abs(ratio-1) > 2e-4 {
-			t.Fatalf("roughExp(%v) is off by a factor of %v", x, ratio)
-		}
-	}
-}

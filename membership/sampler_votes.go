@@ -8,14 +8,17 @@ import (
 
 const (
 	// negligibleNats is how far behind the best block another counts as impossible.
-	negligibleNats = 9
+	negligibleNats = 8
+	// stepsPerNat is the resolution of the table that stands in for exp.
+	stepsPerNat = 128
 	// natsPerNeighbour is what one neighbour's move is taken to cost a node's lead.
 	natsPerNeighbour = 8
 	impossible       = -1e30
 	// keptBlocks is the most blocks for which a node's probability is kept.
 	keptBlocks = 8
-	// leastContender is the least probability that can displace a kept block.
-	leastContender = 0.02
+	// contenderShare is the part of the runners-up's weight that a block needs
+	// to be tallied, where there are more choices than are kept.
+	contenderShare = 1.0 / 16
 )
 
 // voter holds one worker's scratch space, and the last conditional distribution it found.
@@ -25,16 +28,29 @@ type voter struct {
 	offered []uint16  // the blocks that were scored
 	scores  []float32 // one for each, padded
 	choices []int32   // the offers that are not negligible
-	weights []float32 // one for each choice
-	total   float32
-	_       [64]byte // keeps workers off each other's cache lines
+	// cumulative holds the running sum of the choices' weights, of which the largest is 1.
+	cumulative []float32
+	decay      *decayTable
+	_          [64]byte // keeps workers off each other's cache lines
+}
+
+// decayTable holds exp(-i/stepsPerNat).
+type decayTable [negligibleNats*stepsPerNat + 1]float32
+
+func newDecayTable() *decayTable {
+	table, weight, ratio := new(decayTable), 1.0, math.Exp(-1.0/stepsPerNat)
+	for i := range table {
+		table[i] = float32(weight)
+		weight *= ratio
+	}
+	return table
 }
 
 func newVoter(g *gatherer, blocks int) *voter {
 	room := kernel.Pad(blocks) + 2*kernel.Lanes
 	v := &voter{
 		gatherer: g, offered: make([]uint16, blocks, room), scores: make([]float32, kernel.Pad(blocks), room),
-		choices: make([]int32, room), weights: make([]float32, room),
+		choices: make([]int32, room), cumulative: make([]float32, room), decay: newDecayTable(),
 	}
 	for block := range v.offered {
 		v.offered[block] = uint16(block)
@@ -44,30 +60,26 @@ func newVoter(g *gatherer, blocks int) *voter {
 
 // weigh turns scores into choices and weights.
 func (v *voter) weigh(top float32) {
-	// Rounding must not lift the floor to the top itself, as it could for a hub.
-	floor := top - max(negligibleNats, float32(math.Abs(float64(top)))*1e-6)
-	v.choices = kernel.Above(v.choices, v.scores, floor)
-	weights, total := v.weights[:len(v.choices)], float32(0)
-	for i, choice := range v.choices {
-		weights[i] = roughExp(v.scores[choice] - top)
-		total += weights[i]
+	floor := top - negligibleNats
+	if floor == top { // a hub's scores can be too large to tell the two apart
+		floor = math.Nextafter32(top, impossible)
 	}
-	v.total = total
+	v.choices = kernel.Above(v.choices, v.scores, floor)
+	cumulative, scores, decay, total := v.cumulative[:len(v.choices)], v.scores, v.decay, float32(0)
+	for i, choice := range v.choices {
+		total += decay[min(uint(int32(float32((top-scores[choice])*stepsPerNat)+0.5)), uint(len(decay)-1))]
+		cumulative[i] = total
+	}
+	v.cumulative = cumulative
 }
 
-// roughExp is exp(x) to within 0.02%, for x from -80 to 0.
-func roughExp(x float32) float32 {
-	power := float32(x*math.Log2E) + 127
-	whole := int32(power)
-	f := power - float32(whole)
-	return math.Float32frombits(uint32(whole)<<23) * (1 + float32(f*(0.69583356+float32(f*(0.22606716+float32(f*0.07802452))))))
-}
+func (v *voter) total() float32 { return v.cumulative[len(v.cumulative)-1] }
 
 func (v *voter) draw(uniform float64) int32 {
-	left, passed := float32(uniform)*v.total, 0
-	for _, weight := range v.weights[:len(v.choices)-1] {
-		left -= weight
-		passed += int(^math.Float32bits(left) >> 31) // one more unless negative, without a branch
+	// Positive floats are ordered as their bits are, which spares a branch.
+	target, passed := math.Float32bits(float32(uniform)*v.total()), uint32(0)
+	for _, sum := range v.cumulative[:len(v.cumulative)-1] {
+		passed += (math.Float32bits(sum) - target) >> 31
 	}
 	return int32(v.offered[v.choices[passed]])
 }
@@ -76,7 +88,7 @@ func (v *voter) draw(uniform float64) int32 {
 func (v *voter) slack(top float32) uint8 {
 	v.scores[v.choices[0]] = impossible
 	v.terms = append(v.terms[:0], kernel.Term{Weight: 1})
-	runnerUp := kernel.Combine(v.weights[:len(v.scores)], v.scores, v.terms)
+	runnerUp := kernel.Combine(v.cumulative[:len(v.scores)], v.scores, v.terms)
 	return uint8(min(1+max(0, top-runnerUp-negligibleNats)/natsPerNeighbour, math.MaxUint8))
 }
 
@@ -137,12 +149,15 @@ func (b *ballotBox) creditUpTo(node int32, block uint16, ahead uint32) {
 func (b *ballotBox) cast(node int32, current uint16, v *voter) {
 	b.creditUpTo(node, current, 0)
 	b.credited[node]++
-	scale, last := 1/v.total, &b.weights[(int(node)+1)*b.width-1]
-	everyBlockFits := b.width == len(v.offered)
-	for i, choice := range v.choices {
-		if p := v.weights[i] * scale; p >= leastContender || everyBlockFits || *last == 0 {
-			b.add(int(node), v.offered[choice], p)
+	scale, least, before := 1/v.total(), float32(0), float32(0)
+	if len(v.choices) > b.width {
+		least = min(0.5, (v.total()-1)*contenderShare)
+	}
+	for i, sum := range v.cumulative {
+		if weight := sum - before; weight > least {
+			b.add(int(node), v.offered[v.choices[i]], weight*scale)
 		}
+		before = sum
 	}
 }
 
