@@ -32,6 +32,7 @@ func fitCommand() *cli.Command {
 			&cli.StringFlag{Name: "l1", Usage: "select among the covariates with penalty `TAU`, or auto"},
 			&cli.StringFlag{Name: "init", Usage: "start from the partition in `FILE` and keep its numbering"},
 			&cli.StringFlag{Name: "fixed", Usage: "pin the nodes in `FILE` to their blocks"},
+			&cli.Float64Flag{Name: "holdout", Usage: "also fit without this `SHARE` of the edges, and score their prediction", DefaultText: "none"},
 			&cli.StringFlag{Name: "export", Usage: "write the graph with its blocks to `FILE`.graphml or FILE.gexf"},
 			scheduleFlag(), threadsFlag(), quietFlag(), forceFlag(),
 		}, modelFlags(), searchFlags(), readFlags()),
@@ -48,6 +49,7 @@ type fitJob struct {
 
 	account *read.Account
 	fit     *sbm.Result
+	holdout *sbm.HoldoutScore
 }
 
 func runFit(c *cli.Context) error {
@@ -77,6 +79,9 @@ func runFit(c *cli.Context) error {
 func (j *fitJob) parseFlags() (err error) {
 	if j.options, err = fitOptions(j.c); err != nil {
 		return err
+	}
+	if share := j.c.Float64("holdout"); j.c.IsSet("holdout") && (!isPositive(share) || share >= 1) {
+		return usagef("--holdout must be a share between 0 and 1, such as 0.1")
 	}
 	if j.c.IsSet("output") && j.dir == "" {
 		return usagef("-o needs the name of a directory")
@@ -124,6 +129,9 @@ func (j *fitJob) readAndFit(path string) error {
 	account.Notes = append(account.Notes, notes...)
 	j.options.Progress = bar.showFit("fit")
 	j.fit, err = sbm.Fit(j.c.Context, g, j.options)
+	if err == nil && j.c.IsSet("holdout") {
+		j.holdout, err = j.fit.Holdout(j.c.Context, j.c.Float64("holdout"))
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", account.File, err)
 	}
@@ -132,12 +140,18 @@ func (j *fitJob) readAndFit(path string) error {
 
 func (j *fitJob) saveOptions() result.Options {
 	options := result.Options{Force: j.c.Bool("force"), Input: j.account}
+	if j.holdout != nil {
+		options.Holdout = j.holdout
+	}
 	options.Extras = []result.File{{Name: reportFile, Write: j.writeReport}}
 	return options
 }
 
 func (j *fitJob) writeReport(w io.Writer) error {
 	options := report.Options{Title: filepath.Base(j.account.File), Reading: j.account.Notes, Notes: j.advice()}
+	if j.holdout != nil {
+		options.Notes = append(options.Notes, j.holdout.String())
+	}
 	return report.Write(w, j.fit, options)
 }
 

@@ -20,6 +20,9 @@ func (j *fitJob) summarise() {
 	if fit.Blocks > 1 {
 		say(c, "%s", prose.Certainty(fit))
 	}
+	if j.holdout != nil {
+		say(c, "%s", j.holdout)
+	}
 	if j.dir == "" {
 		say(c, "Printed each node's block. Add -o DIR to save the parameters and a report as well.")
 	} else {
