@@ -38,7 +38,6 @@ func (j *job) readEdgeTable(t *table, inputSize int64, keepLines bool) (*listing
 	if err != nil {
 		return nil, err
 	}
-	j.noteLayout(lay)
 	p := &edgeParser{layout: lay, keepLines: keepLines || len(lay.fields) > 0 || lay.direction >= 0}
 	p.nodes[0] = newNodeSet(inputSize)
 	if p.nodes[1] = p.nodes[0]; j.Bipartite {

@@ -75,13 +75,18 @@ func findEnds(header []string) []int {
 		for b := range names {
 			first, second := differingWords(names[a], names[b])
 			switch {
+			case first == "start" && len(names[a]) == 1 && a > 1: // of a time span
+				continue
 			case isAmong(first, sourceWords) && isAmong(second, targetWords) || isAmong(first+"/"+second, pairedWords):
-			case a > 1 || len(names[a]) < 2 || !isAmong(first+"/"+second, " 1/2 01/02 a/b "):
+			case len(names[a]) < 2 || !isAmong(first+"/"+second, " 1/2 01/02 a/b "):
+				continue
+			case a > 1 && !hasWord(header[a], " node vertex interactor gene protein "):
 				continue
 			case b+1 < len(names) && continuesSeries(names[b], names[b+1]):
 				continue
 			}
-			if best == nil || len(names[a]) < len(names[best[0]]) {
+			// The first pair wins, except that source_type gives way to source.
+			if best == nil || len(names[a]) == 1 && len(names[best[0]]) > 1 && slices.Contains(names[best[0]], first) {
 				best = []int{a, b}
 			}
 		}
@@ -166,7 +171,7 @@ func headsMatrix(names []string, below []row) bool {
 
 func isNoun(name string) bool {
 	words := wordsOf(name)
-	return len(words) > 0 && !slices.ContainsFunc(words, func(w string) bool { return !isAmong(w, nodeWords+nounWords) })
+	return len(words) > 0 && !slices.ContainsFunc(words, func(w string) bool { return !isAmong(w, nodeWords+nounWords+sourceWords+targetWords) })
 }
 
 // standsOut reports a word above a column of numbers, or of codes with digits in them.

@@ -64,6 +64,7 @@ func (j *job) findLayout(t *table) (*layout, error) {
 	if err := l.refuseNearMatrix(); err != nil && j.Source+j.Target+j.Format == "" {
 		return nil, err
 	}
+	j.noteLayout(l)
 	l.numbered = t.isNumeric(l.source)
 	for column, name := range names {
 		if isAmong(strings.ToLower(name), " type direction ") && !t.isEmpty(column) &&
@@ -98,6 +99,9 @@ func (j *job) findEndColumns(l *layout, names []string) (err error) {
 	}
 	columns := l.dataColumns()
 	ends := findEnds(names)
+	if ends == nil && len(columns) > 2 && l.startsWithTime(columns) {
+		columns = columns[1:]
+	}
 	if ends == nil && len(columns) > 2 && l.hasRelationBetween(columns[0], columns[1], columns[2]) {
 		ends = []int{columns[0], columns[2]}
 	}
@@ -126,17 +130,35 @@ func (j *job) findEndColumns(l *layout, names []string) (err error) {
 	return nil
 }
 
-// hasRelationBetween reports rows like "owner, relation, owned": the third column shares names with the first, and the second does not.
-func (t *table) hasRelationBetween(first, second, third int) bool {
-	if t.isNumeric(third) {
+// startsWithTime reports rows like "time, i, j", as contact studies write them.
+func (t *table) startsWithTime(columns []int) bool {
+	if name := t.name(columns[0]); name != "" {
+		return isAmong(strings.ToLower(name), timeWords+"t ")
+	}
+	var times []float64
+	for _, r := range t.rows {
+		x, _ := parseNumber([]byte(r.cell(columns[0])), '.')
+		times = append(times, x)
+	}
+	if len(times) == 0 || times[0] < firstUnixTime || !slices.IsSorted(times) || !looksLikeTimes(times) {
 		return false
 	}
+	// Long ids pass for times too, but then the third column is a rating that shares few cells with the second.
+	return t.shared(columns[0], columns[1]) == 0 && 4*t.shared(columns[1], columns[2]) > len(t.rows) && 4*t.shared(columns[2], columns[1]) > len(t.rows)
+}
+
+// shared counts the rows whose cell in one column stands somewhere in another.
+func (t *table) shared(other, column int) int {
 	names := map[string]bool{}
 	for _, r := range t.rows {
-		names[r.cell(first)] = true
+		names[r.cell(other)] = true
 	}
-	shared := func(column int) int { return t.count(func(r row) bool { return names[r.cell(column)] }) }
-	return shared(second) == 0 && shared(third) > 0
+	return t.count(func(r row) bool { return names[r.cell(column)] })
+}
+
+// hasRelationBetween reports rows like "owner, relation, owned": the third column shares names with the first, and the second does not.
+func (t *table) hasRelationBetween(first, second, third int) bool {
+	return !t.isNumeric(third) && t.shared(first, second) == 0 && t.shared(first, third) > 0
 }
 
 func (j *job) findFields(l *layout, names []string) error {

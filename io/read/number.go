@@ -107,10 +107,12 @@ func parseFormatted(text string, mark byte) (float64, bool) {
 	return x, err == nil && strings.Trim(text, "0123456789.+-eE") == ""
 }
 
+const firstUnixTime, lastUnixTime = 1e8, 4.2e9 // 1973 and 2103
+
 // looksLikeTimes reports numbers that are all Unix times, from seconds to
 // nanoseconds, or all years, or all dates like 20240131.
 func looksLikeTimes(numbers []float64) bool {
-	const first, last = 1e8, 4.2e9 // 1973 and 2103
+	const first, last = firstUnixTime, lastUnixTime
 	within := func(low, high float64) func(float64) bool {
 		return func(x float64) bool { return x >= low && x <= high }
 	}

@@ -24,7 +24,8 @@ func TestDialects(t *testing.T) {
 	))
 	checkCases(t, "f", spellings("1-2 2-3",
 		"1 2\n2 3\n", "i j\n1 2\n2 3\n", "left end,right end\n1,2\n2,3\n", "A small test network\n1 2\n2 3\n", "1 2\n#4 5\n2 3\n",
-		"#Nodes:3 Edges:2\n1 2\n2 3\n", "Ties\nwer;wen\n1;2\n2;3\n",
+		"1385982020 1 2\n1385982040 2 3\n", "time,person,met\n20,1,2\n40,2,3\n", "node1,node2,start,end\n1,2,7,8\n2,3,7,9\n",
+		"source_type,source,target_type,target\nx,1,x,2\nx,2,x,3\n", "#Nodes:3 Edges:2\n1 2\n2 3\n", "Ties\nwer;wen\n1;2\n2;3\n",
 	))
 }
 
