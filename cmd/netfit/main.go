@@ -37,7 +37,7 @@ func commands() []*cli.Command {
 		predictCommand(), assignCommand(), checkCommand(),
 
 		// Simulation.
-		generateCommand(),
+		generateCommand(), sweepCommand(),
 	}
 }
 
