@@ -5,6 +5,10 @@ import (
 	"github.com/netfit/netfit/sbm"
 )
 
+// sparseRatio is how far the density within a block must fall below that towards
+// its partner for the block to count as sparse, so that the halves of a near-clique do not.
+const sparseRatio = 0.75
+
 // kind is a block's role in the wiring.
 type kind int
 
@@ -102,7 +106,7 @@ func classify(b, partner block, bipartite bool) kind {
 		return community
 	}
 	between := float64(b.partnerEdges) / (float64(b.nodes) * float64(partner.nodes))
-	dense, partnerDense := b.innerDensity() > between, partner.innerDensity() > between
+	dense, partnerDense := b.innerDensity() > sparseRatio*between, partner.innerDensity() > sparseRatio*between
 	switch {
 	case dense && partnerDense:
 		return community

@@ -22,6 +22,7 @@ type pageData struct {
 	EdgeCount       int              `json:"edgeCount"`
 	Directed        bool             `json:"directed"`
 	Bipartite       bool             `json:"bipartite"`
+	ValuesOnly      bool             `json:"valuesOnly"`
 	SureProbability float64          `json:"sureProbability"`
 	Blocks          blockColumns     `json:"blocks"`
 	Parents         [][]int32        `json:"parents,omitempty"`
@@ -64,6 +65,7 @@ func extract(r *sbm.Result, blocks []block) *pageData {
 		EdgeCount:       g.EdgeCount(),
 		Directed:        g.Directed(),
 		Bipartite:       g.Bipartite(),
+		ValuesOnly:      r.Options.Structure == sbm.None,
 		SureProbability: prose.SureProbability,
 		Blocks:          listBlocks(r, blocks),
 		Parents:         r.Parents,

@@ -2,7 +2,6 @@ package report
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/planted"
+	"github.com/netfit/netfit/io/read"
 	"github.com/netfit/netfit/sbm"
 )
 
@@ -23,6 +23,7 @@ func TestPageInBrowser(t *testing.T) {
 		"matrix":        testMatrix,
 		"large graph":   testLargeGraph,
 		"hierarchy":     testHierarchy,
+		"real fits":     testRealFits,
 		"odd results":   testOddResults,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, browser) })
@@ -35,7 +36,12 @@ func (p *tab) wantFigures(ids ...string) {
 	if got := p.MustEval(`() => [...document.querySelectorAll("figure")].map(f => f.id).join(" ")`).Str(); got != strings.Join(ids, " ") {
 		p.t.Errorf("the figures are %q, want %q", got, ids)
 	}
-	if wrong := regexp.MustCompile(`.{0,60}(NaN|Infinity|undefined|\[object).{0,60}`).FindString(p.MustElement("main").MustHTML()); wrong != "" {
+	p.wantSoundValues()
+}
+
+func (p *tab) wantSoundValues() {
+	p.t.Helper()
+	if wrong := p.MustEval(`() => document.querySelector("main").innerHTML.match(/(NaN|Infinity|undefined|\[object).{0,80}/)?.[0] ?? ""`).Str(); wrong != "" {
 		p.t.Errorf("the page shows %s", wrong)
 	}
 }
@@ -124,10 +130,41 @@ func testHierarchy(t *testing.T, browser *rod.Browser) {
 	page.wantText("#tree text", "0|4|2|1|3|5 blocks|0|2|1|level 1: 3 groups|0|1|level 2: 2 groups|20 nodes")
 }
 
+func testRealFits(t *testing.T, browser *rod.Browser) {
+	for _, c := range []struct {
+		file    string
+		reading read.Options
+		options sbm.Options
+		// figure must show text.
+		figure, text string
+	}{
+		{"football.csv", read.Options{Nodes: "../../testdata/football-groups.csv"}, sbm.Options{Nested: true}, "attribute-1", "block 0"},
+		{"lesmis.csv", read.Options{}, sbm.Options{}, "matrix", "weight"},
+		{"lesmis.csv", read.Options{}, sbm.Options{Structure: sbm.None, Blocks: 2}, "intervals", "within 0"},
+		{"karate.csv", read.Options{}, sbm.Options{Structure: sbm.Assortative, Blocks: 2}, "block-graph", "inside"},
+		{"dolphins.csv", read.Options{Directed: true}, sbm.Options{Structure: sbm.Plain, Blocks: 3}, "pairs", "probability"},
+		{"adjnoun.csv", read.Options{Bipartite: true}, sbm.Options{SideBlocks: [2]int{2, 2}}, "matrix", "second-side nodes"},
+	} {
+		g, _, err := read.File(t.Context(), "../../testdata/"+c.file, c.reading)
+		if err != nil {
+			t.Fatal(err)
+		}
+		r, err := sbm.Fit(t.Context(), g, c.options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		page := open(t, browser, r, Options{})
+		page.wantSoundValues()
+		page.wantText("#"+c.figure+" text", c.text)
+		page.search(g.Name(0))
+		page.wantText("#search tbody tr:first-child td", g.Name(0)+"|")
+	}
+}
+
 func testOddResults(t *testing.T, browser *rod.Browser) {
 	edge := resultOf(build(t, numbered(2, func(int, int) bool { return true })), runsOf(2, 2))
 	edge.GradientNorms = []float64{0, 0}
-	open(t, browser, edge, Options{}).wantFigures("network", "matrix", "pairs", "intervals", "description-length", "convergence")
+	open(t, browser, edge, Options{}).wantFigures("network", "matrix", "description-length")
 
 	// An empty block, an unbounded interval, unknown values and an estimator that failed.
 	list := numbered(6, func(from, to int) bool { return to == from+1 })

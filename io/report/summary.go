@@ -16,7 +16,7 @@ func summarise(r *sbm.Result, blocks []block, opts Options) string {
 	var page strings.Builder
 	paragraph := func(class string, sentences ...string) {
 		if text := strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " "); text != "" {
-			fmt.Fprintf(&page, "<p class=%q>%s</p>\n", class, html.EscapeString(text))
+			fmt.Fprintf(&page, "<p class=%q>%s</p>\n", class, markUp(text))
 		}
 	}
 	page.WriteString("<dl class=\"facts\">\n")
@@ -43,6 +43,17 @@ func summarise(r *sbm.Result, blocks []block, opts Options) string {
 	return page.String()
 }
 
+// markUp escapes text and sets its command-line flags as code, which a line break would garble.
+func markUp(text string) string {
+	words := strings.Split(html.EscapeString(text), " ")
+	for i, word := range words {
+		if flag := strings.Trim(word, "(),.;:"); strings.HasPrefix(flag, "--") || flag == "-k" {
+			words[i] = strings.Replace(word, flag, "<code>"+flag+"</code>", 1)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
 type fact struct{ value, label string }
 
 func facts(r *sbm.Result) []fact {
@@ -65,7 +76,8 @@ func facts(r *sbm.Result) []fact {
 	if r.DescriptionLength < 0 {
 		length = "−" + length
 	}
-	return []fact{nodes, edges, {prose.Grouped(r.Blocks), "blocks, " + model + " model"}, {length, "description length, in nats"}}
+	blocks, noun, _ := strings.Cut(prose.Count(r.Blocks, "block"), " ")
+	return []fact{nodes, edges, {blocks, noun + ", " + model + " model"}, {length, "description length, in nats"}}
 }
 
 func blockMeaning(r *sbm.Result) string {

@@ -13,9 +13,11 @@ function blockGraphFigure(fit, order) {
   const largest = extent(blocks.map((block) => block.size))[1], shown = sum(blocks.map((block) => block.size));
   const areaPerNode = Math.min(44 ** 2 / largest, (0.13 * WIDTH * height) / (Math.PI * shown));
   const springs = links.map(({ from, to, edges }) => (
-    { from: index.get(from) ?? 0, to: index.get(to) ?? 0, weight: 0.3 + 2 * Math.sqrt(edges / heaviest) }));
+    { from: index.get(from) ?? 0, to: index.get(to) ?? 0, weight: 0.1 + 0.5 * Math.sqrt(edges / heaviest) }));
   const items = blocks.map((block, i) => ({ radius: Math.max(8, Math.sqrt(areaPerNode * block.size)), turn: i / blocks.length }));
   const discs = layOut(items, springs, WIDTH, height - 10), counted = blocks.length <= MAX_COUNTED_BLOCKS;
+  // Small triangles and diamonds have no room for a number.
+  const shapeOf = (/** @type {Block} */ block) => (blocks.length > MAX_LEGEND_BLOCKS ? SHAPES[block.side] : blockShape(fit, block.number));
   const thickest = blocks.length > 30 ? 6 : 12;
   return figure({
     id: "block-graph",
@@ -29,7 +31,7 @@ function blockGraphFigure(fit, order) {
         }),
         `${pairName(fit, link)}: ${formatCount(link.edges, "edge")}`)),
       blocks.map((block, i) => explained(svg("g", {},
-        populate(blockMark(fit, block.number, discs[i], discs[i].radius), { stroke: "#ffffff" }, []),
+        svg("path", { d: shapeOf(block)(discs[i].x, discs[i].y, discs[i].radius), fill: blockColour(block.number), stroke: "#ffffff" }),
         label(discs[i].x, discs[i].y, String(block.number), { size: clamp(discs[i].radius, 9, 16), fill: inkOn(blockColour(block.number)) })),
       describeBlock(block))),
       counted && !fit.bipartite && blocks.map((block, i) => (
@@ -39,6 +41,7 @@ function blockGraphFigure(fit, order) {
       links.length > 0
         ? `A line's width shows the edges between two blocks; the widest stands for ${formatWhole(heaviest)}. `
         : "No edge joins two of these blocks. ",
+      fit.valuesOnly && "Here edges only say which pairs were observed; the estimates below show what sets the blocks apart. ",
       links.length < between.length && "Only each block's heaviest links are drawn. ",
       fit.blocks.length > MAX_DRAWN_BLOCKS && `These are the ${MAX_DRAWN_BLOCKS} largest of ${formatWhole(fit.blocks.length)} blocks.`,
     ],
@@ -61,11 +64,13 @@ function linkMark(from, to, { width, directed, text }) {
   const via = { x: (from.x + to.x) / 2 + bend * (to.y - from.y), y: (from.y + to.y) / 2 - bend * (to.x - from.x) };
   const short = directed ? Math.min(1, (to.radius + 0.8 * head) / Math.hypot(to.x - via.x, to.y - via.y)) : 0;
   const end = { x: to.x + short * (via.x - to.x), y: to.y + short * (via.y - to.y) };
+  // Two lines often cross at their middles, so a label stands two fifths along the curve.
+  const offCentre = (/** @type {"x" | "y"} */ axis) => 0.36 * from[axis] + 0.48 * via[axis] + 0.16 * to[axis];
   return svg("g", {},
     svg("g", { opacity: 0.7 },
       lines(pathData`M${from.x} ${from.y}Q${via.x} ${via.y} ${end.x} ${end.y}`, colour, { "stroke-width": width }),
       directed && svg("path", { d: arrowhead(via, to, head), fill: colour })),
-    text !== "" && outlinedLabel((from.x + 2 * via.x + to.x) / 4, (from.y + 2 * via.y + to.y) / 4, text, 11));
+    text !== "" && outlinedLabel(offCentre("x"), offCentre("y"), text, 11));
 }
 
 /** @param {Block} block */

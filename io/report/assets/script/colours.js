@@ -39,12 +39,14 @@ const SHAPES = [
   (x, y, r) => pathData`M${x} ${y - 1.25 * r}L${x + 1.25 * r} ${y + r}H${x - 1.25 * r}z`,
 ];
 
-/**
- * A block's mark. The shape changes when the colours run out, and two sides never share one.
- * @param {Fit} fit @param {number} block @param {Point} centre @param {number} radius
- */
-function blockMark(fit, block, { x, y }, radius) {
+/** The shape changes when the colours run out, and two sides never share one. @param {Fit} fit @param {number} block */
+function blockShape(fit, block) {
   const round = Math.floor(block / PALETTE.length);
   const shape = fit.bipartite ? 2 * round + fit.blocks[block].side : round;
-  return svg("path", { d: SHAPES[shape % SHAPES.length](x, y, radius), fill: blockColour(block) });
+  return SHAPES[shape % SHAPES.length];
+}
+
+/** @param {Fit} fit @param {number} block @param {Point} centre @param {number} radius */
+function blockMark(fit, block, { x, y }, radius) {
+  return svg("path", { d: blockShape(fit, block)(x, y, radius), fill: blockColour(block) });
 }

@@ -38,6 +38,7 @@
  * @property {number} edgeCount
  * @property {boolean} directed
  * @property {boolean} bipartite
+ * @property {boolean} valuesOnly Edges only say which pairs were observed.
  * @property {boolean} converged
  * @property {number} sureProbability
  * @property {Block[]} blocks

@@ -11,7 +11,8 @@ const PARAMETER_MEANINGS = new Map([
 /** The grid of estimates and the chart of their intervals, which share a choice of parameter. @param {Fit} fit @param {Block[]} order */
 function pairFigures(fit, order) {
   const parameters = [...new Set(fit.pairs.map((pair) => pair.parameter))];
-  if (parameters.length === 0) return [];
+  // The affinity of a lone pair is 1 by definition.
+  if (fit.pairs.length <= 1 && parameters.every((name) => name === "affinity")) return [];
   let parameter = parameters[0], block = -1;
   const chosen = () => fit.pairs.filter((pair) => pair.parameter === parameter);
   const drawGrid = () => pairGrid(fit, order, chosen(), parameter);
@@ -30,7 +31,7 @@ function pairFigures(fit, order) {
     }),
     caption: [
       parameters.filter((name) => PARAMETER_MEANINGS.has(name)).map((name) => `${PARAMETER_MEANINGS.get(name)} `),
-      fit.valueName !== null && `The parameters of the values describe “${fit.valueName}” on the edges between two blocks. `,
+      fit.valueName !== null && `Parameters such as the mean describe the values (“${fit.valueName}”) on the edges between two blocks. `,
       fit.blocks.length > MAX_GRID_BLOCKS && `These are the ${MAX_GRID_BLOCKS} largest blocks. `,
       fit.pairsComplete ? "A dash marks a pair with no edge. " : "A dash marks a pair with few or no edges. ",
       "Point at a cell to see its interval.",
@@ -86,7 +87,8 @@ function pairGrid(fit, order, all, parameter) {
 /** Affinity runs both ways from 1 on a log scale; other parameters run one way. @param {number[]} values @param {string} parameter */
 function pairColours(values, parameter) {
   const log = PARAMETER_MEANINGS.has(parameter), warp = log ? Math.log : Number, unwarp = log ? Math.exp : Number;
-  let [low, high] = extent(values.map((value) => warp(value)));
+  const [least, greatest] = extent(values.map((value) => warp(value)));
+  let [low, high] = [least, greatest];
   if (parameter === "affinity") {
     high = Math.max(high, -low / 2, Math.LN2);
     low = -high;
@@ -95,7 +97,7 @@ function pairColours(values, parameter) {
     title: log ? `${parameter} (log scale)` : parameter,
     place: (/** @type {number} */ value) => (warp(value) - low) / (high - low),
     at: (/** @type {number} */ place) => rampColour(parameter === "affinity" ? ORANGE_TO_BLUE : BLUES, place),
-    texts: [low, (low + high) / 2, high].map((end) => formatNumber(unwarp(end), 2)),
+    texts: [low, (low + high) / 2, high].map((end, i) => (i === 0 && least < low ? "≤ " : "") + formatNumber(unwarp(end), 2)),
   };
 }
 
@@ -113,7 +115,9 @@ function intervalChart(estimates, { title, heading, aside = "", log, mark }) {
   const top = 22, step = 21, bottom = top + step * estimates.length + 4, textStart = WIDTH - widthOf(["estimate (95% interval)", ...texts]) + 6;
   // The lower end of a pair with no edge is too close to zero to set the scale.
   const reach = estimates.flatMap((e) => [log ? Math.max(e.lower, e.value / 30) : e.lower, e.upper]);
-  const x = scale([...reach, mark], asideEnd + 16, textStart - 16, { log });
+  // A far mark would shrink the intervals to dots.
+  const marked = Number.isFinite(mark) && !(log && extent(reach)[0] > 10 * mark);
+  const x = scale(marked ? [...reach, mark] : reach, asideEnd + 16, textStart - 16, { log });
   /** @param {number} y @param {string[]} cells @param {string} fill */
   const row = (y, [name, beside, text], fill) => [
     label(2, y, name, { anchor: "start", size: 11, fill }),
@@ -122,7 +126,7 @@ function intervalChart(estimates, { title, heading, aside = "", log, mark }) {
   ];
   return canvas(WIDTH, bottom + 42,
     bottomAxis(x, top, bottom, shorten(title, 40) + (log ? " (log scale)" : "")),
-    Number.isFinite(mark) && lines(pathData`M${x.at(mark)} ${top}V${bottom}`, INK, { "stroke-dasharray": "3 3" }),
+    marked && lines(pathData`M${x.at(mark)} ${top}V${bottom}`, INK, { "stroke-dasharray": "3 3" }),
     row(10, [heading, aside, "estimate (95% interval)"], FAINT),
     estimates.map((e, i) => {
       const y = top + step * (i + 0.5);

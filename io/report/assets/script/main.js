@@ -9,7 +9,7 @@ function buildPage(fit) {
   addSection("structure", "Structure", [...overview, sizeFigure(fit, roomLeft), treeFigure(fit, order)]);
   addSection("blocks", "Blocks", [blockPanel(fit)]);
   addSection("estimates", "Estimates", [...pairFigures(fit, order), coefficientFigure(fit)]);
-  addSection("attributes", "Attributes", attributePanels(fit));
+  addSection("attributes", "Attributes", attributePanels(fit, order));
   addSection("nodes", "Nodes", [searchPanel(fit), uncertainPanel(fit)]);
   addSection("fit", "How the fit went", [lengthFigure(fit), convergenceFigure(fit)]);
 }

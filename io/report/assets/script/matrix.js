@@ -45,11 +45,19 @@ function matrixFigure(fit, order) {
     caption: [
       merged ? "Each cell covers several nodes' rows and columns. " : "A cell is filled where an edge joins its row's node to its column's. ",
       shading.caption,
-      twoSided ? "A dense patch is two blocks that go together. " : "A dense square on the diagonal is a community; a dense patch off it is two blocks that link to each other. ",
-      "Within a block, nodes with most edges come first. ",
+      !fit.valuesOnly && matrixReading(order.length, twoSided),
       sampled && `Drawn from an even sample of ${formatWhole(fit.edges.length)} of the ${formatWhole(fit.edgeCount)} edges.`,
     ],
   });
+}
+
+/** @param {number} blocks @param {boolean} twoSided */
+function matrixReading(blocks, twoSided) {
+  if (blocks === 1) return "Nodes with most edges come first. ";
+  if (blocks > MAX_MATRIX_CELLS / 2) return "Most blocks are a cell or two wide, and linked blocks lie together, so communities show as a dark diagonal. ";
+  const patches = twoSided ? "A dense patch is two blocks that go together."
+    : "A dense square on the diagonal is a community; a dense patch off it is two blocks that link to each other.";
+  return `${patches} Within a block, nodes with most edges come first. `;
 }
 
 /** @param {Block[]} blocks @returns {MatrixAxis} */
@@ -127,8 +135,9 @@ function valueShading(fit, cells) {
     const known = values.filter(Number.isFinite);
     return sum(known) / known.length;
   };
-  const means = [...new Set([...cells.values()].map(mean).filter(Number.isFinite))].sort((a, b) => a - b);
-  const places = new Map(means.map((value, i) => [value, i / Math.max(1, means.length - 1)]));
+  const means = [...cells.values()].map(mean).filter(Number.isFinite).sort((a, b) => a - b);
+  // Equal means share the lowest of their ranks.
+  const places = new Map(range(means.length).reverse().map((i) => [means[i], i / Math.max(1, means.length - 1)]));
   const texts = [0, 0.5, 1].map((place) => formatNumber(means[Math.round(place * (means.length - 1))] ?? NaN));
   return {
     colour: (values) => (places.has(mean(values)) ? cellShade(places.get(mean(values)) ?? 0) : PALETTE[1]),

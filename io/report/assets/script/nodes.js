@@ -25,10 +25,12 @@ function nodeFigure(fit, order) {
       nodeLabels(fit, discs),
       key.content),
     caption: [
-      "Colour and shape show a node's block, and size its number of edges. Edges within a block pull harder. ",
+      "Colour and shape show a node's block, and size its number of edges. ",
+      fit.bipartite ? "Circles and diamonds are the first side, squares and triangles the second. "
+        : fit.blocks.length > 1 && "The layout draws the nodes of a block together. ",
       unsure && `A hollow node is less than ${formatShare(fit.sureProbability)} sure of its block. `,
       fit.directed && !arrows && "Directions are not drawn. ",
-      fit.blocks.length > MAX_LEGEND_BLOCKS && `Marks repeat after ${MAX_LEGEND_BLOCKS} blocks. `,
+      fit.blocks.length > MAX_LEGEND_BLOCKS / (fit.bipartite ? 2 : 1) && "With so many blocks, marks repeat. ",
       "Labels are the names of nodes; point at any node to see its own.",
     ],
   });

@@ -6,7 +6,7 @@ function sizeFigure({ blocks }, width) {
   const height = width > WIDTH ? 220 : clamp(140 + 60 * blocks.length, 260, 440), top = 10, bottom = height - 40, left = 72, right = width - 6;
   const [smallest, largest] = extent(blocks.map((block) => block.size || NaN)), log = largest > 100 * smallest;
   const y = scale([log ? 1 : 0, largest], bottom, top, { log, whole: true }), base = log ? bottom : y.at(0);
-  const step = Math.min(90, (right - left) / blocks.length), gap = step > 4 ? 0.15 * step : 0;
+  const step = (right - left) / blocks.length, gap = step > 4 ? 0.15 * step : 0;
   /** @param {number} block */
   const xAt = (block) => left + step * block;
   const stride = Math.ceil(blocks.length / width), numbered = step > 16 ? range(blocks.length) : evenTicks(0, blocks.length - 1);

@@ -34,7 +34,7 @@ function blockBadge(fit, block) {
 
 /** @type {Record<string, string>} */
 const KIND_MEANINGS = {
-  community: "A community is more densely linked inside than to its main partner, and so is the partner.",
+  community: "A community is at least about as densely linked inside as to its main partner, and so is the partner.",
   core: "A core is dense inside, and holds together a sparser partner.",
   periphery: "A periphery is tied more to a denser partner than to itself.",
   side: "A side and its partner link to each other more than within themselves.",
@@ -51,10 +51,10 @@ function blockPanel(fit) {
     { title: "Nodes", style: "number", cell: (b) => formatWhole(b.size) },
     { title: "Share, 95% interval", style: "number", cell: (b) => `${formatShare(b.share.lower)} to ${formatShare(b.share.upper)}` },
     { title: "Mean degree", style: "number", cell: (b) => b.size > 0 && formatNumber(b.ends / b.size) },
-    !fit.bipartite && { title: "Links inside", style: "number", cell: (b) => b.ends > 0 && formatShare((2 * b.innerEdges) / b.ends) },
+    !fit.bipartite && { title: "Edge ends inside", style: "number", cell: (b) => b.ends > 0 && formatShare((2 * b.innerEdges) / b.ends) },
     kinds.length > 0 && { title: "Main partner", cell: (b) => b.ends > 2 * b.innerEdges && blockBadge(fit, b.partner) },
     { title: "Surely placed", style: "number", cell: (b) => b.size > 0 && formatShare(b.sureNodes / b.size) },
-    { title: "Leading members", style: "names", cell: (b) => b.members.slice(0, LEADERS_SHOWN).map((node, i) => [i > 0 && ", ", html("bdi", {}, node.name)]) },
+    { title: "Leading members", style: "names", cell: (b) => b.members.slice(0, LEADERS_SHOWN).map((node, i) => [i > 0 && ", ", html("bdi", {}, shorten(node.name, 40))]) },
   ];
   return html("div", { class: "panel wide" },
     pagedTable(columns, fit.blocks, 20),
@@ -107,6 +107,7 @@ function searchPanel(fit) {
 
 /** @param {Fit} fit */
 function uncertainPanel(fit) {
+  if (fit.blocks.length === 1) return null;
   const nodes = fit.nodes.filter((node) => node.probability < 0.999 && node.degree > 0)
     .sort((a, b) => a.probability - b.probability).slice(0, LEAST_CERTAIN_SHOWN);
   return html("div", { id: "uncertain", class: "panel" },
