@@ -111,7 +111,7 @@ func hostileResult(tb testing.TB) *sbm.Result {
 		{Name: hostileNames[2], Texts: hostileNames},
 	}
 	r := resultOf(build(tb, list), runsOf(n, 5))
-	r.Values = &sbm.ValueModel{Family: "categorical"}
+	r.Values = &sbm.ValueModel{}
 	r.Coefficients = []sbm.Coefficient{{Name: hostileNames[2], Estimate: sbm.Estimate{Value: 1, Lower: 0.5, Upper: 1.5}}}
 	r.Notes = hostileNames
 	for _, p := range r.Pairs {

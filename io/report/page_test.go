@@ -170,7 +170,7 @@ func testOddResults(t *testing.T, browser *rod.Browser) {
 	list := numbered(6, func(from, to int) bool { return to == from+1 })
 	list.Values = &graph.Column{Numbers: []float64{math.NaN(), -1, 0, 1e300, 2}}
 	r := resultOf(build(t, list), []int32{0, 0, 0, 2, 2, 2})
-	r.Values, r.Converged, r.GradientNorms = &sbm.ValueModel{Family: "gaussian"}, false, []float64{1, math.Inf(1), math.NaN()}
+	r.Values, r.Converged, r.GradientNorms = &sbm.ValueModel{}, false, []float64{1, math.Inf(1), math.NaN()}
 	r.Pairs[0].Estimate = sbm.Estimate{Upper: math.Inf(1)}
 	page := open(t, browser, r, Options{})
 	page.wantFigures("network", "matrix", "block-graph", "sizes", "pairs", "intervals", "description-length", "convergence")

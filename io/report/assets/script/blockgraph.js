@@ -35,7 +35,7 @@ function blockGraphFigure(fit, order) {
         label(discs[i].x, discs[i].y, String(block.number), { size: clamp(discs[i].radius, 9, 16), fill: inkOn(blockColour(block.number)) })),
       describeBlock(block))),
       counted && !fit.bipartite && blocks.map((block, i) => (
-        outlinedLabel(clamp(discs[i].x, 48, WIDTH - 48), discs[i].y + discs[i].radius + 9, `${formatWhole(block.innerEdges)} inside`, 11)))),
+        outlinedLabel(clamp(discs[i].x, 60, WIDTH - 60), discs[i].y + discs[i].radius + 9, `${formatCount(block.innerEdges, "edge")} inside`, 11)))),
     caption: [
       "Each numbered mark is a block, sized by its nodes. ",
       links.length > 0

@@ -27,7 +27,7 @@ function nodeFigure(fit, order) {
     caption: [
       "Colour and shape show a node's block, and size its number of edges. ",
       fit.bipartite ? "Circles and diamonds are the first side, squares and triangles the second. "
-        : fit.blocks.length > 1 && "The layout draws the nodes of a block together. ",
+        : fit.blocks.length > 1 && "In the layout, edges within a block pull harder. ",
       unsure && `A hollow node is less than ${formatShare(fit.sureProbability)} sure of its block. `,
       fit.directed && !arrows && "Directions are not drawn. ",
       fit.blocks.length > MAX_LEGEND_BLOCKS / (fit.bipartite ? 2 : 1) && "With so many blocks, marks repeat. ",
