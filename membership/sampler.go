@@ -40,6 +40,7 @@ type Sampler struct {
 	stream random.Stream
 	scorer blockScorer
 	voters []*voter
+	anchor anchor
 
 	// rest holds how many neighbours must move before a node is scored again.
 	rest []uint8
@@ -54,8 +55,8 @@ type Sampler struct {
 	votes     *ballotBox // nil until Tally
 }
 
-// NewSampler starts a sampler from a partition, which it does not change.
-// SetParameters must come before the first draw.
+// NewSampler starts a sampler from a partition, which must not change while
+// the sampler is in use. SetParameters must come before the first draw.
 func NewSampler(g *graph.Graph, model Model, start Partition, settings SamplerSettings) (*Sampler, error) {
 	n := g.NodeCount()
 	if len(start.Blocks) != n || settings.Pinned != nil && len(settings.Pinned) != n {
@@ -67,7 +68,7 @@ func NewSampler(g *graph.Graph, model Model, start Partition, settings SamplerSe
 	s := &Sampler{
 		census: newCensus(g, model, start, settings.Pool),
 		pinned: settings.Pinned, pool: settings.Pool, stream: random.Stream(settings.Seed),
-		rest: make([]uint8, n), disturbed: make([]uint8, n), roundSize: 1,
+		anchor: newAnchor(start), rest: make([]uint8, n), disturbed: make([]uint8, n), roundSize: 1,
 	}
 	if n >= minRoundingNodes {
 		s.roundSize = min(n/roundsPerSweep, maxRoundNodes)
@@ -159,9 +160,13 @@ func (s *Sampler) redrawRound(nodes []int32, votes *ballotBox) {
 		}
 		if from := int32(s.labels[node]); to != from && s.sizes[from] > 1 {
 			votes.creditUpTo(node, uint16(from), 1)
-			s.relabel(node, from, to, stamp)
+			s.relabel(node, from, to)
 		}
 	}
+	s.settleShifts()
+}
+
+func (s *Sampler) settleShifts() {
 	if len(s.shifts.columns) > 0 {
 		s.scorer.shift(&s.shifts)
 		s.shifts.reset()
@@ -197,12 +202,13 @@ func (s *Sampler) propose(v *voter, node int32, stream random.Stream) int32 {
 	return int32(only)
 }
 
-func (s *Sampler) relabel(node, from, to int32, stamp uint8) {
+func (s *Sampler) relabel(node, from, to int32) {
 	p := s.voters[0].gather(node, s.labels)
 	s.table.move(p, from, to)
 	s.enrol(node, p.links[innerLink].count, from, -1)
 	s.enrol(node, p.links[innerLink].count, to, 1)
 	s.labels[node] = uint16(to)
+	s.anchor.move(node, from, to)
 	for direction := range s.net.directions() {
 		// A node's own out-mass is what others' in-links run into.
 		mass, seenAs := s.massOf(p, direction), direction^int(s.net.shift)
@@ -210,7 +216,7 @@ func (s *Sampler) relabel(node, from, to int32, stamp uint8) {
 		s.shifts.add(s.net.column(to, seenAs), mass)
 	}
 	for _, neighbour := range s.net.Of(int(node)) {
-		s.disturbed[neighbour] = stamp
+		s.disturbed[neighbour] = uint8(s.round)
 		s.rest[neighbour] -= min(s.rest[neighbour], 1)
 	}
 }

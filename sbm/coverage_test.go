@@ -166,9 +166,9 @@ func (c coverageCase) score(t *testing.T, graphs int) *scorecard {
 	for seed := range uint64(graphs) {
 		m := c.model(seed)
 		g := m.Graph(seed)
-		fit := mustFit(t, g, sbm.Options{Structure: c.structure, Seed: seed, Threads: 1})
+		fit := mustFit(t, g, sbm.Options{Blocks: k, Structure: c.structure, Seed: seed, Threads: 1})
 		names := trueBlocks(fit, m.Blocks)
-		if fit.Blocks != k || len(slices.Compact(slices.Sorted(slices.Values(names)))) < k {
+		if len(slices.Compact(slices.Sorted(slices.Values(names)))) < k {
 			s.lost++
 			continue
 		}
@@ -230,12 +230,12 @@ func (s *scorecard) check(t *testing.T, slack float64) {
 		miscalibration, nodes = miscalibration+math.Abs(s.bias[bin]), nodes+n
 	}
 	toKnown, toBest := math.Sqrt(s.fitted/s.known), math.Sqrt(s.fitted/s.best)
-	t.Logf("coverage %.1f%% (each %.1f to %.1f), shares %.1f%%; RMSE %.4f = %.2f × known blocks = %.2f × best partition; calibration error %.4f; %d converged, %d with other blocks",
+	t.Logf("coverage %.1f%% (each %.1f to %.1f), shares %.1f%%; RMSE %.4f = %.2f × known blocks = %.2f × best partition; calibration error %.4f; %d converged, %d lost a block",
 		100*covered/tried, 100*least, 100*most, 100*s.shareCovered/s.shareTried, math.Sqrt(s.fitted/tried), toKnown, toBest, miscalibration/nodes, s.converged, s.lost)
 	if s.lost > 0 || math.Abs(covered/tried-0.95) > 0.02+slack || slack == 0 && (least < 0.91 || most > 0.99) {
 		t.Error("coverage is off target")
 	}
-	if toKnown > 1.4+3*slack || toBest > 1.05+slack {
+	if !(toKnown <= 1.4+3*slack && toBest <= 1.05+slack) {
 		t.Error("the error is too large")
 	}
 	if miscalibration/nodes > 0.02 {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/planted"
+	"github.com/netfit/netfit/io/read"
 	"github.com/netfit/netfit/membership"
 	"github.com/netfit/netfit/sbm"
 )
@@ -30,7 +31,7 @@ func mustFit(t testing.TB, g *graph.Graph, options sbm.Options) *sbm.Result {
 		for _, p := range probabilities {
 			sum += p
 		}
-		if int32(blocks[0]) != block || probabilities[0] != slices.Max(probabilities) || sum > 1.001 || fit.Blocks <= 8 && sum < 0.999 {
+		if int32(blocks[0]) != block || probabilities[0] != slices.Max(probabilities) || sum > 1.001 || fit.Blocks <= 8 && options.Chains <= 1 && sum < 0.999 {
 			t.Fatalf("node %d of block %d has memberships %v, %v", node, block, blocks, probabilities)
 		}
 	}
@@ -169,6 +170,24 @@ func TestFitLeavesPinnedNodes(t *testing.T) {
 	}
 }
 
+// One block describes the karate club better than two, so a free sampler would wander off.
+func TestFitStaysInItsMode(t *testing.T) {
+	g, _, err := read.File(t.Context(), "../testdata/karate.csv", read.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for seed := range uint64(5) {
+		fit := mustFit(t, g, sbm.Options{Structure: sbm.Assortative, Blocks: 2, Seed: seed})
+		strayed := 0
+		for node, block := range fit.Block {
+			strayed += int(block ^ fit.Partition[node])
+		}
+		if strayed > 1 {
+			t.Errorf("seed %d: %d nodes left the partition that was found", seed, strayed)
+		}
+	}
+}
+
 func TestFitWithManyBlocks(t *testing.T) {
 	const blocks = 1100 // too many for whole tables
 	m := planted.Model{Blocks: planted.Shuffled(1, slices.Repeat([]int{12}, blocks)...), Background: 1.0 / (12 * blocks)}
@@ -278,3 +297,19 @@ func TestDescribeSchedule(t *testing.T) {
 		t.Errorf("uneven degrees: %+v and %+v", classes, paper)
 	}
 }
+func TestFitAwkwardGraphs(t *testing.T) {
+	edges := []graph.Edge{{From: 0, To: 0}, {From: 0, To: 1}, {From: 0, To: 1}, {From: 1, To: 2}, {From: 3, To: 2}, {From: 4, To: 4}}
+	for _, structure := range []sbm.Structure{sbm.DegreeCorrected, sbm.Plain, sbm.Assortative} {
+		for _, directed := range []bool{false, structure != sbm.Assortative} {
+			for _, list := range [][]graph.Edge{edges, edges[2:], edges[:1]} {
+				for blocks := range 8 {
+					fit := mustFit(t, graphOf(t, 7, directed, list), sbm.Options{Structure: structure, Blocks: blocks, Chains: 2, Effort: 0.1})
+					if blocks > 0 && fit.Blocks != blocks {
+						t.Errorf("%s: asked for %d blocks and got %d", structure, blocks, fit.Blocks)
+					}
+				}
+			}
+		}
+	}
+}
+

@@ -17,6 +17,8 @@ const (
 	minMinibatch     = 32
 	// maxMinibatchStep bounds γ·L times the nodes of a step.
 	maxMinibatchStep = 0.5
+	// Past cachedEdges a batch is visited in node order, to spare cache misses.
+	cachedEdges = 1 << 19
 	// MaxMove is the furthest that one step should move a parameter.
 	MaxMove = 1
 )
@@ -72,11 +74,15 @@ func (b *batches) Draw(theta []float64, batch []vrsgd.Item, _ *rand.Rand) {
 		b.theta = append(b.theta[:0], theta...)
 		b.SetTheta(theta)
 	}
-	b.batch, b.nodes = batch, b.nodes[:0]
-	for _, item := range batch {
+	b.batch, b.nodes = append(b.batch[:0], batch...), b.nodes[:0]
+	if b.graph.EdgeCount() > cachedEdges {
+		slices.SortFunc(b.batch, func(x, y vrsgd.Item) int { return x.Index - y.Index })
+	}
+	for _, item := range b.batch {
 		b.nodes = append(b.nodes, int32(item.Index))
 	}
 	b.redraw(b.nodes)
+	b.Recall()
 	b.whole, b.partEvidence, b.wholeEvidence = nil, b.partEvidence[:0], b.wholeEvidence[:0]
 }
 

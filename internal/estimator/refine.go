@@ -89,6 +89,7 @@ func (r *refinement) sweep(ctx context.Context, draws int) error {
 	if err := r.Sweep(ctx); err != nil {
 		return err
 	}
+	r.Recall()
 	totals := r.Totals()
 	r.chain.Totals = append(r.chain.Totals, totals)
 	r.keepDraw(draws)
