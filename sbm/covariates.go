@@ -92,7 +92,10 @@ func (c *covariateFit) selectTerms(ctx context.Context, chosen *valueChoice, gro
 	for range maxRounds {
 		problem := c.problem(under, grouping)
 		if c.automatic {
-			c.penalty = problem.ChoosePenalty(coefficients)
+			var best []int
+			if c.penalty, best = problem.ChoosePenalty(coefficients); slices.Equal(best, c.kept) {
+				return nil
+			}
 		}
 		kept, err := problem.Select(ctx, c.penalty, coefficients)
 		if err != nil || slices.Equal(kept, c.kept) {

@@ -160,6 +160,8 @@ func TestAutoL1KeepsTheRealCovariates(t *testing.T) {
 		result := plantValues(c, nodes, 20, 1, uint64(seed), slopes...).fit(t, sbm.Options{Structure: sbm.None, AutoL1: true})
 		if slices.EqualFunc(result.Coefficients, slopes, func(got sbm.Coefficient, want float64) bool { return (got.Value == 0) == (want == 0) }) {
 			exact++
+		} else {
+			t.Logf("seed %d keeps %v", seed, result.Coefficients)
 		}
 	}
 	t.Logf("exactly the five in %d of %d runs", exact, runs)

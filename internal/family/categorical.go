@@ -9,6 +9,8 @@ import (
 	"strconv"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/netfit/netfit/internal/entropy"
 )
 
 // Categorical names the only family that takes text, and the only one that may
@@ -70,10 +72,13 @@ func fitCategorical(spec Spec, column *Column) Family {
 		return fitBernoulli(spec, column)
 	}
 	c := &categorical{data: data{Spec: spec, column: column, base: levelPrice(column)}}
-	total := float64(len(spec.Levels))
-	c.priors = []rising{newRising(total, 1).tabulated()}
+	prior := func(share float64) rising {
+		const largestTable = 4096
+		return newRising(float64(len(spec.Levels))*share, 1).tabulated(min(int(share*float64(column.known))+3, largestTable))
+	}
+	c.priors = []rising{prior(1)}
 	for _, share := range spec.Shares {
-		c.priors = append(c.priors, newRising(total*share, 1).tabulated())
+		c.priors = append(c.priors, prior(share))
 	}
 	c.observations = column.observe(func(_ int, value float64) Observation {
 		return Observation{Weight: 1, Value: 1, Slot: int32(1 + c.level(value))}
@@ -102,10 +107,10 @@ func (c *categorical) Width() int { return 1 + len(c.Levels) }
 
 func (c *categorical) Cost(sums []float64) float64 {
 	priors := c.priors[:len(sums)]
-	cost := priors[0].at(sums[0])
+	cost := priors[0].atCount(int(sums[0]))
 	for j := 1; j < len(sums); j++ {
 		if sums[j] > 0 {
-			cost -= priors[j].at(sums[j])
+			cost -= priors[j].atCount(int(sums[j]))
 		}
 	}
 	return cost
@@ -113,11 +118,11 @@ func (c *categorical) Cost(sums []float64) float64 {
 
 func (c *categorical) Change(sums, change []float64, sign float64) float64 {
 	priors, sums := c.priors[:len(change)], sums[:len(change)]
-	cost := priors[0].at(sums[0]+sign*change[0]) - priors[0].at(sums[0])
+	cost := priors[0].atCount(int(sums[0]+sign*change[0])) - priors[0].atCount(int(sums[0]))
 	// The levels' counts add up to the weight, so the loop can end early.
 	for j, left := 1, change[0]; j < len(change) && left > 0; j++ {
 		if count := change[j]; count > 0 {
-			cost -= priors[j].at(sums[j]+sign*count) - priors[j].at(sums[j])
+			cost -= priors[j].atCount(int(sums[j]+sign*count)) - priors[j].atCount(int(sums[j]))
 			left -= count
 		}
 	}
@@ -125,9 +130,9 @@ func (c *categorical) Change(sums, change []float64, sign float64) float64 {
 }
 
 func (c *categorical) Row(sums, row []float64) {
-	row[0] = -math.Log(c.priors[0].shape + sums[0])
+	row[0] = -entropy.Log(len(c.Levels) + int(sums[0]))
 	for j := 1; j < len(c.priors); j++ {
-		row[j] = c.priors[j].at(sums[j]+1) - c.priors[j].at(sums[j]) // ln(shape + count)
+		row[j] = c.priors[j].atCount(int(sums[j])+1) - c.priors[j].atCount(int(sums[j])) // ln(shape + count)
 	}
 }
 

@@ -128,7 +128,8 @@ func (n *negativeBinomial) retune(pairs []pairSums) *negativeBinomial {
 	})
 	tuned := at(size)
 	tuned.logSizeError = logSizeError
-	tuned.stops, tuned.steps = tuned.stops.tabulated(), tuned.steps.tabulated()
+	const tableSize = 512 // small, since every cycle makes new tables
+	tuned.stops, tuned.steps = tuned.stops.tabulated(tableSize), tuned.steps.tabulated(tableSize)
 	return tuned
 }
 

@@ -53,9 +53,8 @@ func newRising(shape, step float64) rising {
 	return rising{shape: shape, step: step, logNorm: logGamma(shape)}
 }
 
-// tabulated returns a copy that is quicker to call and slower to make.
-func (r rising) tabulated() rising {
-	const size = 512
+// tabulated returns a copy that looks up the first size whole numbers.
+func (r rising) tabulated(size int) rising {
 	table := make([]float64, size)
 	for n := range table {
 		table[n] = r.compute(float64(n))
@@ -71,4 +70,13 @@ func (r *rising) at(n float64) float64 {
 	return r.compute(n)
 }
 
+// atCount is at for a whole number, and small enough to be inlined.
+func (r *rising) atCount(n int) float64 {
+	if uint(n) < uint(len(r.table)) {
+		return r.table[n]
+	}
+	return r.compute(float64(n))
+}
+
+//go:noinline
 func (r *rising) compute(n float64) float64 { return logGamma(r.shape+r.step*n) - r.logNorm }

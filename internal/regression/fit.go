@@ -60,7 +60,7 @@ func (p Problem) Fit(ctx context.Context, kept []int, start []float64) (*Fit, er
 	if len(kept) == 0 {
 		profile.moveTo(nil)
 	} else {
-		const epochs = 6 // enough to come within the refinement's reach
+		const epochs = 4 // enough to come within the refinement's reach
 		descended, err := profile.descend(ctx, pick(start, kept), 0, epochs, p.Seed)
 		if err != nil {
 			return nil, err
@@ -99,7 +99,7 @@ func price(kept, terms, items int) float64 {
 // enough to repay it. Without snapshot noise the zeros are exact, too.
 func (p *profile) descend(ctx context.Context, start []float64, penalty float64, epochs int, seed uint64) ([]float64, error) {
 	const (
-		epochLength = 1.5 // m·γ·L
+		epochLength = 1.0 // m·γ·L
 		maxMove     = 0.1
 		tolerance   = 0.1 // standard errors
 	)

@@ -28,16 +28,16 @@ func support(coefficients []float64) []int {
 }
 
 // ChoosePenalty follows the lasso path of the likelihood's quadratic expansion
-// about the given coefficients. It returns the middle of the penalties that
-// keep the terms with the best extended BIC when they are refitted freely.
-func (p Problem) ChoosePenalty(about []float64) float64 {
+// about the given coefficients. It finds the terms with the best extended BIC
+// when refitted freely, and returns them with the middle of the penalties that keep them.
+func (p Problem) ChoosePenalty(about []float64) (penalty float64, best []int) {
 	const shrink = 0.9
 	q, items := p.expand(about), len(p.Design.edges)
 	coefficients := make([]float64, len(about))
 	// Under one standard error's worth of penalty, only noise is left to enter.
 	least := math.Sqrt(q.dispersion * mat.Trace(q.information) / float64(len(about)*items))
-	penalty := 2 * max(floats.Norm(q.pull, math.Inf(1)), least)
-	var best, last []int
+	penalty = 2 * max(floats.Norm(q.pull, math.Inf(1)), least)
+	var last []int
 	bestLength, highest, lowest := 0.0, penalty, penalty
 	for ; penalty > least/2; penalty *= shrink {
 		q.lasso(coefficients, penalty)
@@ -51,7 +51,7 @@ func (p Problem) ChoosePenalty(about []float64) float64 {
 			lowest = penalty
 		}
 	}
-	return math.Sqrt(highest * lowest)
+	return math.Sqrt(highest * lowest), best
 }
 
 // quadratic is the loss βᵀ·information·β/2 − pullᵀ·β per edge.

@@ -153,7 +153,8 @@ func TestChosenPenaltyKeepsTheRealTerms(t *testing.T) {
 				slopes[j] = []float64{0.2, -0.5, 0.3}[i]
 			}
 			p, start := plant(t, c, 8000, slopes, 0.3, 3), make([]float64, len(slopes))
-			if got, err := p.Select(t.Context(), p.ChoosePenalty(start), start); err != nil || !slices.Equal(got, want) {
+			penalty, _ := p.ChoosePenalty(start)
+			if got, err := p.Select(t.Context(), penalty, start); err != nil || !slices.Equal(got, want) {
 				t.Errorf("%s keeps %v, %v; want %v", c.Family, got, err, want)
 			}
 		}
