@@ -35,6 +35,9 @@ type ComparedModel struct {
 
 // Name gives the model in words, such as "nested plain".
 func (m ComparedModel) Name() string {
+	if m.Structure == None {
+		return "values-only"
+	}
 	if m.Nested {
 		return "nested " + string(m.Structure)
 	}
@@ -101,7 +104,7 @@ func (c *Comparison) rank() {
 	}
 	switch next := c.Models[min(1, len(c.Models)-1)]; {
 	case len(c.Models) == 1:
-		c.Verdict = fmt.Sprintf("No other model codes the same data as structure %s.", best.Name())
+		c.Verdict = fmt.Sprintf("No other model codes the same data as the %s one.", best.Name())
 	case best.Blocks == 1:
 		c.Verdict = fmt.Sprintf("The shortest description, the %s model's, has a single block: the data give no reason to divide the nodes.", best.Name())
 	case next.Excess < decisiveNats:

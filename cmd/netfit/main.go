@@ -26,7 +26,7 @@ const (
 
 // cleanUpTime is how long an interrupted command may take to remove what it had
 // begun to write. One that is blocked on a pipe would never notice.
-const cleanUpTime = 800 * time.Millisecond
+const cleanUpTime = 600 * time.Millisecond
 
 func commands() []*cli.Command {
 	return []*cli.Command{
@@ -67,6 +67,9 @@ func runUntilSignal(args []string) int {
 			return 0 // the signal came too late to undo anything
 		}
 	case <-time.After(cleanUpTime):
+		if onTerminal() {
+			fmt.Fprintln(os.Stderr) // the progress bar is still there
+		}
 	}
 	fmt.Fprintln(os.Stderr, "netfit: interrupted")
 	return exitSignal + int(received.(syscall.Signal))

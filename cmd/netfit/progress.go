@@ -20,9 +20,11 @@ type progress struct {
 	drawn time.Time
 }
 
+func onTerminal() bool { return term.IsTerminal(int(os.Stderr.Fd())) }
+
 // newProgress returns nil under --quiet, or where standard error is not a terminal.
 func newProgress(c *cli.Context) *progress {
-	if c.Bool("quiet") || !term.IsTerminal(int(os.Stderr.Fd())) {
+	if c.Bool("quiet") || !onTerminal() {
 		return nil
 	}
 	return &progress{bar: progressbar.NewOptions(progressSteps,
