@@ -192,17 +192,16 @@ func (d *denseScorer) shift(m *massShifts) {
 }
 
 func (d *denseScorer) score(v *voter, node int32, p *profile) float32 {
-	terms := append(v.terms[:0],
+	v.terms = append(v.terms[:0],
 		kernel.Term{Offset: d.sideMasks[d.net.side(node)], Weight: 1},
 		kernel.Term{Offset: d.priors + uint32(d.classOf(p.ends))*d.stride, Weight: 1})
 	if d.structure != None {
-		terms = d.appendWiring(terms, p)
+		v.terms = d.appendWiring(v.terms, p)
 	}
 	if d.net.width > 0 {
-		terms = d.appendValues(terms, p)
+		v.terms = d.appendValues(v.terms, p)
 	}
-	v.terms = terms
-	return kernel.Combine(v.scores, d.table, terms)
+	return kernel.Combine(v.scores, d.table, v.terms)
 }
 
 func (d *denseScorer) appendWiring(terms []kernel.Term, p *profile) []kernel.Term {

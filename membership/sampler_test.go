@@ -2,6 +2,7 @@ package membership
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -253,10 +254,11 @@ func TestSamplerTotalsMatchARecount(t *testing.T) {
 		f := c.fixture(t)
 		f.sweep(t, 25)
 		got, parts := f.Totals(), f.Totals()
-		f.PartialTotals(parts, func(yield func(int32, float64) bool) {
-			for node := int32(0); int(node) < len(f.labels) && yield(node, 1); node++ {
-			}
-		})
+		everyNode := map[int32]float64{}
+		for node := range int32(len(f.labels)) {
+			everyNode[node] = 1
+		}
+		f.PartialTotals(parts, maps.All(everyNode))
 		edges, sums := make([]float64, len(got.Edges)), make([]float64, len(got.Sums))
 		for edge, e := range f.graph.Edges() {
 			number := f.Pairs().Find(int32(f.labels[e.From]), int32(f.labels[e.To]))

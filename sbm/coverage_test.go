@@ -155,9 +155,11 @@ func trueBlocks(fit *sbm.Result, truth []int32) []int32 {
 type scorecard struct {
 	covered, tried           table
 	shareCovered, shareTried float64
-	fitted, known, best      float64 // squared log errors
-	bias, bins               [10]float64
-	converged, lost          int
+	// Squared log errors of the fit, and of counting in the true, shortest and likeliest blocks.
+	fitted          float64
+	counted         [3]float64
+	bias, bins      [10]float64
+	converged, lost int
 }
 
 func (c coverageCase) score(t *testing.T, graphs int) *scorecard {
@@ -175,11 +177,14 @@ func (c coverageCase) score(t *testing.T, graphs int) *scorecard {
 		if fit.Converged {
 			s.converged++
 		}
-		partition := make([]int32, c.nodes)
-		for node, block := range fit.Partition {
-			partition[node] = names[block]
+		counted := func(blocks []int32) table {
+			named := make([]int32, len(blocks))
+			for node, block := range blocks {
+				named[node] = names[block]
+			}
+			return c.counted(g, named)
 		}
-		s.addPairs(fit, names, c.truth(m), c.counted(g, m.Blocks), c.counted(g, partition))
+		s.addPairs(fit, names, c.truth(m), [3]table{c.counted(g, m.Blocks), counted(fit.Partition), counted(fit.Block)})
 		for block, share := range fit.Shares {
 			s.shareCovered += indicator(share.Lower <= c.shares[names[block]] && c.shares[names[block]] <= share.Upper)
 			s.shareTried++
@@ -194,7 +199,7 @@ func (c coverageCase) score(t *testing.T, graphs int) *scorecard {
 	return s
 }
 
-func (s *scorecard) addPairs(fit *sbm.Result, names []int32, truth, known, best table) {
+func (s *scorecard) addPairs(fit *sbm.Result, names []int32, truth table, counted [3]table) {
 	for _, pair := range fit.Pairs {
 		from, to := names[pair.From], names[pair.To]
 		if !fit.Graph.Directed() && from > to {
@@ -204,8 +209,9 @@ func (s *scorecard) addPairs(fit *sbm.Result, names []int32, truth, known, best 
 		s.covered[i] += indicator(pair.Lower <= truth[i] && truth[i] <= pair.Upper)
 		s.tried[i]++
 		s.fitted += math.Pow(math.Log(pair.Value/truth[i]), 2)
-		s.known += math.Pow(math.Log(known[i]/truth[i]), 2)
-		s.best += math.Pow(math.Log(best[i]/truth[i]), 2)
+		for way, parameters := range counted {
+			s.counted[way] += math.Pow(math.Log(parameters[i]/truth[i]), 2)
+		}
 	}
 }
 
@@ -229,7 +235,11 @@ func (s *scorecard) check(t *testing.T, slack float64) {
 	for bin, n := range s.bins {
 		miscalibration, nodes = miscalibration+math.Abs(s.bias[bin]), nodes+n
 	}
-	toKnown, toBest := math.Sqrt(s.fitted/s.known), math.Sqrt(s.fitted/s.best)
+	best := s.counted[2]
+	if s.counted[1] < best { // NaN where the shortest description leaves a pair without edges
+		best = s.counted[1]
+	}
+	toKnown, toBest := math.Sqrt(s.fitted/s.counted[0]), math.Sqrt(s.fitted/best)
 	t.Logf("coverage %.1f%% (each %.1f to %.1f), shares %.1f%%; RMSE %.4f = %.2f × known blocks = %.2f × best partition; calibration error %.4f; %d converged, %d lost a block",
 		100*covered/tried, 100*least, 100*most, 100*s.shareCovered/s.shareTried, math.Sqrt(s.fitted/tried), toKnown, toBest, miscalibration/nodes, s.converged, s.lost)
 	if s.lost > 0 || math.Abs(covered/tried-0.95) > 0.02+slack || slack == 0 && (least < 0.91 || most > 0.99) {

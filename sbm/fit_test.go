@@ -19,11 +19,11 @@ import (
 )
 
 // mustFit fits a graph, and checks what holds of every result.
-func mustFit(t testing.TB, g *graph.Graph, options sbm.Options) *sbm.Result {
-	t.Helper()
+func mustFit(tb testing.TB, g *graph.Graph, options sbm.Options) *sbm.Result {
+	tb.Helper()
 	fit, err := sbm.Fit(context.Background(), g, options)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	for node, block := range fit.Block {
 		blocks, probabilities := fit.Memberships.Of(node)
@@ -32,7 +32,7 @@ func mustFit(t testing.TB, g *graph.Graph, options sbm.Options) *sbm.Result {
 			sum += p
 		}
 		if int32(blocks[0]) != block || probabilities[0] != slices.Max(probabilities) || sum > 1.001 || fit.Blocks <= 8 && options.Chains <= 1 && sum < 0.999 {
-			t.Fatalf("node %d of block %d has memberships %v, %v", node, block, blocks, probabilities)
+			tb.Fatalf("node %d of block %d has memberships %v, %v", node, block, blocks, probabilities)
 		}
 	}
 	estimates, edges, shares := slices.Clone(fit.Shares), 0, 0.0
@@ -46,36 +46,36 @@ func mustFit(t testing.TB, g *graph.Graph, options sbm.Options) *sbm.Result {
 	}
 	for _, e := range estimates {
 		if !(e.Lower <= e.Value && e.Value <= e.Upper && e.SE >= 0) || math.IsInf(e.Upper+e.SE, 0) {
-			t.Fatalf("%+v is no estimate", e)
+			tb.Fatalf("%+v is no estimate", e)
 		}
 	}
 	if edges != fit.Graph.EdgeCount() || math.Abs(shares-1) > 1e-9 || len(fit.Draws) == 0 {
-		t.Fatalf("the pairs hold %d of %d edges, the shares sum to %v, and there are %d draws", edges, fit.Graph.EdgeCount(), shares, len(fit.Draws))
+		tb.Fatalf("the pairs hold %d of %d edges, the shares sum to %v, and there are %d draws", edges, fit.Graph.EdgeCount(), shares, len(fit.Draws))
 	}
 	return fit
 }
 
-func graphOf(t testing.TB, nodes int, directed bool, edges []graph.Edge) *graph.Graph {
-	t.Helper()
+func graphOf(tb testing.TB, nodes int, directed bool, edges []graph.Edge) *graph.Graph {
+	tb.Helper()
 	list := graph.EdgeList{Directed: directed, Edges: edges}
 	for node := range nodes {
 		list.Names = append(list.Names, strconv.Itoa(node))
 	}
 	g, err := graph.New(list)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return g
 }
 
-func cliques(t testing.TB, count, size int32) *graph.Graph {
+func cliques(tb testing.TB, count, size int32) *graph.Graph {
 	var edges []graph.Edge
 	for i := range count * size {
 		for j := i + 1; j < (i/size+1)*size; j++ {
 			edges = append(edges, graph.Edge{From: i, To: j})
 		}
 	}
-	return graphOf(t, int(count*size), false, edges)
+	return graphOf(tb, int(count*size), false, edges)
 }
 
 func communities(nodes, blocks int) (*graph.Graph, []int32) {
@@ -312,4 +312,3 @@ func TestFitAwkwardGraphs(t *testing.T) {
 		}
 	}
 }
-

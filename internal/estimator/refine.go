@@ -106,11 +106,11 @@ func (r *refinement) keepDraw(most int) {
 	if len(r.chain.Totals)%r.spacing != 0 {
 		return
 	}
-	draws := r.chain.Draws
-	if len(draws) < most&^1 {
-		r.chain.Draws = append(draws, slices.Clone(r.Blocks()))
+	if len(r.chain.Draws) < most&^1 {
+		r.chain.Draws = append(r.chain.Draws, slices.Clone(r.Blocks()))
 		return
 	}
+	draws := r.chain.Draws
 	for i := range len(draws) / 2 {
 		draws[i] = draws[2*i+1]
 	}
