@@ -68,6 +68,9 @@ type TwinOptions struct {
 	WithoutValues bool
 	// Threads limits the cores used; 0 uses all. It never changes the result.
 	Threads int
+
+	// out and in, unless nil, are propensities that stand in for the degrees.
+	out, in []float64
 }
 
 // Simulate draws a twin of the fitted graph: the same nodes, each in its most
@@ -89,7 +92,7 @@ func (r *Result) Simulate(ctx context.Context, options TwinOptions) (*Simulation
 	}
 	twin.Lines = nil
 	if r.Options.Structure != None {
-		if err := twin.drawEdges(runner, r.twinModel(), r.Graph.EdgeCount(), options.Seed); err != nil {
+		if err := twin.drawEdges(runner, r.twinModel(options), r.Graph.EdgeCount(), options.Seed); err != nil {
 			return nil, err
 		}
 	}

@@ -8,13 +8,15 @@ import (
 )
 
 // twinModel turns the fitted parameters into rates.
-func (r *Result) twinModel() planted.Model {
+func (r *Result) twinModel(options TwinOptions) planted.Model {
 	g := r.Graph
 	m := planted.Model{Directed: g.Directed(), Blocks: r.Block, Repeats: membership.HasRepeats(g)}
 	if g.Bipartite() {
 		m.FirstSide = g.SideCounts()[0]
 	}
-	if r.Options.Structure != Plain {
+	if r.Options.Structure != Plain && options.out != nil {
+		m.Out, m.In = options.out, options.in
+	} else if r.Options.Structure != Plain {
 		m.Out, m.In = make([]float64, g.NodeCount()), make([]float64, g.NodeCount())
 		for node := range m.Out {
 			m.Out[node], m.In[node] = float64(len(g.Out(node))), float64(len(g.In(node)))
