@@ -53,7 +53,11 @@ func (p *predictor) newPlacer(ctx context.Context, edges *graph.Graph) (*placer,
 				return
 			}
 			for far, mass := range [2][]float64{table.in, table.out}[direction] {
-				pl.reach[direction][block] += mass * pl.rates.at(oriented(uint16(block), uint16(far), direction))
+				rate := pl.rates.at(oriented(uint16(block), uint16(far), direction))
+				if pl.bernoulli() {
+					rate = -math.Log1p(-p.edgeChance(rate))
+				}
+				pl.reach[direction][block] += mass * rate
 			}
 		})
 		for class := range degreeClasses {
@@ -71,6 +75,9 @@ func (p *predictor) newPlacer(ctx context.Context, edges *graph.Graph) (*placer,
 	}
 	return pl, nil
 }
+
+// bernoulli reports whether all pairs of two blocks have one chance of a single edge.
+func (pl *placer) bernoulli() bool { return pl.Options.Structure == Plain && !pl.repeats }
 
 // oriented orders a node's own block and its neighbour's as their edge runs.
 func oriented(own, far uint16, direction int) (from, to uint16) {
@@ -96,8 +103,8 @@ func (pl *placer) update(ctx context.Context, nodes []int32, beliefs []belief) {
 }
 
 func (pl *placer) place(s *placerScratch, node int, beliefs []belief) belief {
-	for block, shape := range pl.fitted.shapes {
-		s.logs[block], s.products[block] = math.Log(shape.nodes+0.01), 1
+	for block, nodes := range pl.fitted.table.sizes {
+		s.logs[block], s.products[block] = math.Log(nodes+0.01), 1
 		if pl.fitted.table.sides[block] != pl.edges.Side(node) {
 			s.logs[block] = math.Inf(-1)
 		}
@@ -145,8 +152,9 @@ func (pl *placer) multiplyEdge(s *placerScratch, far belief, direction, entry in
 			if structure != None {
 				factor = pl.rates.at(oriented(uint16(block), farBlock, direction))
 			}
-			if structure == Plain && !pl.repeats {
-				factor = math.Expm1(factor) // the odds of an edge
+			if pl.bernoulli() {
+				chance := pl.edgeChance(factor)
+				factor = chance / (1 - chance)
 			}
 			if pl.edgeValues != nil {
 				factor *= s.densities[i*pl.Blocks+block]
@@ -191,7 +199,7 @@ func (pl *placer) addDegreeTerms(logs []float64, direction, degree, heard int) {
 		}
 		// The degree is given, but blocks differ in how often they hold such a degree.
 		overall := (pl.classSizes[direction][class] + 1) / float64(len(pl.Block))
-		within := (pl.classes[direction][class][block] + 1) / (pl.fitted.shapes[block].nodes + 1/overall)
+		within := (pl.classes[direction][class][block] + 1) / (pl.fitted.table.sizes[block] + 1/overall)
 		logs[block] += math.Log(within) - float64(heard)*math.Log(reach)
 	}
 }

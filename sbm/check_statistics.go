@@ -164,6 +164,12 @@ func otherThan(nodes []int32, i int, skipped int32) int32 {
 	return nodes[i]
 }
 
+type degreeSums struct{ ends, sum, squares float64 }
+
+func (d *degreeSums) add(x float64) {
+	d.ends, d.sum, d.squares = d.ends+1, d.sum+x, d.squares+x*x
+}
+
 // assortativity returns the correlation of the degrees at an edge's two ends.
 // In a bipartite graph each end keeps to its side.
 func (s simpleGraph) assortativity() float64 {
@@ -178,8 +184,8 @@ func (s simpleGraph) assortativity() float64 {
 			products += x * y
 		}
 	}
-	variation := func(d degreeSums) float64 { return d.nodes*d.squares - d.sum*d.sum }
-	return (near.nodes*products - near.sum*far.sum) / math.Sqrt(variation(near)*variation(far))
+	variation := func(d degreeSums) float64 { return d.ends*d.squares - d.sum*d.sum }
+	return (near.ends*products - near.sum*far.sum) / math.Sqrt(variation(near)*variation(far))
 }
 
 // reciprocityOf returns the share of a directed graph's joined pairs that have their reverse too.

@@ -192,7 +192,7 @@ func (p *predictor) probabilities(ctx context.Context, pairs []graph.Edge, offse
 		p.inChunks(ctx, len(pairs), func(from, to int) {
 			for i, pair := range pairs[from:to] {
 				rate := rates.at(view.labels[pair.From], view.labels[pair.To])
-				probabilities[from+i] += weight * edgeChance(rate*p.product(pair))
+				probabilities[from+i] += weight * p.edgeChance(rate*p.product(pair))
 			}
 		})
 	}
@@ -211,7 +211,7 @@ func (p *predictor) averageChance(rates rateCache, pair graph.Edge) float64 {
 	var chance, total float64
 	product := p.product(pair)
 	p.overBlocks(pair, func(r, s uint16, weight float64) {
-		chance += weight * edgeChance(rates.at(r, s)*product)
+		chance += weight * p.edgeChance(rates.at(r, s)*product)
 		total += weight
 	})
 	return chance / total
@@ -236,12 +236,24 @@ func (p *predictor) product(pair graph.Edge) float64 {
 	return float64(p.out[pair.From]) * float64(p.in[pair.To])
 }
 
-// edgeChance returns 1 − exp(−rate), by a quicker series for the small rates that most pairs have.
-func edgeChance(rate float64) float64 {
-	if rate < 1.0/16 {
-		return rate * (1 - rate*(1.0/2-rate*(1.0/6-rate*(1.0/24-rate*(1.0/120)))))
+// edgeChance turns a pair's rate into its chance of an edge. Where edges repeat
+// their number is Poisson. Elsewhere the rate is itself the chance, and
+// x/(1 + x⁴)^¼ keeps close to that while it bends the hubs' rates to below 1.
+func (p *predictor) edgeChance(rate float64) float64 {
+	square := rate * rate
+	switch {
+	case p.repeats:
+		return -math.Expm1(-rate)
+	case rate < sparseDensity:
+		return rate
 	}
-	return 1 - math.Exp(-rate)
+	return rate / math.Sqrt(math.Sqrt(1+square*square))
+}
+
+// rateFor inverts edgeChance for a graph without repeats.
+func rateFor(chance float64) float64 {
+	square := chance * chance
+	return chance / math.Sqrt(math.Sqrt(1-square*square))
 }
 
 // loopChances returns each block's share of nodes with a loop, shrunk towards the graph's.
@@ -254,8 +266,8 @@ func (p *predictor) loopChances() []float64 {
 			looped++
 		}
 	}
-	for block, shape := range p.fitted.shapes {
-		chances[block] = (chances[block] + looped/float64(len(p.Block))) / (shape.nodes + 1)
+	for block, nodes := range p.fitted.table.sizes {
+		chances[block] = (chances[block] + looped/float64(len(p.Block))) / (nodes + 1)
 	}
 	return chances
 }

@@ -1,50 +1,58 @@
 package sbm
 
 import (
+	"math"
 	"slices"
 
-	"github.com/netfit/netfit/graph"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/netfit/netfit/internal/random"
+	"github.com/netfit/netfit/membership"
 )
 
-// spreadPriorNodes is how many nodes' worth of the whole graph's spread of
-// degrees goes into each block's.
-const spreadPriorNodes = 10
-
-// propensities hold how readily each node sends and receives edges.
+// propensities hold how readily each node sends and receives edges: its
+// expected degree if the structure corrects for degrees, and else 1.
 type propensities struct {
 	out, in []float32
+	// degrees holds the posteriors behind out and then, if it differs, in.
+	degrees []*degreePosterior
 	// loops lists the node of each loop. Loops are predicted apart from other edges.
 	loops []int32
 	// repeats tells whether two distinct nodes are ever joined more than once.
 	repeats bool
 }
 
-// newPropensities gives 1 to every node, or its expected degree if the structure corrects for degrees.
 func (r *Result) newPropensities() propensities {
 	g := r.Graph
-	p := propensities{out: make([]float32, g.NodeCount())}
-	loops := make([]int32, g.NodeCount())
-	last := graph.Edge{From: -1}
-	for _, edge := range g.Edges() {
-		if edge.From == edge.To {
-			p.loops = append(p.loops, edge.From)
-			loops[edge.From]++
-		} else if edge == last {
-			p.repeats = true
+	p := propensities{repeats: membership.HasRepeats(g)}
+	if g.LoopCount() > 0 {
+		for _, edge := range g.Edges() {
+			if edge.From == edge.To {
+				p.loops = append(p.loops, edge.From)
+			}
 		}
-		last = edge
 	}
-	switch {
-	case !r.correctsDegrees():
+	if !r.correctsDegrees() {
 		p.out = slices.Repeat([]float32{1}, g.NodeCount())
 		p.in = p.out
-	case g.Directed():
-		p.out = r.shrinkDegrees(func(node int) int { return len(g.Out(node)) - int(loops[node]) })
-		p.in = r.shrinkDegrees(func(node int) int { return len(g.In(node)) - int(loops[node]) })
-	default:
-		p.out = r.shrinkDegrees(func(node int) int { return g.Degree(node) - 2*int(loops[node]) })
-		p.in = p.out
+		return p
 	}
+	adjacency := g.Adjacency()
+	directions := 1 << adjacency.Shift()
+	var means [][]float32
+	for direction := range directions {
+		degrees := make([]int32, g.NodeCount())
+		for node := range degrees {
+			degrees[node] = int32(len(adjacency.Run(node*directions + direction)))
+		}
+		for _, node := range p.loops {
+			degrees[node] -= int32(2 / directions)
+		}
+		p.degrees = append(p.degrees, newDegreePosterior(degrees, r.Block, r.Blocks))
+		means = append(means, p.degrees[direction].means())
+	}
+	p.out, p.in = means[0], means[directions-1]
 	return p
 }
 
@@ -52,62 +60,138 @@ func (r *Result) correctsDegrees() bool {
 	return r.Options.Structure != Plain && r.Options.Structure != None
 }
 
-// shrinkDegrees returns each node's posterior mean degree, taking degrees as
-// Poisson around means that are gamma distributed within a block. Where degrees
-// vary no more than chance, all of a block's nodes get its mean.
-func (r *Result) shrinkDegrees(degreeOf func(node int) int) []float32 {
-	var whole degreeSums
-	blocks := make([]degreeSums, r.Blocks)
-	for node, block := range r.Block {
-		degree := float64(degreeOf(node))
-		whole.add(degree)
-		blocks[block].add(degree)
-	}
-	prior := min(1, whole.excess())
-	shrunk := make([]float32, len(r.Block))
-	for node, block := range r.Block {
-		b := blocks[block]
-		excess := max(0, (b.nodes*b.excess()+spreadPriorNodes*prior)/(b.nodes+spreadPriorNodes))
-		mean := (b.sum + 0.5) / b.nodes
-		shrunk[node] = float32(mean * (1 + excess*float64(degreeOf(node))) / (1 + excess*mean))
-	}
-	return shrunk
+// The prior of a node's expected degree over its block's mean mixes gamma laws:
+// a narrow one at 1, and a ladder of wider ones that reaches the largest hub.
+const (
+	narrowShape   = 1000.0
+	ladderShape   = 10.0
+	lowestRung    = 1.0 / 16
+	mixtureRounds = 60
+)
+
+// degreePosterior takes degrees as Poisson around expected degrees whose prior is
+// estimated from all nodes. It follows a hub's degree closely, and gives all of a
+// block's nodes its mean where degrees vary no more than chance.
+type degreePosterior struct {
+	laws []gammaLaw
+	// Nodes of one block and degree share a cell.
+	cells  []degreeCell
+	cellOf []int32
 }
 
-type degreeSums struct{ nodes, sum, squares float64 }
+type gammaLaw struct{ mean, shape float64 }
 
-func (d *degreeSums) add(x float64) {
-	d.nodes, d.sum, d.squares = d.nodes+1, d.sum+x, d.squares+x*x
+type degreeCell struct {
+	degree, blockMean, nodes float64
+	// weights holds the posterior probability of each law.
+	weights []float64
 }
 
-// excess is the squared coefficient of variation, less the part that Poisson noise explains.
-func (d degreeSums) excess() float64 {
-	if d.sum == 0 {
-		return 0
+func newDegreePosterior(degrees, blockOf []int32, blocks int) *degreePosterior {
+	sums, sizes := make([]float64, blocks), make([]float64, blocks)
+	for node, block := range blockOf {
+		sums[block] += float64(degrees[node])
+		sizes[block]++
 	}
-	return d.nodes*(d.squares-d.sum)/(d.sum*d.sum) - 1
-}
-
-// blockShape describes the propensities in a block.
-type blockShape struct {
-	nodes float64
-	// spread is the mean square over the squared mean.
-	out, in struct{ mean, spread float64 }
-}
-
-func (p propensities) shapes(labels []uint16, blocks int) []blockShape {
-	sums := make([][2]degreeSums, blocks)
-	for node, block := range labels {
-		sums[block][0].add(float64(p.out[node]))
-		sums[block][1].add(float64(p.in[node]))
+	d := &degreePosterior{laws: []gammaLaw{{1, narrowShape}}, cellOf: make([]int32, len(degrees))}
+	numbers, topRung := map[int64]int32{}, 1.0
+	for node, block := range blockOf {
+		key := int64(block)<<32 | int64(degrees[node])
+		number, ok := numbers[key]
+		if !ok {
+			number, numbers[key] = int32(len(d.cells)), int32(len(d.cells))
+			cell := degreeCell{degree: float64(degrees[node]), blockMean: (sums[block] + 0.5) / sizes[block]}
+			d.cells, topRung = append(d.cells, cell), max(topRung, cell.degree/cell.blockMean)
+		}
+		d.cellOf[node] = number
+		d.cells[number].nodes++
 	}
-	shapes := make([]blockShape, blocks)
-	for block, s := range sums {
-		if shape, nodes := &shapes[block], s[0].nodes; nodes > 0 {
-			shape.nodes = nodes
-			shape.out.mean, shape.out.spread = s[0].sum/nodes, nodes*s[0].squares/(s[0].sum*s[0].sum)
-			shape.in.mean, shape.in.spread = s[1].sum/nodes, nodes*s[1].squares/(s[1].sum*s[1].sum)
+	for mean := lowestRung; mean < topRung*math.Sqrt2; mean *= math.Sqrt2 {
+		d.laws = append(d.laws, gammaLaw{mean, ladderShape})
+	}
+	truncated := slices.Min(degrees) > 0 // an edge list cannot name a node without edges
+	for i := range d.cells {
+		d.cells[i].weights = d.likelihoods(d.cells[i], truncated)
+	}
+	prior := d.estimatePrior()
+	for _, cell := range d.cells {
+		floats.Mul(cell.weights, prior)
+		floats.Scale(1/floats.Sum(cell.weights), cell.weights)
+	}
+	return d
+}
+
+// likelihoods returns the negative binomial probability of a cell's degree under each
+// law, up to a factor. If truncated, it is given that the degree is not 0.
+func (d *degreePosterior) likelihoods(cell degreeCell, truncated bool) []float64 {
+	likelihoods := make([]float64, len(d.laws))
+	var shape, logRising float64
+	for i, law := range d.laws {
+		if law.shape != shape {
+			above, _ := math.Lgamma(cell.degree + law.shape)
+			below, _ := math.Lgamma(law.shape)
+			shape, logRising = law.shape, above-below
+		}
+		odds := law.mean * cell.blockMean / shape
+		logZero := -shape * math.Log1p(odds)
+		likelihoods[i] = logRising + logZero + cell.degree*math.Log(odds/(1+odds))
+		if truncated {
+ likelihoods[i] -= math.Log(-math.Expm1(logZero))
+}
+	}
+	top := slices.Max(likelihoods)
+	for i, log := range likelihoods {
+		likelihoods[i] = math.Exp(log - top)
+	}
+	return likelihoods
+}
+
+// estimatePrior runs EM for the laws' shares, while the cells' weights still hold likelihoods.
+func (d *degreePosterior) estimatePrior() []float64 {
+	prior := slices.Repeat([]float64{1}, len(d.laws))
+	prior[0] = float64(len(prior)) // EM is slow to find even degrees from a flat start
+	gains := make([]float64, len(prior))
+	for range mixtureRounds {
+		clear(gains)
+		for _, cell := range d.cells {
+			scale := cell.nodes / floats.Dot(cell.weights, prior)
+			floats.AddScaled(gains, scale, cell.weights)
+		}
+		floats.Mul(prior, gains)
+	}
+	return prior
+}
+
+// posterior returns a law updated by a cell's degree.
+func (c degreeCell) posterior(law gammaLaw) distuv.Gamma {
+	return distuv.Gamma{Alpha: law.shape + c.degree, Beta: law.shape/(law.mean*c.blockMean) + 1}
+}
+
+func (d *degreePosterior) means() []float32 {
+	byCell := make([]float64, len(d.cells))
+	for i, cell := range d.cells {
+		for j, weight := range cell.weights {
+			byCell[i] += weight * cell.posterior(d.laws[j]).Mean()
 		}
 	}
-	return shapes
+	means := make([]float32, len(d.cellOf))
+	for node, cell := range d.cellOf {
+		means[node] = float32(byCell[cell])
+	}
+	return means
+}
+
+// draw returns a random expected degree for each node.
+func (d *degreePosterior) draw(stream *random.Stream) []float64 {
+	drawn := make([]float64, len(d.cellOf))
+	for node, number := range d.cellOf {
+		cell, law := d.cells[number], 0
+		for left := stream.Float64() - cell.weights[0]; left > 0 && law < len(d.laws)-1; left -= cell.weights[law] {
+			law++
+		}
+		gamma := cell.posterior(d.laws[law])
+		gamma.Src = stream
+		drawn[node] = gamma.Rand()
+	}
+	return drawn
 }

@@ -22,14 +22,14 @@ var (
 	// Fewer sweeps than minDrawSweeps add only noise, and more than maxDrawSweeps nothing.
 	minDrawSweeps   = 24
 	maxDrawSweeps   = 1024
-	sweepsPerChain  = 64
-	maxDrawChains   = 4
+	sweepsPerChain  = 40
+	maxDrawChains   = 8
 	maxFurtherDraws = 32
 	// fittedShare is the weight of the fit's own memberships beside the further draws.
-	fittedShare = 0.2
+	fittedShare = 0.1
 	// drawShape is the shape of the vague gamma prior on the chains' rates.
-	drawShape   = 0.5
-	classWeight = 0.0
+	drawShape   = 0.25
+	classWeight = 1.0
 	shapeFloor  = 0.25
 )
 

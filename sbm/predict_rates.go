@@ -1,8 +1,6 @@
 package sbm
 
 import (
-	"math"
-
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/membership"
@@ -27,6 +25,8 @@ type rateTable struct {
 	// out and in sum the propensities in each block, and own the products of
 	// propensities over ordered pairs that a lower level has accounted for.
 	out, in, own []float64
+	// sizes counts the nodes in each block of the lowest level.
+	sizes []float64
 
 	parents         []int32
 	above           *rateTable
@@ -49,10 +49,12 @@ func countRates(g *graph.Graph, p propensities, draws [][]uint16, blocks int, po
 	t := newRateTable(g.Directed(), g.Bipartite(), blocks)
 	weight := 1 / float64(len(draws))
 	labels := make([]int32, g.NodeCount())
+	t.sizes = make([]float64, blocks)
 	for _, draw := range draws {
 		for node, block := range draw {
 			labels[node], t.sides[block] = int32(block), g.Side(node)
 			out, in := float64(p.out[node]), float64(p.in[node])
+			t.sizes[block] += weight
 			t.out[block] += weight * out
 			t.in[block] += weight * in
 			t.own[block] += weight * out * in
@@ -198,19 +200,3 @@ func (t *rateTable) rate(from, to int32) float64 {
 	return (edges + prior.shape) / (exposure + prior.shape/(prior.scale*t.rateAbove(from, to)))
 }
 
-// crowdedRate returns the Poisson rate at which a simple graph, whose repeats
-// collapse into one edge, has the given rate of edges between two blocks.
-// Taking the pairs' products of propensities as gamma distributed with squared
-// coefficient of variation c, a density d needs a mean of ((1−d)^−c − 1)/c.
-func crowdedRate(rate float64, from, to blockShape) float64 {
-	product := from.out.mean * to.in.mean
-	if rate*product == 0 {
-		return rate
-	}
-	mean := -math.Log1p(-min(rate*product, 1-0.5/(from.nodes*to.nodes+1)))
-	// Real propensities are bounded, unlike the gamma law's, hence the cap.
-	if x := min(1, mean*(from.out.spread*to.in.spread-1)); x > 0 {
-		mean *= math.Expm1(x) / x
-	}
-	return mean / product
-}

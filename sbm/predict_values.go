@@ -50,7 +50,7 @@ func (p *predictor) givenEdge(rates rateCache, pair graph.Edge, f func(r, s int)
 	var sum, total float64
 	p.overBlocks(pair, func(r, s uint16, weight float64) {
 		if p.Options.Structure != None {
-			weight *= edgeChance(rates.at(r, s) * p.product(pair))
+			weight *= p.edgeChance(rates.at(r, s) * p.product(pair))
 		}
 		if weight > 0 {
 			sum, total = sum+weight*f(int(r), int(s)), total+weight

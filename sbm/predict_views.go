@@ -1,28 +1,25 @@
 package sbm
 
-import (
-	"math"
-)
-
 const (
 	// countedEdges bounds the edges visited to count the fit's draws, though one is always counted.
 	countedEdges = 2_000_000
 	// maxCachedBlocks holds a dense table of rates to 64 MB.
 	maxCachedBlocks = 4096
+	// Below sparseDensity, edgeChance is as good as the identity.
+	sparseDensity = 0.03
 )
 
 // blockView is one assignment of nodes to blocks, with the rates between the blocks.
 type blockView struct {
 	labels []uint16
 	table  *rateTable
-	shapes []blockShape
 	// simple tells that the graph never joins two nodes twice.
 	simple bool
 }
 
 func (p *predictor) newView(labels []uint16, table *rateTable, hierarchy [][]int32) *blockView {
 	table.smooth(hierarchy)
-	return &blockView{labels: labels, table: table, shapes: p.shapes(labels, table.blocks()), simple: !p.repeats}
+	return &blockView{labels: labels, table: table, simple: !p.repeats}
 }
 
 // fittedView has each node's most probable block. Its rates come from the
@@ -48,16 +45,18 @@ func spacedDraws(draws [][]uint16, n int) [][]uint16 {
 	return picked
 }
 
-// rate returns the Poisson rate of edges between two nodes of propensity 1.
+// rate returns the rate between two nodes of propensity 1. In a simple graph it
+// is raised so that edgeChance gives a crowded pair of blocks its density.
 func (v *blockView) rate(from, to uint16) float32 {
-	if !v.table.directed && from > to {
+	t := v.table
+	if !t.directed && from > to {
 		from, to = to, from
 	}
-	rate := v.table.rate(int32(from), int32(to))
-	if v.simple {
-		rate = crowdedRate(rate, v.shapes[from], v.shapes[to])
+	rate, pairs := t.rate(int32(from), int32(to)), t.sizes[from]*t.sizes[to]
+	if density := rate * t.out[from] * t.in[to] / pairs; v.simple && density > sparseDensity {
+		rate *= rateFor(min(density, 1-0.5/(pairs+1))) / density
 	}
-	return float32(min(rate, math.MaxFloat32))
+	return float32(rate)
 }
 
 // rateCache gives a view's rates, from a dense table where that pays.
