@@ -99,7 +99,7 @@ func (r *Result) Check(ctx context.Context, g *graph.Graph, options CheckOptions
 	}
 	pool := parallel.NewPool(options.Threads)
 	defer pool.Close()
-	p, err := r.newPredictor(ctx, 0, pool)
+	p, err := r.newFittedPredictor(pool)
 	if err != nil {
 		return nil, err
 	}

@@ -73,7 +73,7 @@ func (r *Result) Holdout(ctx context.Context, share float64) (*HoldoutScore, err
 	}
 	pool := parallel.NewPool(options.Threads)
 	defer pool.Close()
-	p, err := training.newPredictor(ctx, 0, pool)
+	p, err := training.newPredictor(ctx, PredictOptions{}, pool)
 	if err != nil {
 		return nil, err
 	}

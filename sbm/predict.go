@@ -1,6 +1,7 @@
 package sbm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,9 @@ type PredictOptions struct {
 	// Effort scales the sampling done for the prediction; 0 means the fit's
 	// effort times its number of chains.
 	Effort float64
+	// BlocksOnly predicts from the fitted blocks alone, without finer blocks or
+	// shared neighbours. A fit with a given number of blocks always does.
+	BlocksOnly bool
 	// Threads limits the cores used; 0 uses all. It never changes the result.
 	Threads int
 }
@@ -38,7 +42,10 @@ type Predictions struct {
 }
 
 // Predict gives each pair's edge probability and expected value, averaged over
-// the posterior of the memberships. A pair's answer does not depend on the other pairs.
+// the posterior of the memberships. Unless told otherwise, the probability also
+// draws on structure too fine for the fit to report: parts of blocks, and shared
+// neighbours where the graph shows that they matter. A pair's answer does not
+// depend on the other pairs.
 //
 // Each call first prepares the model, at a cost of about a tenth of a second or
 // a few passes over the edges, so ask about many pairs at once.
@@ -50,7 +57,7 @@ func (r *Result) Predict(ctx context.Context, pairs []graph.Edge, options Predic
 	}
 	pool := parallel.NewPool(options.Threads)
 	defer pool.Close()
-	p, err := r.newPredictor(ctx, options.Effort, pool)
+	p, err := r.newPredictor(ctx, options, pool)
 	if err != nil {
 		return nil, err
 	}
@@ -122,9 +129,10 @@ type predictor struct {
 	// fitted has the result's own blocks, and further the draws made for prediction.
 	fitted  *blockView
 	further []*blockView
+	closure closure
 }
 
-// newFittedPredictor prepares a predictor that has no further draws.
+// newFittedPredictor prepares a predictor from the fit alone.
 func (r *Result) newFittedPredictor(pool *parallel.Pool) (*predictor, error) {
 	values, err := r.ValueDistribution()
 	if err != nil {
@@ -135,18 +143,19 @@ func (r *Result) newFittedPredictor(pool *parallel.Pool) (*predictor, error) {
 	return p, nil
 }
 
-func (r *Result) newPredictor(ctx context.Context, effort float64, pool *parallel.Pool) (*predictor, error) {
-	if !(effort >= 0) || math.IsInf(effort, 0) {
+func (r *Result) newPredictor(ctx context.Context, options PredictOptions, pool *parallel.Pool) (*predictor, error) {
+	if !(options.Effort >= 0) || math.IsInf(options.Effort, 0) {
 		return nil, errors.New("the effort must be a positive number")
-	}
-	if effort == 0 {
-		effort = r.Options.Effort * float64(r.Options.Chains)
 	}
 	p, err := r.newFittedPredictor(pool)
 	if err != nil {
 		return nil, err
 	}
-	p.further, err = p.drawFurther(ctx, effort)
+	parts := 1
+	if !options.BlocksOnly && r.Options.Blocks == 0 && r.Options.SideBlocks == [2]int{} {
+		parts, p.closure = blockParts, p.estimateClosure(ctx)
+	}
+	p.further, err = p.drawFurther(ctx, parts, cmp.Or(options.Effort, r.Options.Effort*float64(r.Options.Chains)))
 	return p, err
 }
 
@@ -197,12 +206,17 @@ func (p *predictor) probabilities(ctx context.Context, pairs []graph.Edge, offse
 		})
 	}
 	loopChances := p.loopChances()
-	for i, pair := range pairs {
-		if pair.From == pair.To {
-			probabilities[i] = loopChances[p.Block[pair.From]]
+	p.inChunks(ctx, len(pairs), func(from, to int) {
+		for i, pair := range pairs[from:to] {
+			chance := probabilities[from+i]
+			if pair.From == pair.To {
+				chance = loopChances[p.Block[pair.From]]
+			} else if p.closure.share > 0 {
+				chance = p.withClosure(pair, chance)
+			}
+			probabilities[from+i] = min(1, chance)
 		}
-		probabilities[i] = min(1, probabilities[i])
-	}
+	})
 	return probabilities
 }
 

@@ -40,6 +40,10 @@ func (r *Result) newPropensities() propensities {
 	}
 	adjacency := g.Adjacency()
 	directions := 1 << adjacency.Shift()
+	noise := 1.0
+	if !p.repeats {
+		noise = max(leastNoise, 1-r.densityAtEdges())
+	}
 	var means [][]float32
 	for direction := range directions {
 		degrees := make([]int32, g.NodeCount())
@@ -49,11 +53,28 @@ func (r *Result) newPropensities() propensities {
 		for _, node := range p.loops {
 			degrees[node] -= int32(2 / directions)
 		}
-		p.degrees = append(p.degrees, newDegreePosterior(degrees, r.Block, r.Blocks))
+		p.degrees = append(p.degrees, newDegreePosterior(degrees, r.Block, r.Blocks, noise))
 		means = append(means, p.degrees[direction].means())
 	}
 	p.out, p.in = means[0], means[directions-1]
 	return p
+}
+
+// densityAtEdges returns the mean, over edges, of the share of their blocks' pairs that are joined.
+func (r *Result) densityAtEdges() float64 {
+	sizes := make([]float64, r.Blocks)
+	for _, block := range r.Block {
+		sizes[block]++
+	}
+	sum, total := 0.0, 1.0
+	for _, pair := range r.Pairs {
+		edges, pairs := float64(pair.Edges), max(1, sizes[pair.From]*sizes[pair.To])
+		if pair.From == pair.To && !r.Graph.Directed() {
+			pairs /= 2
+		}
+		sum, total = sum+edges*edges/pairs, total+edges
+	}
+	return sum / total
 }
 
 func (r *Result) correctsDegrees() bool {
@@ -67,6 +88,7 @@ const (
 	ladderShape   = 10.0
 	lowestRung    = 1.0 / 16
 	mixtureRounds = 60
+	leastNoise    = 0.25
 )
 
 // degreePosterior takes degrees as Poisson around expected degrees whose prior is
@@ -74,6 +96,9 @@ const (
 // block's nodes its mean where degrees vary no more than chance.
 type degreePosterior struct {
 	laws []gammaLaw
+	// noise is a degree's variance over its mean, which is below 1 where pairs are
+	// likely to be joined. The cells hold degrees in that unit, in which they are Poisson.
+	noise float64
 	// Nodes of one block and degree share a cell.
 	cells  []degreeCell
 	cellOf []int32
@@ -87,20 +112,20 @@ type degreeCell struct {
 	weights []float64
 }
 
-func newDegreePosterior(degrees, blockOf []int32, blocks int) *degreePosterior {
+func newDegreePosterior(degrees, blockOf []int32, blocks int, noise float64) *degreePosterior {
 	sums, sizes := make([]float64, blocks), make([]float64, blocks)
 	for node, block := range blockOf {
 		sums[block] += float64(degrees[node])
 		sizes[block]++
 	}
-	d := &degreePosterior{laws: []gammaLaw{{1, narrowShape}}, cellOf: make([]int32, len(degrees))}
+	d := &degreePosterior{laws: []gammaLaw{{1, narrowShape}}, noise: noise, cellOf: make([]int32, len(degrees))}
 	numbers, topRung := map[int64]int32{}, 1.0
 	for node, block := range blockOf {
 		key := int64(block)<<32 | int64(degrees[node])
 		number, ok := numbers[key]
 		if !ok {
 			number, numbers[key] = int32(len(d.cells)), int32(len(d.cells))
-			cell := degreeCell{degree: float64(degrees[node]), blockMean: (sums[block] + 0.5) / sizes[block]}
+			cell := degreeCell{degree: float64(degrees[node]) / noise, blockMean: (sums[block] + 0.5) / sizes[block] / noise}
 			d.cells, topRung = append(d.cells, cell), max(topRung, cell.degree/cell.blockMean)
 		}
 		d.cellOf[node] = number
@@ -136,8 +161,8 @@ func (d *degreePosterior) likelihoods(cell degreeCell, truncated bool) []float64
 		logZero := -shape * math.Log1p(odds)
 		likelihoods[i] = logRising + logZero + cell.degree*math.Log(odds/(1+odds))
 		if truncated {
- likelihoods[i] -= math.Log(-math.Expm1(logZero))
-}
+			likelihoods[i] -= math.Log(-math.Expm1(logZero))
+		}
 	}
 	top := slices.Max(likelihoods)
 	for i, log := range likelihoods {
@@ -176,7 +201,7 @@ func (d *degreePosterior) means() []float32 {
 	}
 	means := make([]float32, len(d.cellOf))
 	for node, cell := range d.cellOf {
-		means[node] = float32(byCell[cell])
+		means[node] = float32(d.noise * byCell[cell])
 	}
 	return means
 }
@@ -191,7 +216,7 @@ func (d *degreePosterior) draw(stream *random.Stream) []float64 {
 		}
 		gamma := cell.posterior(d.laws[law])
 		gamma.Src = stream
-		drawn[node] = gamma.Rand()
+		drawn[node] = d.noise * gamma.Rand()
 	}
 	return drawn
 }

@@ -15,38 +15,39 @@ import (
 // chain stays near one mode. Prediction gains from the doubtful structure too,
 // once it is averaged. So further chains run with every block cut at random
 // into parts, which are then free to find what structure there is.
-var (
+const (
 	blockParts = 2
-	// drawWork is what the further chains may cost at effort 1, in edge ends visited.
-	drawWork = 6e6
-	// Fewer sweeps than minDrawSweeps add only noise, and more than maxDrawSweeps nothing.
-	minDrawSweeps   = 24
-	maxDrawSweeps   = 1024
-	sweepsPerChain  = 40
-	maxDrawChains   = 8
-	maxFurtherDraws = 32
+	// drawShape is the shape of the vague gamma prior on the chains' rates.
+	drawShape = 0.25
 	// fittedShare is the weight of the fit's own memberships beside the further draws.
 	fittedShare = 0.1
-	// drawShape is the shape of the vague gamma prior on the chains' rates.
-	drawShape   = 0.25
-	classWeight = 1.0
-	shapeFloor  = 0.25
+)
+
+// The work of the further chains. The maxima are for effort 1, and grow with it.
+const (
+	// maxDrawWork is in edge ends visited, of which a node costs nodeWork.
+	maxDrawWork     = 4e6
+	nodeWork        = 4
+	maxDrawSweeps   = 640
+	maxDrawChains   = 8
+	maxFurtherDraws = 32
+	maxDrawEffort   = 64
+	// A chain needs sweepsPerChain sweeps to be worth another, and minDrawSweeps to be worth running.
+	sweepsPerChain = 40
+	minDrawSweeps  = 24
 )
 
 // drawFurther returns the further draws, or none where the graph is too large for the effort.
-func (p *predictor) drawFurther(ctx context.Context, effort float64) ([]*blockView, error) {
-	parts := blockParts
-	if o := p.Options; o.Blocks > 0 || o.SideBlocks != [2]int{} {
-		parts = 1 // the user asked for this very number
-	}
+func (p *predictor) drawFurther(ctx context.Context, parts int, effort float64) ([]*blockView, error) {
 	blocks, g := parts*p.Blocks, p.Graph
-	sweepWork := float64(2*g.EdgeCount() + 4*g.NodeCount() + blocks*blocks)
-	sweeps := int(min(effort, 1e4) * min(drawWork/sweepWork, float64(maxDrawSweeps)))
+	effort = min(effort, maxDrawEffort)
+	sweepWork := float64(2*g.EdgeCount() + nodeWork*g.NodeCount() + blocks*blocks)
+	sweeps := int(effort * min(maxDrawWork/sweepWork, maxDrawSweeps))
 	if p.Options.Structure == None || sweeps < minDrawSweeps || len(p.Draws) == 0 || blocks > membership.MaxBlocks {
 		return nil, ctx.Err()
 	}
-	chains := max(1, min(sweeps/sweepsPerChain, maxDrawChains*int(min(math.Ceil(effort), 8))))
-	draws := min(sweeps/2, maxFurtherDraws*int(min(math.Ceil(effort), 8)))
+	scale := int(math.Ceil(effort))
+	chains, draws := max(1, min(sweeps/sweepsPerChain, scale*maxDrawChains)), min(sweeps/2, scale*maxFurtherDraws)
 	views, failures := make([][]*blockView, chains), make([]error, chains)
 	starts := spacedDraws(p.Draws, chains)
 	p.pool.Run(chains, func(_, number int) {
@@ -63,18 +64,7 @@ func (p *predictor) drawFurther(ctx context.Context, effort float64) ([]*blockVi
 
 // runFurtherChain draws rates and memberships in turn, and keeps evenly spaced draws after a quarter of the sweeps.
 func (p *predictor) runFurtherChain(ctx context.Context, start []uint16, parts, sweeps, draws int, stream random.Stream) ([]*blockView, error) {
-	partition := membership.Partition{Blocks: make([]int32, len(start))}
-	var parents []int32
-	numbers := make([]int32, parts*p.Blocks) // each part's block, plus one
-	for node, block := range start {
-		part := int(block)*parts + stream.IntN(parts)
-		if numbers[part] == 0 {
-			parents = append(parents, int32(block))
-			numbers[part] = int32(len(parents))
-		}
-		partition.Blocks[node] = numbers[part] - 1
-	}
-	partition.Count = len(parents)
+	partition, parents := cutBlocks(start, p.Blocks, parts, &stream)
 	model := membership.Model{Structure: Plain}
 	if p.correctsDegrees() {
 		model.Structure = DegreeCorrected
@@ -97,6 +87,23 @@ func (p *predictor) runFurtherChain(ctx context.Context, start []uint16, parts, 
 		}
 	}
 	return views, nil
+}
+
+// cutBlocks deals each block's nodes at random into parts, and returns each part's block too.
+func cutBlocks(start []uint16, blocks, parts int, stream *random.Stream) (membership.Partition, []int32) {
+	partition := membership.Partition{Blocks: make([]int32, len(start))}
+	var parents []int32
+	numbers := make([]int32, parts*blocks) // each part's block, plus one
+	for node, block := range start {
+		part := int(block)*parts + stream.IntN(parts)
+		if numbers[part] == 0 {
+			parents = append(parents, int32(block))
+			numbers[part] = int32(len(parents))
+		}
+		partition.Blocks[node] = numbers[part] - 1
+	}
+	partition.Count = len(parents)
+	return partition, parents
 }
 
 // drawParameters draws the rates from their posterior given the sampler's blocks.
@@ -124,8 +131,8 @@ func drawParameters(sampler *membership.Sampler, directed bool, stream *random.S
 			parameters.Unlisted[direction] = append(parameters.Unlisted[direction], math.Log(math.Sqrt(drawShape)/(mass+1)))
 		}
 	}
-	for i, nodes := range sampler.Classes() {
-		parameters.LogPriors = append(parameters.LogPriors, classWeight*math.Log(nodes+1)+(1-classWeight)*math.Log(totals.Sizes[i%len(totals.Sizes)]))
+	for _, nodes := range sampler.Classes() {
+		parameters.LogPriors = append(parameters.LogPriors, math.Log(nodes+1))
 	}
 	return parameters
 }

@@ -25,14 +25,14 @@ const (
 // the structure None they are the unlisted pairs with the highest expected value.
 //
 // It does not visit all pairs: each draw of the blocks proposes its best ones
-// in order, and those are scored as by [Result.Predict].
+// in order, as do shared neighbours, and those are scored as by [Result.Predict].
 func (r *Result) MissingEdges(ctx context.Context, n int, options PredictOptions) (*Predictions, error) {
 	if n < 1 || n > MaxMissingEdges {
 		return nil, errors.New("the number of missing edges must be from 1 to 10,000,000")
 	}
 	pool := parallel.NewPool(options.Threads)
 	defer pool.Close()
-	p, err := r.newPredictor(ctx, options.Effort, pool)
+	p, err := r.newPredictor(ctx, options, pool)
 	if err != nil {
 		return nil, err
 	}
@@ -55,31 +55,13 @@ func (r *Result) MissingEdges(ctx context.Context, n int, options PredictOptions
 	return p.predict(ctx, pairs, nil)
 }
 
-// highest returns the places of the n highest scores, highest first and earliest among equals.
-func highest(scores []float64, n int) []int {
-	var best []int
-	trim := func() {
-		slices.SortFunc(best, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(a, b)) })
-		best = best[:min(n, len(best))]
-	}
-	trimmed := false
-	for i, score := range scores {
-		if n == 0 || trimmed && score <= scores[best[n-1]] {
-			continue
-		}
-		if best = append(best, i); len(best) == 2*n {
-			trim()
-			trimmed = true
-		}
-	}
-	trim()
-	return best
-}
+// pairKey packs a pair so that keys sort as pairs do.
+func pairKey(pair graph.Edge) uint64 { return uint64(pair.From)<<32 | uint64(pair.To) }
 
-// candidates returns, in order and once each, the best unjoined pairs of every view.
+// candidates returns, in order and once each, the best unjoined pairs of every view and of the closure.
 func (p *predictor) candidates(ctx context.Context, depth int) []graph.Edge {
 	senders, receivers := byPropensity(p.out), byPropensity(p.in)
-	var keys []uint64
+	keys := p.closure.candidates(ctx, depth)
 	for views := range slices.Chunk(append([]*blockView{p.fitted}, p.further...), p.pool.Workers()) {
 		found := make([][]uint64, len(views))
 		p.pool.Run(len(views), func(_, i int) {
@@ -142,9 +124,9 @@ func (p *predictor) newPairQueue(view *blockView, senders, receivers []int32) *p
 	for node, block := range view.labels {
 		peaks[block] = max(peaks[block], float64(p.out[node]), float64(p.in[node]))
 	}
-	leaders := highest(peaks, leadingBlocks)
-	for _, from := range leaders {
-		for _, to := range leaders {
+	leading := highest(peaks, leadingBlocks)
+	for _, from := range leading {
+		for _, to := range leading {
 			if (view.table.directed || from <= to) && view.table.pairs.Find(int32(from), int32(to)) < 0 {
 				start(int32(from), int32(to))
 			}
@@ -174,7 +156,7 @@ func (q *pairQueue) offer(c gridCell, row, column int32) {
 	}
 }
 
-// take returns up to n unjoined pairs, each as From<<32 | To.
+// take returns up to n unjoined pairs, as keys.
 func (q *pairQueue) take(ctx context.Context, n int) []uint64 {
 	var keys []uint64
 	for visited := 0; len(keys) < n && len(q.cells) > 0 && (visited%4096 != 0 || ctx.Err() == nil); visited++ {
@@ -192,7 +174,7 @@ func (q *pairQueue) take(ctx context.Context, n int) []uint64 {
 			pair.From, pair.To = pair.To, pair.From
 		}
 		if pair.From != pair.To && !q.Graph.HasEdge(int(pair.From), int(pair.To)) {
-			keys = append(keys, uint64(pair.From)<<32|uint64(pair.To))
+			keys = append(keys, pairKey(pair))
 		}
 	}
 	return keys

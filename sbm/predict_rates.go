@@ -199,4 +199,3 @@ func (t *rateTable) rate(from, to int32) float64 {
 	}
 	return (edges + prior.shape) / (exposure + prior.shape/(prior.scale*t.rateAbove(from, to)))
 }
-

@@ -23,6 +23,7 @@ func predictCommand() *cli.Command {
 		Flags: slices.Concat([]cli.Flag{
 			&cli.IntFlag{Name: "top", Usage: "list the `N` likeliest missing edges instead of reading PAIRS", DefaultText: "none"},
 			&cli.Float64Flag{Name: "effort", Usage: "sample `N` times as much", DefaultText: "the fit's effort times its chains"},
+			switchFlag("blocks-only", "use the fitted blocks alone, without finer blocks or shared neighbours"),
 			outputFlag("write the table to `FILE`"), threadsFlag(), quietFlag(), forceFlag(),
 		}, readFlagsWithout("weight", "nodes", "repeats", "names")),
 		Action: runPredict,
@@ -38,7 +39,7 @@ func runPredict(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	options := sbm.PredictOptions{Effort: c.Float64("effort"), Threads: c.Int("threads")}
+	options := sbm.PredictOptions{Effort: c.Float64("effort"), BlocksOnly: c.Bool("blocks-only"), Threads: c.Int("threads")}
 	if top := c.Int("top"); c.IsSet("top") && (top < 1 || top > sbm.MaxMissingEdges) {
 		return usagef("--top must be from 1 to %s", prose.Grouped(sbm.MaxMissingEdges))
 	}
