@@ -17,9 +17,11 @@ const (
 	cheapWork   = 200_000
 	cheapSweeps = 200
 	// Up to fewPairs block pairs, missing information can claim mostSweeps. The
-	// claim falls with the square of the pairs beyond that.
+	// claim falls with the cube of the pairs beyond that, and with the root of
+	// the edges beyond manyEdges.
 	mostSweeps = 400
 	fewPairs   = 20
+	manyEdges  = 1e6
 	// faintFactor lengthens a run near the detection threshold, where the sampler mixes slowly.
 	faintFactor = 2
 	// burnInShare is the part of the most sweeps that the descent may use.
@@ -75,10 +77,11 @@ func (n *Network) budget(settings Settings) budget {
 	nodes := n.graph.NodeCount()
 	work := 2*n.graph.EdgeCount() + 4*nodes + 8*n.dimension(n.pairs)
 	least := max(leastSweeps, float64(min(cheapWork/work, cheapSweeps)))
-	most := mostSweeps * math.Pow(min(1, fewPairs/n.possiblePairs()), 2)
+	most := mostSweeps * math.Pow(min(1, fewPairs/n.possiblePairs()), 3)
 	if settings.Faint {
 		most = faintFactor * max(most, mostSweeps/4)
 	}
+	most *= math.Sqrt(min(1, manyEdges/float64(n.graph.EdgeCount())))
 	scale := func(x float64, floor int) int { return max(floor, int(min(x*settings.Effort, 1<<24))) }
 	b := budget{Settings: settings, least: scale(least, batchCount), most: scale(max(least, most), batchCount)}
 	b.draws = scale(float64(min(max(drawnLabels/nodes, leastDraws), mostDraws)), 2)
