@@ -110,11 +110,7 @@ func (v *valueFit) readColumn(options *Options) error {
 	}
 	if varies(values.Numbers) {
 		if options.Structure == "" {
-			options.Structure = DegreeCorrected
-			if !options.Nested && listsEveryPair(v.graph) { // a hierarchy describes wiring
-				options.Structure = None
-				v.note("Every pair is listed, so only the values carry the blocks (--structure changes this).")
-			}
+			options.Structure = v.defaultStructure(options)
 		}
 		if options.Structure != None {
 			v.dropZeros()
@@ -137,6 +133,19 @@ func (v *valueFit) readColumn(options *Options) error {
 		err = v.prepareCovariates(numbers, options)
 	}
 	return err
+}
+
+func (v *valueFit) defaultStructure(options *Options) Structure {
+	if options.Nested || !listsEveryPair(v.graph) { // a hierarchy describes wiring
+		return DegreeCorrected
+	}
+	values := v.graph.Values()
+	if options.Values == AutoValues && family.NewColumn(values.Numbers, values.Levels, 0).ZeroInflated() {
+		v.note("Every pair is listed, but no family fits measurements with so many exact zeros, so the wiring describes those.")
+		return DegreeCorrected
+	}
+	v.note("Every pair is listed, so only the values carry the blocks (--structure changes this).")
+	return None
 }
 
 func varies(numbers []float64) bool {
@@ -182,15 +191,7 @@ func (v *valueFit) dropZeros() {
 
 // usableValues returns the values, with those unknown that lack a covariate.
 func (v *valueFit) usableValues() ([]float64, error) {
-	numbers, unknown, incomplete := v.graph.Values().Numbers, 0, 0
-	for _, number := range numbers {
-		if !isKnown(number) {
-			unknown++
-		}
-	}
-	if unknown > 0 {
-		v.note("The value is unknown on %s.", counted(unknown, "edge"))
-	}
+	numbers, incomplete := v.graph.Values().Numbers, 0
 	if len(v.graph.Covariates()) > 0 {
 		numbers = slices.Clone(numbers)
 	}

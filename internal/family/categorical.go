@@ -46,7 +46,8 @@ func categoricalKind() kind {
 			binary := len(column.distinct) == 2 && column.least == 0 && column.most == 1 // Bernoulli has it
 			return column.distinct != nil && len(column.distinct) <= maxAutomaticLevels && !binary
 		},
-		fit: fitCategorical,
+		check: checkLevels,
+		fit:   fitCategorical,
 		load: func(spec Spec) Distribution {
 			if len(spec.Levels) == 2 {
 				return newBernoulli(spec)

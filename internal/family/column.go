@@ -110,6 +110,26 @@ func isWhole(value float64) bool { return value == math.Trunc(value) && math.Abs
 // measurement in some small unit.
 func (c *Column) isCounts() bool { return c.whole && c.resolution == 1 }
 
+// ZeroInflated reports whether the column is a measurement that is often
+// exactly zero and seldom just above, as trade flows are. No family has such a
+// spike, and the exponential one would make a block of nearly every node to fit it.
+func (c *Column) ZeroInflated() bool {
+	few := c.distinct != nil && len(c.distinct) <= maxAutomaticLevels
+	if c.least != 0 || c.labels != nil || few || c.isSmallCounts() {
+		return false
+	}
+	const chance, steps = 5, 10
+	excess := 0.0
+	for value, count := range c.tally() {
+		if value == 0 {
+			excess += count
+		} else if value < (steps+0.5)*c.resolution {
+			excess -= count
+		}
+	}
+	return excess > chance
+}
+
 // tally yields the known values with their multiplicities.
 func (c *Column) tally() iter.Seq2[float64, float64] {
 	return func(yield func(value, count float64) bool) {

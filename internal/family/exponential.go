@@ -1,6 +1,7 @@
 package family
 
 import (
+	"errors"
 	"iter"
 	"math"
 	"math/rand/v2"
@@ -15,11 +16,12 @@ func exponentialKind() kind {
 	return kind{
 		name: "exponential", needs: "a number that is not negative",
 		holds: func(_ *Spec, value float64) bool { return value >= 0 },
-		suits: fitsFloat32,
+		suits: func(column *Column) bool { return !column.ZeroInflated() },
+		check: checkSpan,
 		fit: func(spec Spec, column *Column) Family {
 			e := &exponential{}
 			e.Spec, e.column = spec, column
-			e.Scale = math.Exp(column.mean(func(value float64) float64 { return math.Log(e.inside(value)) }))
+			e.Scale = column.geometricMean()
 			e.Average = column.mean(e.Statistic)
 			e.attach(e, nil, nil)
 			return e
@@ -32,15 +34,24 @@ func exponentialKind() kind {
 	}
 }
 
-// fitsFloat32 reports whether the values span few enough orders of magnitude
-// for their sums to mean anything.
-func fitsFloat32(column *Column) bool { return column.most < 1e30*column.resolution }
+// checkSpan refuses values so far apart that the small ones vanish from sums.
+func checkSpan(column *Column) error {
+	const widest = 1e12
+	if column.most/widest > column.geometricMean() {
+		return errors.New("the values span too many orders of magnitude for the exponential family; try lognormal")
+	}
+	return nil
+}
+
+func (c *Column) geometricMean() float64 {
+	return math.Exp(c.mean(func(value float64) float64 { return math.Log(inside(value, c.resolution)) }))
+}
 
 // inside puts a zero at the middle of its cell, of which only half is in range.
-func (e *exponential) inside(value float64) float64 { return max(value, e.Resolution/4) }
+func inside(value, resolution float64) float64 { return max(value, resolution/4) }
 
 func (e *exponential) Statistic(value float64) float64 {
-	return min(e.inside(value)/e.Scale, math.MaxFloat32)
+	return inside(value, e.Resolution) / e.Scale
 }
 
 func (e *exponential) reduce(value, offset float64) (weight, statistic float64) {

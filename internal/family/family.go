@@ -85,6 +85,8 @@ type kind struct {
 	holds func(spec *Spec, value float64) bool
 	// suits, unless nil, tells whether an automatic choice should try the family.
 	suits func(*Column) bool
+	// check, unless nil, says why the family cannot take a column whose values it holds.
+	check func(*Column) error
 	fit   func(Spec, *Column) Family
 	load  func(Spec) Distribution
 }
@@ -133,7 +135,7 @@ func Check(name string, column *Column, rank func(edge int) int) error {
 		return err
 	}
 	if name == Categorical {
-		return checkLevels(column)
+		return kind.check(column)
 	}
 	spec, first := column.spec(name), -1
 	spec.Shift = 0 // zeros remain only beside negative values, which are the fault
@@ -148,7 +150,10 @@ func Check(name string, column *Column, rank func(edge int) int) error {
 	if first >= 0 {
 		return &RangeError{Edge: first, Family: name, Needs: kind.needs}
 	}
-	return nil
+	if kind.check == nil || column.Constant() {
+		return nil
+	}
+	return kind.check(column)
 }
 
 // Candidates lists the families that an automatic choice should try.
@@ -161,7 +166,7 @@ func Candidates(column *Column) []string {
 		spec := column.spec(kind.name)
 		// Ranges are intervals once suits has seen to whole numbers and levels.
 		ends := kind.name == Categorical || kind.holds(&spec, column.least) && kind.holds(&spec, column.most)
-		if ends && (kind.suits == nil || kind.suits(column)) {
+		if ends && (kind.suits == nil || kind.suits(column)) && (kind.check == nil || kind.check(column) == nil) {
 			names = append(names, kind.name)
 		}
 	}

@@ -76,7 +76,7 @@ const normalQuantile = 1.959963984540054
 // is given. The interval is the image of the parameter's, so it stays in range.
 func transformed(name string, parameter, se, slope float64, of func(float64) float64) Parameter {
 	return Parameter{
-		Name: name, Value: of(parameter), SE: slope * se,
+		Name: name, Value: of(parameter), SE: min(slope*se, math.MaxFloat64),
 		Lower: of(parameter - normalQuantile*se), Upper: of(parameter + normalQuantile*se),
 	}
 }

@@ -73,6 +73,8 @@ func (p Problem) Fit(ctx context.Context, kept []int, start []float64) (*Fit, er
 		covariance, fit.Converged = refined.Covariance, refined.Converged
 		for i, j := range kept {
 			fit.Coefficients[j], fit.Variances[j] = refined.Theta[i], covariance.At(i, i)
+			// So far out, only the prior holds a coefficient back.
+			fit.Converged = fit.Converged && ridge*refined.Theta[i]*refined.Theta[i] < 1
 		}
 	}
 	fit.Parameters, fit.Family = profile.parameters, profile.adjusted()
