@@ -136,7 +136,7 @@ func looksLikeHeader(first row, below []row) bool {
 	}
 	areNodes := recurs(first.cell(0)) || recurs(first.cell(1))
 	// Only a matrix, which is wider, has numbers in its header.
-	hasNumber := isNumber(first.cell(0)) || isNumber(first.cell(1)) && len(first.cells) <= 4
+	hasNumber := isNumber(first.cell(0)) || len(first.cells) <= 4 && slices.ContainsFunc(first.cells, isNumber)
 	for column, name := range first.cells {
 		if column >= 2 && isAmong(strings.ToLower(name), weightWords) || !hasNumber && (column >= 2 || !areNodes) && standsOut(name, column, below) {
 			return true
@@ -174,7 +174,7 @@ func isNoun(name string) bool {
 	return len(words) > 0 && !slices.ContainsFunc(words, func(w string) bool { return !isAmong(w, nodeWords+nounWords+sourceWords+targetWords) })
 }
 
-// standsOut reports a word above a column of numbers, or of codes with digits in them.
+// standsOut reports a word above a column of mostly numbers, or of codes with digits in them.
 func standsOut(name string, column int, below []row) bool {
 	if !strings.ContainsFunc(name, unicode.IsLetter) || isNumber(name) || isMissing([]byte(name)) {
 		return false
@@ -195,7 +195,7 @@ func standsOut(name string, column int, below []row) bool {
 		}
 	}
 	const enoughCodes = 8
-	return filled > 0 && 10*numbers >= 9*filled || codes == filled && codes >= enoughCodes && !hasDigit(name)
+	return 2*numbers > filled || codes == filled && codes >= enoughCodes && !hasDigit(name)
 }
 
 // titledHeader returns the row among the first whose names are beyond doubt, or -1.

@@ -38,6 +38,8 @@ func TestNamesAreTextAsWritten(t *testing.T) {
 		{text: "New York,Los Angeles\nSan Jose,New York\n", want: "New York-San Jose New York-Los Angeles"},
 		{text: "hub 7\n1 2\n", want: "1-2 7-hub"},
 		{text: "al1,al2\nbo1,bo2\n", want: "al1-al2 bo1-bo2"},
+		{text: "Child2,Child1,3\na,b,1\n", want: "a-b:1 Child1-Child2:3"},
+		{text: "wer,Anteil,wen\na,100,b\nb,viel,c\nc,50,d\n", want: "a-b b-c c-d"},
 		{text: "u v\nAl Bo\n", want: "Al-Bo"},
 		{text: "=SUM(A1),<script>\n", want: "<script>-=SUM(A1)"},
 		{text: "#go,#rust\n#c,#go\n", want: "#c-#go #go-#rust"},
