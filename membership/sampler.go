@@ -190,6 +190,10 @@ func (s *Sampler) proposeAll(v *voter, nodes, proposals []int32, stream random.S
 func (s *Sampler) propose(v *voter, node int32, stream random.Stream) int32 {
 	top := s.scorer.score(v, node, v.gather(node, s.labels))
 	v.weigh(top)
+	if len(v.choices) == 0 { // the parameters are not finite, so the node stays
+		s.rest[node] = 1
+		return int32(s.labels[node])
+	}
 	s.rest[node] = 0
 	if len(v.choices) > 1 {
 		stream = stream.Fork(uint64(node))

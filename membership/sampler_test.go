@@ -249,6 +249,19 @@ func TestScorersMatchTheLikelihood(t *testing.T) {
 	}
 }
 
+func TestSamplerSurvivesParametersThatAreNotFinite(t *testing.T) {
+	f := samplerCase{structure: DegreeCorrected}.fixture(t)
+	for i := range f.parameters.LogRates {
+		f.parameters.LogRates[i] = math.NaN()
+	}
+	f.SetParameters(f.parameters)
+	before := slices.Clone(f.Blocks())
+	f.Tally()
+	if f.sweep(t, 3); !slices.Equal(f.Blocks(), before) {
+		t.Errorf("the nodes moved from %v to %v", before, f.Blocks())
+	}
+}
+
 func TestSamplerTotalsMatchARecount(t *testing.T) {
 	for _, c := range samplerCases() {
 		f := c.fixture(t)

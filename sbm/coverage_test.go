@@ -171,6 +171,7 @@ func (c coverageCase) score(t *testing.T, graphs int) *scorecard {
 		fit := mustFit(t, g, sbm.Options{Blocks: k, Structure: c.structure, Seed: seed, Threads: 1})
 		names := trueBlocks(fit, m.Blocks)
 		if len(slices.Compact(slices.Sorted(slices.Values(names)))) < k {
+			t.Logf("seed %d: the search found the blocks %v, in %.1f nats", seed, names, fit.DescriptionLength)
 			s.lost++
 			continue
 		}
