@@ -62,7 +62,7 @@ func checkMoves(t *testing.T, s *searcher, rng *rand.Rand) {
 		for _, member := range members {
 			s.labels[member] = uint16(to)
 		}
-		recounted := newState(s.objective, s.labels, slices.Clone(s.blocks), nil, []*gatherer{newGatherer(s.network)})
+		recounted := newState(s.objective, s.labels, slices.Clone(s.blocks), nil, s.workers)
 		if got, kept := recounted.cost(), s.cost(); math.Abs(got-want) > 1e-6 || math.Abs(got-kept) > 1e-6 {
 			t.Fatalf("move %d of %d nodes: recounted %v, by gain %v, by totals %v", move, len(members), got, want, kept)
 		}

@@ -1,64 +1,67 @@
 package membership
 
-// roster lists each block's members, and gives each node its place in the list.
-func (s *searcher) roster() grouping {
-	byBlock := groupByLabel(s.labels, len(s.blocks))
-	s.position = resized(s.position, s.nodes)
-	s.pool.Run(len(s.blocks), func(_, r int) {
-		for i, node := range byBlock.members(int32(r)) {
-			s.position[node] = int32(i)
-		}
-	})
-	return byBlock
+import (
+	"slices"
+
+	"github.com/netfit/netfit/internal/random"
+)
+
+// clustering groups the nodes within their blocks. A block's groups take the
+// numbers of its places in the roster, so blocks can be clustered in parallel.
+type clustering struct {
+	grouping
+	groupOf []int32
 }
 
 // moveGroups clusters the inside of each block and offers each cluster a move.
 // A tight group can gain from a move that would cost each of its nodes alone.
-func (s *searcher) moveGroups(temperature float64) (gain float64) {
-	if s.occupied < 2 || s.innerEdges == 0 {
+func (s *searcher) moveGroups() (gain float64) {
+	if s.innerEdges == 0 {
 		return 0
 	}
 	byBlock, stream := s.roster(), s.nextStream()
-	levels := make([][]int32, tune.groupLevels)
-	for level := range levels {
-		levels[level] = make([]int32, s.nodes)
+	s.clusterings = resized(s.clusterings, tune.groupLevels)
+	for i := range s.clusterings {
+		c := &s.clusterings[i]
+		c.starts, c.nodes, c.groupOf = resized(c.starts, s.nodes+1), resized(c.nodes, s.nodes), resized(c.groupOf, s.nodes)
+		c.starts[0] = 0
 	}
 	s.pool.Run(len(s.blocks), func(worker, r int) {
-		members, in, stream := byBlock.members(int32(r)), &s.workers[worker].inside, stream.Fork(uint64(r))
-		if len(members) == 0 {
-			return
-		}
-		in.load(s.state, members, s.position)
-		for level, groupOf := range levels {
-			clusters := in.cluster(float32(tune.groupResolution), 1, &stream)
-			for i, node := range members {
-				groupOf[node] = byBlock.starts[r] + in.clusterOf[i]
-			}
-			if level+1 < len(levels) {
-				in.contract(clusters)
-			}
+		if members := byBlock.members(int32(r)); len(members) > 0 {
+			s.clusterBlock(&s.workers[worker].inside, members, byBlock.starts[r], stream.Fork(uint64(r)))
 		}
 	})
 	// Large groups go first, since their moves leave the small ones whole.
-	for level := len(levels) - 1; level >= 0; level-- {
-		groups := groupByLabel(levels[level], s.nodes)
-		s.units = s.units[:0]
+	for _, c := range slices.Backward(s.clusterings) {
+		groups, n := resized(s.units, s.nodes+1), 0
 		for group := range int32(s.nodes) {
-			if members := groups.members(group); len(members) > 1 && !s.anyPinned(members) {
-				s.units = append(s.units, group)
-			}
+			groups[n] = group
+			n += oneIf(c.starts[group+1]-c.starts[group] > 1)
 		}
-		g, _ := s.run(&sweep{groups: &groups, groupOf: levels[level], temperature: temperature}, s.units)
-		gain += g
+		s.units, groups = groups, groups[:n]
+		if s.pinned != nil {
+			groups = slices.DeleteFunc(groups, func(group int32) bool {
+				return slices.ContainsFunc(c.members(group), func(node int32) bool { return s.pinned[node] })
+			})
+		}
+		moved, _ := s.run(&sweep{groups: &c}, groups)
+		gain += moved
 	}
 	return gain
 }
 
-func (s *searcher) anyPinned(nodes []int32) bool {
-	for i := 0; s.pinned != nil && i < len(nodes); i++ {
-		if s.pinned[nodes[i]] {
-			return true
+func (s *searcher) clusterBlock(in *inside, members []int32, first int32, stream random.Stream) {
+	in.load(s.state, members, s.position)
+	for level, c := range s.clusterings {
+		clusters := in.cluster(1, 1, &stream)
+		local := groupByLabel(in.clusterOf, clusters, nil)
+		for i, member := range local.nodes {
+			c.nodes[int(first)+i] = members[member]
+			c.groupOf[members[i]] = first + in.clusterOf[i]
+			c.starts[int(first)+i+1] = first + local.starts[min(i+1, clusters)]
+		}
+		if level+1 < len(s.clusterings) {
+			in.contract(clusters)
 		}
 	}
-	return false
 }

@@ -43,11 +43,12 @@ type inside struct {
 func (in *inside) load(st *state, members, position []int32) {
 	g, home, labels := &in.current, st.labels[members[0]], st.labels
 	g.reset()
+	g.links = slices.Grow(g.links, st.copySize(int32(home)))
 	in.clusterOf, in.volume = resized(in.clusterOf, len(members)), 0
 	for i, node := range members {
 		from, to := st.Starts[int(node)<<st.shift], st.Starts[int(node+1)<<st.shift]
 		first := len(g.links)
-		links, n := append(g.links, make([]tally, to-from)...), first
+		links, n := slices.Grow(g.links, int(to-from))[:first+int(to-from)], first
 		for at, neighbour := range st.Neighbours[from:to] {
 			links[n] = tally{neighbour, int32(at)}
 			n += oneIf(labels[neighbour] == home) & oneIf(neighbour != node)
@@ -66,6 +67,11 @@ func (in *inside) load(st *state, members, position []int32) {
 		in.clusterOf[i] = int32(i)
 		in.volume += float32(volume)
 	}
+}
+
+// copySize is the number of entries in a block's subgraph, or a little more.
+func (st *state) copySize(r int32) int {
+	return min(2*st.inner(r), len(st.Neighbours)) + 1<<10
 }
 
 // loadShared starts from the block's members too, but links each to the first
@@ -196,7 +202,7 @@ func (in *inside) innerShare() float64 {
 // contract makes the clusters the nodes of the current graph.
 func (in *inside) contract(clusters int) {
 	clear(in.edgesTo)
-	byCluster, next := groupByLabel(in.choice, clusters), &in.next
+	byCluster, next := groupByLabel(in.choice, clusters, nil), &in.next
 	next.reset()
 	for cluster := range int32(clusters) {
 		n, volume := 0, float32(0)

@@ -46,7 +46,7 @@ func (m *merger) finish() {
 	for r := range m.into {
 		m.into[r] = m.heir(int32(r))
 	}
-	m.state = m.compacted(m.into, m.workers[0].gatherer, m.pool)
+	m.state = m.compacted(m.into, m.workers, m.pool)
 }
 
 type merge struct {
@@ -87,9 +87,13 @@ func (s *searcher) mergeOnce(share float64) (merges int) {
 		counts[side]--
 		merges++
 	}
-	for node, r := range s.labels {
-		if merges > 0 && changed[m.heir(int32(r))] {
-			s.flags[node] |= awake
+	if merges > 0 {
+		wake := make([]uint8, len(changed))
+		for r := range wake {
+			wake[r] = awake * uint8(oneIf(changed[m.heir(int32(r))]))
+		}
+		for node, r := range s.labels {
+			s.flags[node] |= wake[r]
 		}
 	}
 	m.finish()
@@ -106,7 +110,7 @@ func (s *searcher) bestMerges() []merge {
 			s.refreshScreen()
 		}
 	} else {
-		byBlock = groupByLabel(s.labels, len(s.blocks))
+		byBlock = groupByLabel(s.labels, len(s.blocks), s.pool)
 	}
 	stream, merges := s.nextStream(), make([]merge, len(s.blocks))
 	s.pool.Chunks(len(s.blocks), 8, func(worker, first, end int) {

@@ -39,7 +39,7 @@ func newPairTable(net *network, blocks int) pairTable {
 
 // isDense reports whether a whole table is small, or no larger than the graph.
 func isDense(net *network, blocks int) bool {
-	return blocks*blocks<<net.shift*(1+net.width/2) <= max(denseCells, len(net.Neighbours)/2)
+	return blocks*blocks<<net.shift*(1+net.width/2) <= max(tune.denseFloor, 2*min(len(net.Neighbours), 1<<23))
 }
 
 func newHashRow(slots, width int) pairRow {

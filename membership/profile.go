@@ -60,12 +60,7 @@ func (g *gatherer) gather(node int32, labels []uint16) *profile {
 	g.size, g.degrees = 1, g.degrees[:0]
 	for direction := range net.directions() {
 		from, to := net.span(node, direction)
-		if net.repeats == nil && net.observations == nil {
-			g.countBare(node, net.Neighbours[from:to], labels, int32(direction))
-			g.ends[direction] = int32(to - from)
-		} else {
-			g.ends[direction] = g.count(node, direction, labels, nil)
-		}
+		g.ends[direction] = g.count(node, from, to, direction, labels, nil)
 		if classOf := net.classOf[direction]; classOf != nil {
 			g.degrees = append(g.degrees, tally{classOf[to-from], 1})
 		}
@@ -77,71 +72,71 @@ func (g *gatherer) gather(node int32, labels []uint16) *profile {
 // groupOf. With a nil groupOf, edges among them count as links to their block.
 func (g *gatherer) gatherGroup(members []int32, labels []uint16, groupOf []int32) *profile {
 	net := g.net
-	g.size, g.ends, g.degrees = int32(len(members)), [2]int32{}, g.degrees[:0]
+	degrees, classes := resized(g.degrees, net.classes+1), 0
+	g.size, g.ends = int32(len(members)), [2]int32{}
 	for _, node := range members {
 		for direction := range net.directions() {
-			g.ends[direction] += g.count(node, direction, labels, groupOf)
+			from, to := net.span(node, direction)
+			g.ends[direction] += g.count(node, from, to, direction, labels, groupOf)
 			if classOf := net.classOf[direction]; classOf != nil {
-				from, to := net.span(node, direction)
 				class := classOf[to-from]
-				if g.classCounts[class]++; g.classCounts[class] == 1 {
-					g.degrees = append(g.degrees, tally{key: class})
-				}
+				degrees[classes].key = class
+				classes += oneIf(g.classCounts[class] == 0)
+				g.classCounts[class]++
 			}
 		}
 	}
+	g.degrees = degrees[:classes]
 	for i, d := range g.degrees {
 		g.degrees[i].count, g.classCounts[d.key] = g.classCounts[d.key], 0
 	}
 	return g.finish(int32(labels[members[0]]))
 }
 
-// countBare is count for one node of a graph without repeats or values: the hottest loop.
-func (g *gatherer) countBare(node int32, neighbours []int32, labels []uint16, direction int32) {
-	counts, touched, used, shift := g.counts, g.touched, g.used, g.net.shift&1
-	for _, neighbour := range neighbours {
-		block := int32(labels[neighbour])
-		if neighbour == node {
-			block = g.inner
-		}
-		column := block<<shift | direction
-		count := counts[column]
-		touched[used] = column
-		used += int(uint32(count-1) >> 31) // one more if the count was zero, without a branch
-		counts[column] = count + 1
-	}
-	g.used = used
-}
-
-// count adds one direction of a node's edges to the columns, and returns their number.
-func (g *gatherer) count(node int32, direction int, labels []uint16, groupOf []int32) (ends int32) {
+// count adds one run of a node's edges to the columns, and returns their number.
+// These are the hottest loops, so the common cases have their own, with no
+// branch that depends on the data.
+func (g *gatherer) count(node int32, from, to uint32, direction int, labels []uint16, groupOf []int32) (ends int32) {
 	net := g.net
-	counts, touched, used, inner := g.counts, g.touched, g.used, g.inner
-	group := node
-	if groupOf != nil {
-		group = groupOf[node]
-	}
-	from, to := net.span(node, direction)
-	for i := from; i < to; i++ {
-		neighbour := net.Neighbours[i]
-		block, repeats := int32(labels[neighbour]), int32(1)
-		if groupOf != nil {
-			neighbour = groupOf[neighbour]
-		}
-		block += (inner - block) & ((neighbour ^ group - 1) >> 31) // inner within the group, without a branch
-		if net.repeats != nil {
-			repeats = net.repeats[i]
-		}
-		column := net.column(block, direction)
+	counts, touched, used, shift := g.counts, g.touched, g.used, net.shift&1
+	add := func(block, edges int32) int32 {
+		column := block<<shift | int32(direction)
 		count := counts[column]
 		touched[used] = column
-		used += int(uint32(count-1) >> 31)
-		counts[column] = count + repeats
-		ends += repeats
-		if net.observations != nil {
-			o, sums := net.observations[i], g.columnSums[int(column)*net.width:]
-			sums[0] += float64(o.Weight)
-			sums[o.Slot] += float64(o.Value)
+		used += oneIf(count == 0)
+		counts[column] = count + edges
+		return column
+	}
+	inner, neighbours := g.inner, net.Neighbours[from:to]
+	innerIf := func(same bool, label uint16) int32 { return int32(label) + (inner-int32(label))&-int32(oneIf(same)) }
+	ends = int32(len(neighbours))
+	switch bare := net.repeats == nil && net.observations == nil; {
+	case bare && groupOf == nil:
+		for _, neighbour := range neighbours {
+			if neighbour == node {
+				add(inner, 1)
+			} else {
+				add(int32(labels[neighbour]), 1)
+			}
+		}
+	case bare:
+		group := groupOf[node]
+		for _, neighbour := range neighbours {
+			add(innerIf(groupOf[neighbour] == group, labels[neighbour]), 1)
+		}
+	default:
+		for i, neighbour := range neighbours {
+			edges := int32(1)
+			if net.repeats != nil {
+				edges = net.repeats[int(from)+i]
+				ends += edges - 1
+			}
+			same := neighbour == node || groupOf != nil && groupOf[neighbour] == groupOf[node]
+			if column := add(innerIf(same, labels[neighbour]), edges); net.observations != nil {
+				o, sums := net.observations[int(from)+i], g.columnSums[int(column)*net.width:]
+				sums[0] += float64(o.Weight)
+				sums[o.Slot] += float64(o.Value)
+			}
 		}
 	}
 	g.used = used

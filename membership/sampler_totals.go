@@ -101,7 +101,7 @@ func newCensus(g *graph.Graph, model Model, partition Partition, pool *parallel.
 		c.gatherers = append(c.gatherers, newGatherer(net))
 		c.gatherers[len(c.gatherers)-1].reserve(blocks)
 	}
-	byBlock := groupByLabel(c.labels, blocks)
+	byBlock := groupByLabel(c.labels, blocks, pool)
 	pool.Run(blocks, func(worker, r int) {
 		if members := byBlock.members(int32(r)); len(members) > 0 {
 			p := c.gatherers[worker].gatherGroup(members, c.labels, nil)

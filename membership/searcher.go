@@ -24,17 +24,20 @@ type searcher struct {
 	nested, brief bool
 	upper         hierarchy
 
-	flags    []uint8
-	workers  []*worker
-	chunks   [chunksPerRound]chunk
-	gumbels  *gumbelTable
-	screen   screen
-	screened *state // what the screen was filled from
-	roots    []float32
-	units    []int32
-	position []int32
+	flags       []uint8
+	workers     []*worker
+	chunks      [chunksPerRound]chunk
+	gumbels     *gumbelTable
+	screen      screen
+	screened    *state // what the screen was filled from
+	roots       []float32
+	units       []int32
+	position    []int32
+	clusterings []clustering
+	loose       bool
 
 	splitTries [2]tries
+	clustered  bool
 	groupsRest int
 	firstCost  float64
 	best       snapshot
@@ -44,7 +47,7 @@ type searcher struct {
 
 // control is what all levels of one search share.
 type control struct {
-	done     <-chan struct{}
+	ctx      context.Context //nolint:containedctx // lives as long as one call of Search
 	deadline time.Time
 	cutShort bool
 	effort   float64
@@ -53,7 +56,7 @@ type control struct {
 }
 
 func newControl(ctx context.Context, settings Settings) *control {
-	c := &control{done: ctx.Done(), deadline: settings.Deadline, effort: settings.Effort, pool: settings.Pool, stream: random.Stream(settings.Seed).Fork(0)}
+	c := &control{ctx: ctx, deadline: settings.Deadline, effort: settings.Effort, pool: settings.Pool, stream: random.Stream(settings.Seed).Fork(0)}
 	if c.effort <= 0 {
 		c.effort = 1
 	}
@@ -61,12 +64,7 @@ func newControl(ctx context.Context, settings Settings) *control {
 }
 
 func (c *control) stopped() bool {
-	select {
-	case <-c.done:
-		c.cutShort = true
-	default:
-		c.cutShort = c.cutShort || !c.deadline.IsZero() && time.Now().After(c.deadline)
-	}
+	c.cutShort = c.cutShort || c.ctx.Err() != nil || !c.deadline.IsZero() && time.Now().After(c.deadline)
 	return c.cutShort
 }
 
@@ -92,12 +90,7 @@ func newSearcher(o *objective, c *control) *searcher {
 
 // rebuild counts the totals of a new partition, and takes over its slices.
 func (s *searcher) rebuild(labels []uint16, blocks []block) {
-	gatherers := make([]*gatherer, len(s.workers))
-	for i, w := range s.workers {
-		w.reserve(len(blocks))
-		gatherers[i] = w.gatherer
-	}
-	s.state = newState(s.objective, labels, blocks, s.pool, gatherers)
+	s.state = newState(s.objective, labels, blocks, s.pool, s.workers)
 }
 
 func (s *searcher) sideCounts() (counts [2]int) {
@@ -165,6 +158,9 @@ func (s *searcher) record() (gain float64) {
 
 // restore returns to the best partition.
 func (s *searcher) restore() {
+	if s.best.labels == nil {
+		return // cancelled before any had the right number of blocks
+	}
 	*s.objective, s.upper, s.screened = s.best.objective, s.best.upper, nil
 	if slices.Equal(s.labels, s.best.labels) {
 		copy(s.blocks, s.best.blocks)

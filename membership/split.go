@@ -24,7 +24,7 @@ func (t tries) success() float64 { return (t.paid + 0.5) / (t.made + 1) }
 // where blocks have roles, one block's split pays only if its partners split
 // too. It then undoes the splits that are far from paying. It returns the
 // number kept, and whether any of them paid several times over.
-func (s *searcher) split() (kept int, clear bool) {
+func (s *searcher) split(bold bool) (kept int, clear bool) {
 	parents := len(s.blocks)
 	short := [2]bool{s.belowTarget(0), s.belowTarget(1)}
 	blocks, sibling := s.planSplits(short)
@@ -40,6 +40,9 @@ func (s *searcher) split() (kept int, clear bool) {
 	}
 	// Moves between all blocks, which come next, may yet make up a small loss.
 	excuse := tune.excuse * price
+	if bold {
+		excuse = tune.boldExcuse * price
+	}
 	if s.target != [2]int{} {
 		excuse = price // the number of blocks will be the same in the end
 	}
@@ -102,25 +105,42 @@ func (s *searcher) blockPrice() float64 {
 // seedHalves gives about half of each splitting block's nodes to its sibling.
 func (s *searcher) seedHalves(sibling []int32, blocks []block) []seeding {
 	byBlock, stream, labels := s.roster(), s.nextStream(), slices.Clone(s.labels)
-	seedings := make([]seeding, len(s.blocks))
+	seedings, diffused := make([]seeding, len(s.blocks)), make([]bool, len(s.blocks))
+	var leanings []int8
+	if s.roomy() && s.wiring != uniform && s.wiring != unobserved {
+		for r, b := range blocks[:len(diffused)] {
+			diffused[r] = sibling[r] >= 0 && ((int(b.failures)+oneIf(s.clustered))%2 == 0 || int(b.ends[0])+int(b.ends[1]) > 1<<22)
+		}
+		if slices.Contains(diffused, true) {
+			leanings = s.diffuse(diffused)
+		}
+	}
 	s.pool.Run(len(s.blocks), func(worker, r int) {
 		if sibling[r] < 0 {
 			return
 		}
 		members, stream := byBlock.members(int32(r)), stream.Fork(uint64(r))
 		chosen := s.pickByValues(&s.workers[worker].valueSeeder, members, &stream)
+		if chosen == nil && diffused[r] {
+			chosen = make([]int32, len(members))
+			for i, node := range members {
+				chosen[i] = int32(oneIf(leanings[node] > 0))
+			}
+		}
 		if chosen == nil {
 			seedings[r] = s.chooseSeeding(int32(r), &stream)
 			chosen = s.pickHalf(&s.workers[worker].inside, members, seedings[r], &stream)
 		}
-		if !slices.Contains(chosen, 0) || !slices.Contains(chosen, 1) {
-			chosen[stream.IntN(len(chosen))] ^= 1
-		}
+		moved, free := 0, int32(-1)
 		for i, node := range members {
 			s.flags[node] = awake
-			if chosen[i] == 1 && (s.pinned == nil || !s.pinned[node]) {
-				labels[node] = uint16(sibling[r])
+			if s.pinned == nil || !s.pinned[node] {
+				labels[node] += uint16(chosen[i] * (sibling[r] - int32(r)))
+				moved, free = moved+int(chosen[i]), node
 			}
+		}
+		if moved%len(members) == 0 && free >= 0 {
+			labels[free] ^= uint16(r) ^ uint16(sibling[r]) // neither half may be empty
 		}
 	})
 	s.rebuild(labels, blocks)

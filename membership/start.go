@@ -1,8 +1,11 @@
 package membership
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 )
 
 // startAfresh starts from one block for each side. Where small clusters hold
@@ -15,6 +18,9 @@ func (s *searcher) startAfresh() {
 	}
 	s.rebuild(labels, make([]block, 1+oneIf(s.bipartite())))
 	if s.bipartite() || s.wiring == unobserved || s.edges == 0 {
+		return
+	}
+	if s.loose = s.wiring != uniform && s.tightShare() < tune.tight; s.loose {
 		return
 	}
 	labels, blocks := s.fineClusters()
@@ -32,12 +38,38 @@ func (s *searcher) startAfresh() {
 	}
 	s.mergeDown()
 	s.trace("merge")
-	if s.record() < 0 && s.occupied > 1 {
+	if s.record(); s.best.blocks != nil && len(s.best.blocks) == 1 && s.occupied > 1 {
 		s.polish(0)
+		s.record()
 	}
-	if s.record() < 0 {
+	if s.clustered = len(s.best.blocks) != 1; !s.clustered {
 		s.restore()
 	}
+}
+
+// tightShare estimates the share of edges that close a triangle or have an end
+// of low degree. Small clusters can hold few of the other edges.
+func (s *searcher) tightShare() float64 {
+	const samples, lowDegree, probes = 200, 6, 16
+	stream, tight := s.nextStream(), 0
+	for range samples {
+		node := s.Neighbours[stream.IntN(len(s.Neighbours))]
+		mine := s.Of(int(node))
+		other := mine[stream.IntN(len(mine))]
+		if theirs := s.Of(int(other)); len(theirs) < len(mine) {
+			other, mine = node, theirs
+		}
+		closed := len(mine) <= lowDegree
+		for probe := 0; probe < probes && !closed; probe++ {
+			from, to := s.span(other, probe&int(s.shift))
+			_, closed = slices.BinarySearch(s.Neighbours[from:to], mine[stream.IntN(len(mine))])
+		}
+		tight += oneIf(closed)
+	}
+	if tune.trace > 0 {
+		fmt.Println("tight share", float64(tight)/samples)
+	}
+	return float64(tight) / samples
 }
 
 // fineClusters clusters by modularity into about √E blocks, the most that a
@@ -59,7 +91,7 @@ func (s *searcher) fineClusters() (labels []uint16, blocks int) {
 			if tune.trace > 0 {
 				fmt.Println("inner share", share)
 			}
-			if share < tune.startShare {
+			if s.loose = share < tune.startShare; s.loose {
 				return nil, 0
 			}
 		}
@@ -93,6 +125,13 @@ func (s *searcher) fineClusters() (labels []uint16, blocks int) {
 
 // startFrom starts from a partition. Nodes that it leaves out are placed from their neighbours.
 func (s *searcher) startFrom(start []int32) error {
+	missing := 0
+	for _, r := range start {
+		missing += oneIf(r < 0)
+	}
+	if 2*missing > len(start) {
+		start = s.completed(start)
+	}
 	type key struct {
 		block int32
 		side  uint8
@@ -118,4 +157,40 @@ func (s *searcher) startFrom(start []int32) error {
 	s.descend()
 	s.mergeDown()
 	return nil
+}
+
+// completed fills in a start that leaves out most nodes, too many to place
+// from their neighbours. It searches without the start, and names each block
+// found after the given block with which it shares most nodes.
+func (s *searcher) completed(start []int32) []int32 {
+	o := *s.objective
+	free := newSearcher(&o, s.control)
+	free.target, free.sharedTarget = s.target, s.sharedTarget
+	free.startAfresh()
+	free.improve()
+	type overlap struct{ found, given int32 }
+	shared := map[overlap]int{}
+	for node, given := range start {
+		if given >= 0 {
+			shared[overlap{int32(free.labels[node]), given}]++
+		}
+	}
+	names, taken := slices.Repeat([]int32{-1}, len(free.blocks)), map[int32]bool{}
+	for _, o := range slices.SortedFunc(maps.Keys(shared), func(a, b overlap) int {
+		return cmp.Or(shared[b]-shared[a], int(a.found-b.found), int(a.given-b.given))
+	}) {
+		if names[o.found] < 0 && !taken[o.given] {
+			names[o.found], taken[o.given] = o.given, true
+		}
+	}
+	unused, whole := slices.Max(start)+1, slices.Clone(start)
+	for node, found := range free.labels {
+		if names[found] < 0 {
+			names[found], unused = unused, unused+1
+		}
+		if whole[node] < 0 {
+			whole[node] = names[found]
+		}
+	}
+	return whole
 }

@@ -1,6 +1,10 @@
 package membership
 
-import "github.com/netfit/netfit/internal/parallel"
+import (
+	"slices"
+
+	"github.com/netfit/netfit/internal/parallel"
+)
 
 // block holds one block's totals.
 type block struct {
@@ -39,16 +43,31 @@ func emptyState(o *objective, labels []uint16, inherited []block) *state {
 }
 
 // newState counts the totals from the graph. It takes over labels and inherited.
-func newState(o *objective, labels []uint16, inherited []block, pool *parallel.Pool, gatherers []*gatherer) *state {
+func newState(o *objective, labels []uint16, inherited []block, pool *parallel.Pool, workers []*worker) *state {
 	st := emptyState(o, labels, inherited)
-	byBlock := groupByLabel(labels, len(inherited))
-	for _, g := range gatherers {
-		g.reserve(len(inherited))
+	byBlock := groupByLabel(labels, len(inherited), pool)
+	// Large blocks are gathered in pieces, so that a few of them keep all workers busy.
+	var pieces [][]int32
+	firstPiece := make([]int, len(inherited)+1)
+	for r := range inherited {
+		pieces = slices.AppendSeq(pieces, slices.Chunk(byBlock.members(int32(r)), 1<<11))
+		firstPiece[r+1] = len(pieces)
 	}
-	pool.Run(len(inherited), func(worker, r int) {
-		if members := byBlock.members(int32(r)); len(members) > 0 {
-			st.blocks[r].side = o.side(members[0])
-			st.absorb(int32(r), gatherers[worker].gatherGroup(members, labels, nil), nil)
+	profiles := make([]profile, len(pieces))
+	for _, w := range workers {
+		w.reserve(len(inherited))
+		w.shelf.empty()
+	}
+	pool.Run(len(pieces), func(worker, piece int) {
+		w := workers[worker]
+		profiles[piece] = w.shelf.keep(w.gatherGroup(pieces[piece], labels, nil))
+	})
+	pool.Chunks(len(inherited), 8, func(_, from, to int) {
+		for r := from; r < to; r++ {
+			for piece := firstPiece[r]; piece < firstPiece[r+1]; piece++ {
+				st.blocks[r].side = o.side(pieces[piece][0])
+				st.absorb(int32(r), &profiles[piece], nil)
+			}
 		}
 	})
 	st.summarise()
@@ -57,7 +76,7 @@ func newState(o *objective, labels []uint16, inherited []block, pool *parallel.P
 
 // compacted returns the state without its empty blocks, after nodes labelled r
 // have gone to block into[r]. It takes over the labels.
-func (st *state) compacted(into []int32, g *gatherer, pool *parallel.Pool) *state {
+func (st *state) compacted(into []int32, workers []*worker, pool *parallel.Pool) *state {
 	rename := make([]int32, len(st.blocks))
 	var kept []block
 	for r, b := range st.blocks {
@@ -66,12 +85,14 @@ func (st *state) compacted(into []int32, g *gatherer, pool *parallel.Pool) *stat
 		}
 	}
 	next := emptyState(st.objective, st.labels, kept)
-	for r, b := range st.blocks {
-		if b.size > 0 {
-			next.absorb(rename[r], st.blockProfile(int32(r), g), rename)
+	pool.Chunks(len(st.blocks), 32, func(worker, from, to int) {
+		for r := from; r < to; r++ {
+			if st.blocks[r].size > 0 {
+				next.absorb(rename[r], st.blockProfile(int32(r), workers[worker].gatherer), rename)
+			}
 		}
-	}
-	pool.Chunks(len(st.labels), 1<<16, func(_, from, to int) {
+	})
+	pool.Chunks(len(st.labels), 1<<14, func(_, from, to int) {
 		for node := from; node < to; node++ {
 			st.labels[node] = uint16(rename[into[st.labels[node]]])
 		}
@@ -154,27 +175,3 @@ func (st *state) blockProfile(r int32, g *gatherer) *profile {
 	}
 	return g.finish(r)
 }
-
-// grouping lists the nodes of each of several disjoint groups, in ascending order.
-type grouping struct {
-	starts []int32
-	nodes  []int32
-}
-
-func groupByLabel[L uint16 | int32](labels []L, groups int) grouping {
-	starts := make([]int32, groups+2)
-	for _, label := range labels {
-		starts[int(label)+2]++
-	}
-	for i := 1; i < len(starts); i++ {
-		starts[i] += starts[i-1]
-	}
-	nodes := make([]int32, len(labels))
-	for node, label := range labels {
-		nodes[starts[int(label)+1]] = int32(node)
-		starts[int(label)+1]++
-	}
-	return grouping{starts[:groups+1], nodes}
-}
-
-func (g grouping) members(group int32) []int32 { return g.nodes[g.starts[group]:g.starts[group+1]] }

@@ -14,8 +14,7 @@ import (
 // the outcome is the same for any number of workers.
 type sweep struct {
 	// groups is nil where the units are nodes.
-	groups      *grouping
-	groupOf     []int32
+	groups      *clustering
 	temperature float64
 	// sibling, unless nil, holds the only block that each block's nodes may move to.
 	sibling []int32
@@ -40,6 +39,7 @@ type proposal struct {
 	unit, to int32
 	// allowance is the loss that the temperature excuses.
 	allowance float64
+	cost      float64
 }
 
 // chunk holds the proposals of one task of a round.
@@ -58,6 +58,7 @@ type worker struct {
 	sums    []float64
 	shortlist
 	inside
+	shelf       shelf
 	valueSeeder valueSeeder
 }
 
@@ -117,7 +118,7 @@ func (s *searcher) gatherUnit(sw *sweep, w *worker, members []int32) *profile {
 	if sw.groups == nil {
 		return w.gather(members[0], s.labels)
 	}
-	return w.gatherGroup(members, s.labels, sw.groupOf)
+	return w.gatherGroup(members, s.labels, sw.groups.groupOf)
 }
 
 func (s *searcher) propose(sw *sweep, w *worker, unit int32, c *chunk) {
@@ -147,7 +148,7 @@ func (s *searcher) propose(sw *sweep, w *worker, unit int32, c *chunk) {
 	for _, to := range w.listed() {
 		allowance := float64(noise.at(to) - noise.at(from))
 		if cost := leave + s.joinCost(p, from, to, w.sums) - allowance; cost < lowest {
-			lowest, best.to, best.allowance = cost, to, allowance
+			lowest, best.to, best.allowance, best.cost = cost, to, allowance, cost+allowance
 		}
 	}
 	if best.to != from {
@@ -171,7 +172,11 @@ func (s *searcher) settle(sw *sweep, move *proposal) (cost float64, made bool) {
 			break
 		}
 	}
-	cost = s.leaveCost(p, from, w.sums) + s.joinCost(p, from, to, w.sums)
+	// One round's moves hardly change the gain between two large blocks.
+	cost = move.cost
+	if p != &move.profile || int(min(s.blocks[from].size, s.blocks[to].size)) < tune.large*int(p.size) {
+		cost = s.leaveCost(p, from, w.sums) + s.joinCost(p, from, to, w.sums)
+	}
 	if cost >= move.allowance-smallestGain {
 		return 0, false
 	}
