@@ -3,6 +3,7 @@ package sbm
 import (
 	"context"
 	"math"
+	"math/bits"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -87,7 +88,11 @@ func oriented(own, far uint16, direction int) (from, to uint16) {
 	return far, own
 }
 
-func degreeClass(degree int) int { return int(2 * math.Log2(float64(degree)+1.5)) }
+// degreeClass keeps degrees under 4 apart, and has two classes an octave above that.
+func degreeClass(degree int) int {
+	shift := max(0, bits.Len(uint(degree))-2)
+	return 2*shift + degree>>shift
+}
 
 // update places some nodes, all against the beliefs as they were before.
 func (pl *placer) update(ctx context.Context, nodes []int32, beliefs []belief) {

@@ -107,13 +107,19 @@ func (r *Result) Check(ctx context.Context, g *graph.Graph, options CheckOptions
 	if check.Surprising, err = p.surprisingEdges(ctx, g, options.Edges); err != nil {
 		return nil, err
 	}
-	twins := make([]graphMeasures, options.Simulations)
+	maker, err := p.newTwinMaker(ctx, options.Seed, options.Threads)
+	if err != nil {
+		return nil, err
+	}
+	stream, twins := random.Stream(options.Seed), make([]graphMeasures, options.Simulations)
 	for i := range twins {
-		if twins[i], err = r.measureTwin(ctx, random.Stream(options.Seed).Fork(uint64(i)), options.Threads, pool); err != nil {
+		twin, err := maker.next(ctx)
+		if err != nil {
 			return nil, err
 		}
+		twins[i] = r.measure(ctx, twin, stream.Fork(uint64(i)), pool)
 	}
-	observed := r.measure(ctx, g, random.Stream(options.Seed), pool)
+	observed := r.measure(ctx, g, stream, pool)
 	check.Statistics, check.Disconnected = compareStatistics(observed, twins), disconnectedBlocks(observed, twins)
 	return check, ctx.Err()
 }
@@ -134,18 +140,6 @@ func (r *Result) onFittedNodes(ctx context.Context, g *graph.Graph, threads int)
 	fitted := r.Graph.Filter(func(int) bool { return false }).EdgeList()
 	list.Names, list.Sides, list.Attributes = fitted.Names, fitted.Sides, nil
 	return graph.Build(ctx, list, threads)
-}
-
-func (r *Result) measureTwin(ctx context.Context, stream random.Stream, threads int, pool *parallel.Pool) (graphMeasures, error) {
-	simulation, err := r.Simulate(ctx, TwinOptions{Seed: stream.Uint64(), Threads: threads})
-	if err != nil {
-		return graphMeasures{}, err
-	}
-	twin, err := simulation.Graph(ctx)
-	if err != nil {
-		return graphMeasures{}, err
-	}
-	return r.measure(ctx, twin, stream, pool), nil
 }
 
 func compareStatistics(observed graphMeasures, twins []graphMeasures) []CheckedStatistic {

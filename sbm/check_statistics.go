@@ -30,7 +30,7 @@ var statisticNames = [statisticCount]string{
 }
 
 // maxTestedPaths bounds the paths tested for closure. Past it, an evenly spread sample stands for all.
-const maxTestedPaths = 200_000
+const maxTestedPaths = 100_000
 
 // graphMeasures describes one graph. A statistic that does not apply is NaN.
 type graphMeasures struct {
@@ -52,8 +52,11 @@ func (r *Result) measure(ctx context.Context, g *graph.Graph, stream random.Stre
 	}
 	simple := newSimpleGraph(ctx, g)
 	degrees := make([]float64, g.NodeCount())
-	for node := range degrees {
-		degrees[node] = float64(len(simple.of(int32(node))))
+	for _, edge := range g.Edges() {
+		if edge.From != edge.To { // twins have no loops
+			degrees[edge.From]++
+			degrees[edge.To]++
+		}
 	}
 	s[meanDegree], s[degreeSD] = stat.PopMeanStdDev(degrees, nil)
 	s[maxDegree] = slices.Max(degrees)

@@ -185,26 +185,7 @@ func (p *predictor) probabilities(ctx context.Context, pairs []graph.Edge, offse
 	if p.Options.Structure == None {
 		return p.nonzeroProbabilities(ctx, pairs, offsets)
 	}
-	probabilities := make([]float64, len(pairs))
-	share := 1.0
-	if len(p.further) > 0 {
-		share = fittedShare
-	}
-	rates := p.fitted.cached(len(pairs))
-	p.inChunks(ctx, len(pairs), func(from, to int) {
-		for i := from; i < to; i++ {
-			probabilities[i] = share * p.averageChance(rates, pairs[i])
-		}
-	})
-	for _, view := range p.further {
-		rates, weight := view.cached(len(pairs)), (1-share)/float64(len(p.further))
-		p.inChunks(ctx, len(pairs), func(from, to int) {
-			for i, pair := range pairs[from:to] {
-				rate := rates.at(view.labels[pair.From], view.labels[pair.To])
-				probabilities[from+i] += weight * p.edgeChance(rate*p.product(pair))
-			}
-		})
-	}
+	probabilities := p.blockChances(ctx, pairs)
 	loopChances := p.loopChances()
 	p.inChunks(ctx, len(pairs), func(from, to int) {
 		for i, pair := range pairs[from:to] {
@@ -218,6 +199,39 @@ func (p *predictor) probabilities(ctx context.Context, pairs []graph.Edge, offse
 		}
 	})
 	return probabilities
+}
+
+// blockChances averages each pair's chance of an edge over the fit's memberships and the further draws.
+func (p *predictor) blockChances(ctx context.Context, pairs []graph.Edge) []float64 {
+	chances := make([]float64, len(pairs))
+	rates := p.fitted.cached(len(pairs))
+	p.inChunks(ctx, len(pairs), func(from, to int) {
+		for i := from; i < to; i++ {
+			chances[i] = p.averageChance(rates, pairs[i])
+		}
+	})
+	if len(p.further) == 0 {
+		return chances
+	}
+	products := make([]float64, len(pairs))
+	for i, pair := range pairs {
+		chances[i], products[i] = fittedShare*chances[i], p.product(pair)
+	}
+	weight := (1 - fittedShare) / float64(len(p.further))
+	for _, view := range p.further {
+		rates := view.cached(len(pairs))
+		p.inChunks(ctx, len(pairs), func(from, to int) {
+			labels, chances, products := view.labels, chances[from:to], products[from:to]
+			for i, pair := range pairs[from:to] {
+				chance := rates.at(labels[pair.From], labels[pair.To]) * products[i]
+				if chance >= sparseDensity || p.repeats { // else edgeChance changes nothing, and the call would double the cost
+					chance = p.edgeChance(chance)
+				}
+				chances[i] += weight * chance
+			}
+		})
+	}
+	return chances
 }
 
 // averageChance averages a pair's chance of an edge over both nodes' membership probabilities.

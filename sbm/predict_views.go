@@ -2,7 +2,7 @@ package sbm
 
 const (
 	// countedEdges bounds the edges visited to count the fit's draws, though one is always counted.
-	countedEdges = 2_000_000
+	countedEdges = 500_000
 	// maxCachedBlocks holds a dense table of rates to 64 MB.
 	maxCachedBlocks = 4096
 	// Below sparseDensity, edgeChance is as good as the identity.

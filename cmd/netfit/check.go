@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -86,14 +87,20 @@ func printStatistics(w io.Writer, check *sbm.Check) {
 	fmt.Fprintln(w)
 }
 
+// verdictOn tells a slight miss from a gross one, since a large graph shows up the least misfit.
 func verdictOn(s sbm.CheckedStatistic) string {
-	switch {
-	case s.Observed > s.Upper:
-		return "higher than the model gives"
-	case s.Observed < s.Lower:
-		return "lower than the model gives"
+	const slightShare, slightGap = 0.1, 0.02
+	gap, verdict := s.Observed-s.Mean, "higher than the model gives"
+	if gap < 0 {
+		verdict = "lower than the model gives"
 	}
-	return "fits"
+	switch {
+	case s.Observed >= s.Lower && s.Observed <= s.Upper:
+		return "fits"
+	case math.Abs(gap) < slightShare*math.Abs(s.Mean), s.Name == "assortativity" && math.Abs(gap) < slightGap:
+		return "slightly " + verdict
+	}
+	return verdict
 }
 
 func printDisconnected(w io.Writer, disconnected []sbm.DisconnectedBlock, blocks, most int) {
