@@ -106,7 +106,7 @@ func classify(b, partner block, bipartite bool) kind {
 		return community
 	}
 	between := float64(b.partnerEdges) / (float64(b.nodes) * float64(partner.nodes))
-	dense, partnerDense := b.innerDensity() > sparseRatio*between, partner.innerDensity() > sparseRatio*between
+	dense, partnerDense := b.denseBeside(between), partner.denseBeside(between)
 	switch {
 	case dense && partnerDense:
 		return community
@@ -118,6 +118,9 @@ func classify(b, partner block, bipartite bool) kind {
 	return side
 }
 
-func (b block) innerDensity() float64 {
-	return 2 * float64(b.innerEdges) / (float64(b.nodes) * float64(max(b.nodes-1, 1)))
+// denseBeside also holds for a block that keeps most of its edge ends inside,
+// which a few edges to a tiny partner would otherwise make a periphery.
+func (b block) denseBeside(between float64) bool {
+	within := 2 * float64(b.innerEdges) / (float64(b.nodes) * float64(max(b.nodes-1, 1)))
+	return within > sparseRatio*between || 4*b.innerEdges > b.ends
 }

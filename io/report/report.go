@@ -87,7 +87,7 @@ func joinScripts() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	script := make([]byte, 0, 1<<16)
+	script := make([]byte, 0, 96<<10)
 	for _, file := range files {
 		source, err := scriptFiles.ReadFile("assets/script/" + file.Name())
 		if err != nil {

@@ -64,6 +64,14 @@ func TestKinds(t *testing.T) {
 	}
 }
 
+func TestTinyPartnerMakesNoPeriphery(t *testing.T) {
+	ring := block{nodes: 80, ends: 170, innerEdges: 80, partnerEdges: 10}
+	pair := block{nodes: 2, ends: 12, innerEdges: 1, partnerEdges: 10}
+	if got := classify(ring, pair, false); got != community {
+		t.Errorf("a block with 94%% of its edge ends inside has kind %v", got)
+	}
+}
+
 func TestPartnerCountsBothDirections(t *testing.T) {
 	blocks := make([]block, 3)
 	countEdges([]sbm.Pair{

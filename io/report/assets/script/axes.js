@@ -4,7 +4,9 @@
 
 /**
  * A scale that covers the values, with a little room at both ends.
- * @param {number[]} values @param {number} from @param {number} to The ends, on the page.
+ * @param {number[]} values
+ * @param {number} from
+ * @param {number} to The ends, on the page.
  * @param {{log?: boolean, whole?: boolean}} kind
  * @returns {Scale}
  */
@@ -22,18 +24,26 @@ function scale(values, from, to, { log = false, whole = false } = {}) {
   };
 }
 
-/** @param {number} low @param {number} high */
+/**
+ * @param {number} low
+ * @param {number} high
+ */
 function evenTicks(low, high) {
-  const rough = (high - low) / 5, unit = 10 ** Math.floor(Math.log10(rough));
+  const rough = (high - low) / 5;
+  const unit = 10 ** Math.floor(Math.log10(rough));
   const step = unit * ([1, 2, 5].find((factor) => factor * unit >= rough) ?? 10);
   const first = Math.ceil(low / step);
   return range(Math.floor(high / step) - first + 1).map((i) => Number(((first + i) * step).toPrecision(12)));
 }
 
-/** @param {number} low @param {number} high Powers of ten. */
+/**
+ * @param {number} low
+ * @param {number} high Powers of ten.
+ */
 function logTicks(low, high) {
   if (high - low < 0.8) return evenTicks(10 ** low, 10 ** high);
-  const factors = high - low < 2.2 ? [1, 2, 5] : [1], stride = Math.ceil((high - low) / 5);
+  const factors = high - low < 2.2 ? [1, 2, 5] : [1];
+  const stride = Math.ceil((high - low) / 5);
   return range(Math.ceil(high) - Math.floor(low) + 1)
     .map((i) => Math.floor(low) + i)
     .filter((power) => power % stride === 0)
@@ -41,7 +51,13 @@ function logTicks(low, high) {
     .filter((tick) => tick >= 10 ** low && tick <= 10 ** high);
 }
 
-/** An axis along the bottom, 40 high, with grid lines. @param {Scale} x @param {number} top @param {number} bottom @param {string} title */
+/**
+ * An axis along the bottom, 40 high, with grid lines.
+ * @param {Scale} x
+ * @param {number} top
+ * @param {number} bottom
+ * @param {string} title
+ */
 function bottomAxis(x, top, bottom, title) {
   return [
     lines(x.ticks.map((tick) => pathData`M${x.at(tick)} ${top}V${bottom + 4}`).join(""), RULE),
@@ -51,12 +67,20 @@ function bottomAxis(x, top, bottom, title) {
   ];
 }
 
-/** An axis along the left, with grid lines. @param {Scale} y @param {number} left @param {number} right @param {string} title */
+/**
+ * An axis along the left, with grid lines.
+ * @param {Scale} y
+ * @param {number} left
+ * @param {number} right
+ * @param {string} title
+ */
 function leftAxis(y, left, right, title) {
   return [
     lines(y.ticks.map((tick) => pathData`M${left - 4} ${y.at(tick)}H${right}`).join(""), RULE),
     lines(pathData`M${left} ${y.from}V${y.to}`, FAINT),
-    y.ticks.map((tick) => label(left - 7, y.at(tick), formatNumber(tick, 10), { anchor: "end", size: 11, fill: FAINT })),
+    y.ticks.map((tick) =>
+      label(left - 7, y.at(tick), formatNumber(tick, 10), { anchor: "end", size: 11, fill: FAINT }),
+    ),
     label(9, (y.from + y.to) / 2, title, { angle: -90 }),
   ];
 }

@@ -59,15 +59,23 @@
 
 const KINDS = ["", "community", "core", "periphery", "side", "isolated"];
 
-/** @param {any} data @returns {Fit} */
+/**
+ * @param {any} data
+ * @returns {Fit}
+ */
 function decodeFit(data) {
   const nodes = decodeNodes(data.nodes);
   const blocks = decodeBlocks(data.blocks, data.nodeCount);
   for (const node of nodes) blocks[node.block].members.push(node);
   const values = reals(data.edges.values);
   const estimates = decodeEstimates(data.pairs.estimates);
-  const pairs = rows(integers(data.pairs.keys), 4).map(([from, to, parameter, edges], i) => (
-    { from, to, edges, parameter: data.pairs.parameters[parameter], ...estimates[i] }));
+  const pairs = rows(integers(data.pairs.keys), 4).map(([from, to, parameter, edges], i) => ({
+    from,
+    to,
+    edges,
+    parameter: data.pairs.parameters[parameter],
+    ...estimates[i],
+  }));
   return {
     ...data,
     blocks,
@@ -79,14 +87,20 @@ function decodeFit(data) {
     levels: data.edges.levels ?? [],
     pairsComplete: data.pairs.complete,
     links: pairs.filter((p) => p.edges > 0 && p.parameter === pairs[0].parameter),
-    coefficients: decodeEstimates(data.coefficients.estimates).map((e, i) => ({ ...e, name: data.coefficients.names[i] })),
+    coefficients: decodeEstimates(data.coefficients.estimates).map((e, i) => ({
+      ...e,
+      name: data.coefficients.names[i],
+    })),
     attributes: (data.attributes ?? []).map(decodeAttribute),
     search: rows(reals(data.search), 2),
     gradientNorms: reals(data.gradientNorms),
   };
 }
 
-/** @param {any} columns @returns {Member[]} */
+/**
+ * @param {any} columns
+ * @returns {Member[]}
+ */
 function decodeNodes(columns) {
   const probabilities = rows(shares(columns.probabilities), 2);
   return rows(integers(columns.keys), 3).map(([degree, block, second], i) => {
@@ -95,7 +109,11 @@ function decodeNodes(columns) {
   });
 }
 
-/** @param {any} columns @param {number} nodeCount @returns {Block[]} */
+/**
+ * @param {any} columns
+ * @param {number} nodeCount
+ * @returns {Block[]}
+ */
 function decodeBlocks(columns, nodeCount) {
   const intervals = rows(shares(columns.shares), 2);
   let end = 0;
@@ -103,16 +121,34 @@ function decodeBlocks(columns, nodeCount) {
     const [lower, upper] = intervals[number];
     const share = { value: size / nodeCount, lower, upper };
     end += size;
-    return { number, start: end - size, size, sureNodes, side, ends, innerEdges, partner, kind: KINDS[kind], share, members: [] };
+    return {
+      number,
+      start: end - size,
+      size,
+      sureNodes,
+      side,
+      ends,
+      innerEdges,
+      partner,
+      kind: KINDS[kind],
+      share,
+      members: [],
+    };
   });
 }
 
-/** @param {any} table @returns {Attribute} */
+/**
+ * @param {any} table
+ * @returns {Attribute}
+ */
 function decodeAttribute({ name, labels = [], ranges, counts }) {
   return { name, labels, ranges, counts: rows(integers(counts), labels.length + 2) };
 }
 
-/** @param {string | null} column @returns {Estimate[]} */
+/**
+ * @param {string | null} column
+ * @returns {Estimate[]}
+ */
 function decodeEstimates(column) {
   return rows(reals(column), 3).map(([value, lower, upper]) => ({ value, lower, upper }));
 }
@@ -126,7 +162,8 @@ function bytes(column) {
 /** @param {string | null} column */
 function integers(column) {
   const numbers = [];
-  let number = 0, unit = 1;
+  let number = 0;
+  let unit = 1;
   for (const byte of bytes(column)) {
     number += (byte & 127) * unit;
     unit *= 128;
@@ -150,7 +187,10 @@ function reals(column) {
   return range(view.byteLength / 8).map((i) => view.getFloat64(8 * i, true));
 }
 
-/** @param {number[]} numbers @param {number} width */
+/**
+ * @param {number[]} numbers
+ * @param {number} width
+ */
 function rows(numbers, width) {
   return range(numbers.length / width).map((i) => numbers.slice(i * width, (i + 1) * width));
 }

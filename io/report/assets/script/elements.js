@@ -10,7 +10,9 @@ const NOT_IN_XML = /[^\t\n\r\u0020-\uD7FF\uE000-\uFFFD\u{10000}-\u{10FFFF}]/gu;
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag @param {Attributes} attributes @param {Content[]} content
+ * @param {Tag} tag
+ * @param {Attributes} attributes
+ * @param {Content[]} content
  */
 function html(tag, attributes, ...content) {
   return populate(document.createElement(tag), attributes, content);
@@ -18,7 +20,9 @@ function html(tag, attributes, ...content) {
 
 /**
  * @template {keyof SVGElementTagNameMap} Tag
- * @param {Tag} tag @param {Attributes} attributes @param {Content[]} content
+ * @param {Tag} tag
+ * @param {Attributes} attributes
+ * @param {Content[]} content
  */
 function svg(tag, attributes, ...content) {
   return populate(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, content);
@@ -26,7 +30,9 @@ function svg(tag, attributes, ...content) {
 
 /**
  * @template {Element} Made
- * @param {Made} element @param {Attributes} attributes @param {Content[]} content
+ * @param {Made} element
+ * @param {Attributes} attributes
+ * @param {Content[]} content
  */
 function populate(element, attributes, content) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -40,7 +46,10 @@ function populate(element, attributes, content) {
   return element;
 }
 
-/** @param {Element} element @param {Content[]} content */
+/**
+ * @param {Element} element
+ * @param {Content[]} content
+ */
 function replaceContent(element, ...content) {
   element.replaceChildren();
   populate(element, {}, content);
@@ -51,26 +60,44 @@ function hundredths(x) {
   return Math.round(100 * x) / 100;
 }
 
-/** A template tag for path data that rounds its numbers. @param {TemplateStringsArray} parts @param {number[]} numbers */
+/**
+ * A template tag for path data that rounds its numbers.
+ * @param {TemplateStringsArray} parts
+ * @param {number[]} numbers
+ */
 function pathData(parts, ...numbers) {
   return String.raw(parts, ...numbers.map(hundredths));
 }
 
-/** @param {string} label @param {() => void} onClick */
+/**
+ * @param {string} label
+ * @param {() => void} onClick
+ */
 function button(label, onClick) {
   const element = html("button", { type: "button" }, label);
   element.addEventListener("click", onClick);
   return element;
 }
 
-/** @param {string} label @param {string[]} options @param {(index: number) => void} onChoose */
+/**
+ * @param {string} label
+ * @param {string[]} options
+ * @param {(index: number) => void} onChoose
+ */
 function menu(label, options, onChoose) {
-  const select = html("select", {}, options.map((option) => html("option", {}, option)));
+  const select = html(
+    "select",
+    {},
+    options.map((option) => html("option", {}, option)),
+  );
   select.addEventListener("change", () => onChoose(select.selectedIndex));
   return html("label", {}, `${label} `, select);
 }
 
-/** @param {string} text @param {number} length The most characters to keep. */
+/**
+ * @param {string} text
+ * @param {number} length The most characters to keep.
+ */
 function shorten(text, length) {
   const characters = [...text];
   return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : text;

@@ -3,7 +3,9 @@
 
 /** @typedef {{x: number, y: number}} Point */
 
-const WIDTH = 560, WIDE = 1156, FONT_SIZE = 12;
+const WIDTH = 560;
+const WIDE = 1156;
+const FONT_SIZE = 12;
 
 /**
  * @param {object} parts
@@ -17,33 +19,52 @@ function figure({ id, title, caption, drawing, controls = null }) {
   const holder = html("div", { class: "drawing", role: "img" }, drawing);
   holder.ariaLabel = title;
   const save = button("Save SVG", () => saveDrawing(holder.children[0], `${id}.svg`));
-  return html("figure", { id, class: drawing.width.baseVal.value > WIDTH ? "panel wide" : "panel" },
+  return html(
+    "figure",
+    { id, class: drawing.width.baseVal.value > WIDTH ? "panel wide" : "panel" },
     html("div", { class: "heading" }, html("h3", {}, title), controls, save),
     holder,
-    html("figcaption", {}, caption));
+    html("figcaption", {}, caption),
+  );
 }
 
-/** @param {Element} frame A figure. @param {SVGSVGElement} drawing */
+/**
+ * @param {Element} frame A figure.
+ * @param {SVGSVGElement} drawing
+ */
 function redraw(frame, drawing) {
   frame.querySelector(".drawing")?.replaceChildren(drawing);
 }
 
-/** @param {Element} drawing @param {string} name */
+/**
+ * @param {Element} drawing
+ * @param {string} name
+ */
 function saveDrawing(drawing, name) {
   const source = `<?xml version="1.0" encoding="UTF-8"?>\n${new XMLSerializer().serializeToString(drawing)}\n`;
   html("a", { href: URL.createObjectURL(new Blob([source], { type: "image/svg+xml" })), download: name }).click();
 }
 
-/** @param {number} width @param {number} height @param {Content[]} content */
+/**
+ * @param {number} width
+ * @param {number} height
+ * @param {Content[]} content
+ */
 function canvas(width, height, ...content) {
   const font = { "font-family": "Helvetica, Arial, sans-serif", "font-size": FONT_SIZE, fill: INK };
-  return svg("svg", { width, height, viewBox: `0 0 ${width} ${hundredths(height)}`, ...font },
-    svg("rect", { width, height, fill: "#ffffff" }), content);
+  return svg(
+    "svg",
+    { width, height, viewBox: `0 0 ${width} ${hundredths(height)}`, ...font },
+    svg("rect", { width, height, fill: "#ffffff" }),
+    content,
+  );
 }
 
 /**
  * Text whose middle is at height y.
- * @param {number} x @param {number} y @param {string} text
+ * @param {number} x
+ * @param {number} y
+ * @param {string} text
  * @param {{anchor?: string, size?: number, fill?: string, angle?: number}} style
  */
 function label(x, y, text, { anchor = "middle", size = FONT_SIZE, fill = INK, angle = 0 } = {}) {
@@ -52,23 +73,45 @@ function label(x, y, text, { anchor = "middle", size = FONT_SIZE, fill = INK, an
   return element;
 }
 
-/** Text that can be read over a drawing. @param {number} x @param {number} y @param {string} text @param {number} size */
+/**
+ * Text that can be read over a drawing.
+ * @param {number} x
+ * @param {number} y
+ * @param {string} text
+ * @param {number} size
+ */
 function outlinedLabel(x, y, text, size) {
   const halo = { stroke: "#ffffff", "stroke-width": 3, "stroke-linejoin": "round", "stroke-opacity": 0.85 };
-  return svg("g", { "pointer-events": "none" }, populate(label(x, y, text, { size }), halo, []), label(x, y, text, { size }));
+  return svg(
+    "g",
+    { "pointer-events": "none" },
+    populate(label(x, y, text, { size }), halo, []),
+    label(x, y, text, { size }),
+  );
 }
 
-/** About how wide a text is. @param {string} text */
+/**
+ * About how wide a text is.
+ * @param {string} text
+ */
 function textWidth(text, size = FONT_SIZE) {
   return 0.57 * size * text.length;
 }
 
-/** @param {string} d @param {string} stroke @param {Attributes} attributes */
+/**
+ * @param {string} d
+ * @param {string} stroke
+ * @param {Attributes} attributes
+ */
 function lines(d, stroke, attributes = {}) {
   return svg("path", { d, stroke, fill: "none", ...attributes });
 }
 
-/** Gives an element a text that shows under the pointer. @param {Element} element @param {string} text */
+/**
+ * Gives an element a text that shows under the pointer.
+ * @param {Element} element
+ * @param {string} text
+ */
 function explained(element, text) {
   element.append(svg("title", {}, text));
   return element;
@@ -80,7 +123,8 @@ function explained(element, text) {
  * @param {{text: string, mark: (centre: Point) => Element}[]} entries
  */
 function legend(top, entries) {
-  let x = 10, y = top + 9;
+  let x = 10;
+  let y = top + 9;
   const content = entries.map(({ text, mark }) => {
     const width = textWidth(text) + 26;
     if (x + width > WIDTH + 10) [x, y] = [10, y + 18];
@@ -92,15 +136,22 @@ function legend(top, entries) {
 
 /**
  * A key to a colour scale, 36 high and centred on the figure.
- * @param {number} top @param {string} title
+ * @param {number} top
+ * @param {string} title
  * @param {(place: number) => string} colourAt
  * @param {string[]} texts Spaced evenly from the first colour to the last.
  */
 function colourKey(top, title, colourAt, texts) {
-  const steps = 20, step = 9, left = WIDTH / 2 - 20;
+  const steps = 20;
+  const step = 9;
+  const left = WIDTH / 2 - 20;
   return [
     label(left - 16, top + 8, shorten(title, 38), { anchor: "end" }),
-    range(steps).map((i) => svg("rect", { x: left + i * step, y: top + 3, width: step + 0.4, height: 10, fill: colourAt(i / (steps - 1)) })),
-    texts.map((text, i) => label(left + (steps * step * i) / (texts.length - 1), top + 23, text, { size: 11, fill: FAINT })),
+    range(steps).map((i) =>
+      svg("rect", { x: left + i * step, y: top + 3, width: step + 0.4, height: 10, fill: colourAt(i / (steps - 1)) }),
+    ),
+    texts.map((text, i) =>
+      label(left + (steps * step * i) / (texts.length - 1), top + 23, text, { size: 11, fill: FAINT }),
+    ),
   ];
 }

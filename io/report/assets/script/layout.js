@@ -10,7 +10,9 @@ const GOLDEN_ANGLE = 2.39996;
 /**
  * Lets springs pull and discs push, then fits the discs into a box without overlap.
  * @param {{radius: number, turn: number}[]} items Each starts at its share of a turn round a circle.
- * @param {Spring[]} springs @param {number} width @param {number} height
+ * @param {Spring[]} springs
+ * @param {number} width
+ * @param {number} height
  * @returns {Disc[]}
  */
 function layOut(items, springs, width, height) {
@@ -34,13 +36,22 @@ function layOut(items, springs, width, height) {
 
 /**
  * One step under the forces of ForceAtlas2 (Jacomy and others, 2014), with strong gravity.
- * @param {Disc[]} discs @param {number[]} masses @param {Spring[]} springs @param {number} longest The longest move.
+ * @param {Disc[]} discs
+ * @param {number[]} masses
+ * @param {Spring[]} springs
+ * @param {number} longest The longest move.
  */
 function relax(discs, masses, springs, longest) {
-  const gravity = 0.25, totalMass = sum(masses);
+  const gravity = 0.25;
+  const totalMass = sum(masses);
   const forceX = Float64Array.from(discs, (disc, i) => -gravity * masses[i] * disc.x);
   const forceY = Float64Array.from(discs, (disc, i) => -gravity * masses[i] * disc.y);
-  /** @param {number} i @param {number} j @param {number} x @param {number} y */
+  /**
+   * @param {number} i
+   * @param {number} j
+   * @param {number} x
+   * @param {number} y
+   */
   const push = (i, j, x, y) => {
     forceX[i] += x;
     forceY[i] += y;
@@ -49,7 +60,8 @@ function relax(discs, masses, springs, longest) {
   };
   for (let i = 0; i < discs.length; i++) {
     for (let j = 0; j < i; j++) {
-      const x = discs[i].x - discs[j].x, y = discs[i].y - discs[j].y;
+      const x = discs[i].x - discs[j].x;
+      const y = discs[i].y - discs[j].y;
       const strength = (masses[i] * masses[j]) / (totalMass * (x * x + y * y + 1e-4));
       push(i, j, strength * x, strength * y);
     }
@@ -64,7 +76,11 @@ function relax(discs, masses, springs, longest) {
   });
 }
 
-/** @param {Disc[]} discs @param {"x" | "y"} axis @param {number} length */
+/**
+ * @param {Disc[]} discs
+ * @param {"x" | "y"} axis
+ * @param {number} length
+ */
 function stretch(discs, axis, length) {
   const [low, high] = extent(discs.map((disc) => disc[axis]));
   const margin = extent(discs.map((disc) => disc.radius))[1] + 12;
@@ -73,11 +89,19 @@ function stretch(discs, axis, length) {
   }
 }
 
-/** Moves overlapping discs apart. @param {Disc[]} discs @param {number} width @param {number} height */
+/**
+ * Moves overlapping discs apart.
+ * @param {Disc[]} discs
+ * @param {number} width
+ * @param {number} height
+ */
 function separate(discs, width, height) {
   discs.forEach((a, i) => {
     for (let j = 0; j < i; j++) {
-      const b = discs[j], x = a.x - b.x || 0.01, y = a.y - b.y, wanted = 1.25 * (a.radius + b.radius);
+      const b = discs[j];
+      const x = a.x - b.x || 0.01;
+      const y = a.y - b.y;
+      const wanted = 1.25 * (a.radius + b.radius);
       if (x * x + y * y >= wanted * wanted) continue;
       const shift = (wanted / Math.hypot(x, y) - 1) / 2;
       a.x += shift * x;
@@ -95,11 +119,14 @@ function separate(discs, width, height) {
 
 /**
  * The path of an arrowhead that ends on a disc's rim.
- * @param {Point} from @param {Disc} to @param {number} size
+ * @param {Point} from
+ * @param {Disc} to
+ * @param {number} size
  */
 function arrowhead(from, to, size) {
   const distance = Math.hypot(to.x - from.x, to.y - from.y) || 1;
-  const x = (to.x - from.x) / distance, y = (to.y - from.y) / distance;
+  const x = (to.x - from.x) / distance;
+  const y = (to.y - from.y) / distance;
   const tip = { x: to.x - x * to.radius, y: to.y - y * to.radius };
   return pathData`M${tip.x} ${tip.y}l${size * (0.4 * y - x)} ${size * (-0.4 * x - y)}l${-0.8 * size * y} ${0.8 * size * x}z`;
 }

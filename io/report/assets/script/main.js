@@ -23,8 +23,9 @@ function buildPage(fit) {
 function addSection(id, title, panels) {
   if (!panels.some(Boolean)) return;
   document.querySelector("nav")?.append(html("a", { href: `#${id}` }, title));
-  document.querySelector("main")?.append(
-    html("section", { id }, html("h2", {}, title), html("div", { class: "panels" }, panels)));
+  document
+    .querySelector("main")
+    ?.append(html("section", { id }, html("h2", {}, title), html("div", { class: "panels" }, panels)));
 }
 
 document.addEventListener("DOMContentLoaded", () => {

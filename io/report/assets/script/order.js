@@ -18,11 +18,16 @@ function orderBlocks(fit) {
     });
     keys[block] = [fit.blocks[block].side, ...groups.reverse()];
   }
-  return fit.blocks.filter((block) => block.size > 0).sort((a, b) => (
-    keys[a.number].map((key, i) => key - keys[b.number][i]).find(Boolean) ?? 0));
+  return fit.blocks
+    .filter((block) => block.size > 0)
+    .sort((a, b) => keys[a.number].map((key, i) => key - keys[b.number][i]).find(Boolean) ?? 0);
 }
 
-/** A block, then its group at each level. @param {Fit} fit @param {number} block */
+/**
+ * A block, then its group at each level.
+ * @param {Fit} fit
+ * @param {number} block
+ */
 function ancestors(fit, block) {
   const groups = [block];
   for (const parents of fit.parents) groups.push(parents[groups[groups.length - 1]]);
@@ -35,8 +40,16 @@ function ancestors(fit, block) {
  * @param {Fit} fit
  */
 function chainByLinks(fit) {
-  const runs = fit.blocks.map(({ number, ends }) => ({ blocks: [number], ends, links: /** @type {Map<number, number>} */ (new Map()) }));
-  /** @param {number} a @param {number} b @param {number} edges */
+  const runs = fit.blocks.map(({ number, ends }) => ({
+    blocks: [number],
+    ends,
+    links: /** @type {Map<number, number>} */ (new Map()),
+  }));
+  /**
+   * @param {number} a
+   * @param {number} b
+   * @param {number} edges
+   */
   const link = (a, b, edges) => {
     if (a === b) return;
     const total = (runs[a].links.get(b) ?? 0) + edges;
@@ -45,14 +58,18 @@ function chainByLinks(fit) {
   };
   /** @param {number} run */
   const closest = (run) => {
-    let best = -1, most = 0;
+    let best = -1;
+    let most = 0;
     for (const [other, edges] of runs[run].links) {
       const closeness = edges / (runs[run].ends * runs[other].ends);
       if (closeness > most || (closeness === most && other < best)) [best, most] = [other, closeness];
     }
     return best;
   };
-  /** @param {number} kept @param {number} gone */
+  /**
+   * @param {number} kept
+   * @param {number} gone
+   */
   const join = (kept, gone) => {
     for (const [other, edges] of runs[gone].links) {
       runs[other].links.delete(gone);
@@ -65,7 +82,8 @@ function chainByLinks(fit) {
   for (const { from, to, edges } of fit.links) link(from, to, edges);
   for (const start of range(runs.length)) {
     while (runs[start].links.size > 0) {
-      let a = start, b = closest(a);
+      let a = start;
+      let b = closest(a);
       for (let next = closest(b); next !== a; next = closest(b)) [a, b] = [b, next];
       join(Math.min(a, b), Math.max(a, b));
     }
