@@ -21,10 +21,14 @@ func (s *searcher) improve() {
 		s.polish(kept)
 		gain := s.record()
 		s.trace("== cycle")
-		if s.brief {
-			break
+		if tune.trace > 0 && s.nested {
+			print("   best ", int(s.best.cost+s.fixedCost(nil)), " now ", int(s.levels().cost()+s.fixedCost(nil)))
+			for _, u := range s.upper {
+				print(" ", u.occupied)
+			}
+			println()
 		}
-		if gain < s.tolerance() && !(clear && gain > 0) {
+		if gain < s.tolerance() && !(clear && gain > 0 && !(s.nested && s.clustered)) {
 			stalls++
 		} else {
 			stalls = 0
@@ -40,7 +44,10 @@ func (s *searcher) tolerance() float64 {
 	if !s.clustered {
 		share = tune.grownTolerance
 	}
-	return 1 + share/s.effort*(s.firstCost-s.best.cost)
+	if s.nested {
+		share *= tune.a
+	}
+	return 1 + share/s.effort*max(s.firstCost-s.best.cost, 0)
 }
 
 // patience is the number of cycles in a row that may gain little.
@@ -55,9 +62,6 @@ func (s *searcher) patience() int {
 // spareCycles is how many more tries are due to a high effort, or to a graph so
 // small that they cost next to nothing.
 func (s *searcher) spareCycles() int {
-	if s.wiring == uniform {
-		return tune.upperSpare
-	}
 	return int(min(s.effort, 1)*float64(min(tune.smallNodes/s.nodes, tune.smallStalls)) + 2*math.Log2(max(s.effort, 1)))
 }
 
@@ -123,6 +127,7 @@ func (s *searcher) descend() {
 
 func (s *searcher) mergeDown() {
 	for {
+		s.restack(false)
 		before := s.occupied
 		merges := s.mergeOnce(tune.mergeShare)
 		if merges > 0 && s.occupied > 1 {

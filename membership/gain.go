@@ -110,7 +110,7 @@ func (st *state) uniformRowChange(r, skipped, growth int32, links []tally) (nats
 	for column, slot := range row.cells() {
 		if other := st.blockOf(column); other != r && other != skipped {
 			edges, others := int(row.counts[slot]), int(st.blocks[other].size)
-			nats += entropy.LogMultiset(newSize*others, edges) - entropy.LogMultiset(size*others, edges)
+			nats += entropy.LogRising(newSize*others, edges) - entropy.LogRising(size*others, edges)
 		}
 	}
 	return nats

@@ -2,18 +2,24 @@ package membership
 
 import "slices"
 
-// restack fits the upper levels to the bottom one, starting from the groups
-// that its blocks inherited, and sets each level's ceiling for the next cycle.
-func (s *searcher) restack() {
+// restack rebuilds the upper levels from the groups that the bottom one's blocks
+// inherited, searches them too if asked, and sets each level's ceiling.
+func (s *searcher) restack(search bool) {
+	if !s.nested {
+		return
+	}
+	s.newMerger().finish()
 	levels := hierarchy{s.state}
 	for level := 0; levels[level].occupied > 1; level++ {
 		var old *state
 		if level < len(s.upper) {
 			old = s.upper[level]
 		}
-		levels = append(levels, s.regroup(levels[level], old))
+		levels = append(levels, s.regroup(levels[level], old, search))
 	}
-	levels = s.withoutIdleLevels(levels)
+	if search {
+		levels = s.withoutIdleLevels(levels)
+	}
 	for level := len(levels) - 1; level >= 0; level-- {
 		var above *state
 		if level+1 < len(levels) {
@@ -26,7 +32,7 @@ func (s *searcher) restack() {
 
 // regroup searches for the groups of a level's blocks. old is the level that
 // grouped them before they changed, or nil.
-func (s *searcher) regroup(below, old *state) *state {
+func (s *searcher) regroup(below, old *state, search bool) *state {
 	up := upperSearcher(below, s.control)
 	labels, groups := make([]uint16, up.nodes), make([]block, 1)
 	if old != nil {
@@ -39,9 +45,8 @@ func (s *searcher) regroup(below, old *state) *state {
 		}
 	}
 	up.rebuild(labels, groups)
-	if up.nodes > 2 {
-		up.brief = len(groups) > 1 && tune.brief > 0
-		up.improve()
+	if search && up.nodes > 2 {
+		up.improveUpper(s.tolerance(), s.spareCycles()/2)
 	}
 	up.newMerger().finish()
 	return up.state
@@ -77,4 +82,24 @@ func (st *state) placeUnder(above *state) {
 		}
 	}
 	st.summarise()
+}
+
+// improveUpper is a lighter improve, since the level will be searched again
+// after the next cycle below it.
+func (s *searcher) improveUpper(tolerance float64, spareCycles int) {
+	s.record()
+	for stalls := 0; stalls <= spareCycles*oneIf(s.nodes < tune.upperSmall) && !s.stopped(); {
+		before := s.occupied
+		s.split(stalls%2 == 1)
+		s.wakeAll()
+		s.sweepNodes(sweep{temperature: tune.upperHeat})
+		for range tune.upperDescents {
+			s.sweepNodes(sweep{})
+		}
+		s.mergeDown()
+		if gain := s.record(); gain < tolerance || s.occupied*10 < before*tune.upperGrowth {
+			stalls++
+		}
+	}
+	s.restore()
 }

@@ -21,8 +21,8 @@ type searcher struct {
 	sharedTarget bool
 	pinned       []bool
 	// A nested searcher keeps the levels above its own.
-	nested, brief bool
-	upper         hierarchy
+	nested bool
+	upper  hierarchy
 
 	flags       []uint8
 	workers     []*worker
@@ -134,12 +134,12 @@ func (s *searcher) record() (gain float64) {
 		})
 		s.screened = nil
 	}
-	if s.nested {
-		s.restack()
-	}
-	cost := s.cost()
+	s.restack(true)
+	var cost float64
 	if s.nested {
 		cost = s.levels().cost()
+	} else {
+		cost = s.cost()
 	}
 	if s.firstCost == 0 {
 		s.firstCost = cost

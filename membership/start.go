@@ -20,7 +20,7 @@ func (s *searcher) startAfresh() {
 	if s.bipartite() || s.wiring == unobserved || s.edges == 0 {
 		return
 	}
-	if s.loose = s.wiring != uniform && s.tightShare() < tune.tight; s.loose {
+	if s.loose = s.tightShare() < tune.tight; s.loose {
 		return
 	}
 	labels, blocks := s.fineClusters()
@@ -80,9 +80,6 @@ func (s *searcher) fineClusters() (labels []uint16, blocks int) {
 	in.load(s.state, s.roster().nodes, s.position)
 	goal := min(math.Sqrt(float64(s.edges))*tune.startBlocks, MaxBlocks/8)
 	resolution := float32(max(1, goal*tune.startResolution))
-	if s.nested {
-		goal, resolution = goal*tune.a, resolution*float32(tune.b)
-	}
 	for level := 0; !s.stopped(); level++ {
 		before := in.current.size()
 		clusters := in.cluster(resolution, 1+(tune.startPasses-1)*min(level, 1), &stream)

@@ -56,3 +56,11 @@ func LogMultiset(n, m int) float64 {
 	}
 	return LogBinomial(n+m-1, m)
 }
+
+// LogRising returns ln n(n+1)…(n+m−1), which is LogMultiset(n, m) + ln m!.
+func LogRising(n, m int) float64 {
+	if n > 0 && uint(n+m-1) < tableSize {
+		return logFactorials[n+m-1] - logFactorials[n-1]
+	}
+	return LogMultiset(n, m) + LogFactorial(m)
+}
