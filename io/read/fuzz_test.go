@@ -112,7 +112,7 @@ func FuzzLabels(f *testing.F) {
 	for _, seed := range tableSeeds() {
 		f.Add(seed.text)
 	}
-	g, _ := mustRead(f, "f", "a a\nb 1\n", Options{Bipartite: true})
+	g, _ := mustRead(f, "a a\nb 1\n", Options{Bipartite: true})
 	f.Fuzz(func(t *testing.T, text string) {
 		path := writeFile(t, text)
 		if labels, err := LabelFile(t.Context(), path, Options{Threads: 1}); err == nil {

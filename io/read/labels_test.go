@@ -7,8 +7,8 @@ import (
 )
 
 func TestLabels(t *testing.T) {
-	plain, _ := mustRead(t, "f", "a,b\n=x,'=x\n", Options{})
-	twoSided, _ := mustRead(t, "f", "a,a\nb,c\n", Options{Bipartite: true})
+	plain, _ := mustRead(t, "a,b\n=x,'=x\n", Options{})
+	twoSided, _ := mustRead(t, "a,a\nb,c\n", Options{Bipartite: true})
 	for _, c := range []struct {
 		text, column, want string
 		bipartite          bool
@@ -51,7 +51,7 @@ func TestNodeFile(t *testing.T) {
 		{"A a,B b\n", "A a-B b C c", with("A a\nB b\nC c\n")},
 		{"a b\n", "a-b c", with("id,name\n1,a\n2,b\n3,c\n")},
 	})
-	g, _ := mustRead(t, "f", "b a\n", with("Id;Label;age\nc;Cy;3\na;Al;\n"))
+	g, _ := mustRead(t, "b a\n", with("Id;Label;age\nc;Cy;3\na;Al;\n"))
 	if got := fmt.Sprintf("%q", g.Attributes()); got != `[{"Label" ["Al" "" "Cy"]} {"age" ["" "" "3"]}]` {
 		t.Error(got)
 	}

@@ -83,9 +83,9 @@ func ring(n int, format string) string {
 	return b.String()
 }
 
-func mustRead(tb testing.TB, name, text string, options Options) (*graph.Graph, *Account) {
+func mustRead(tb testing.TB, text string, options Options) (*graph.Graph, *Account) {
 	tb.Helper()
-	g, account, err := From(tb.Context(), strings.NewReader(text), name, options)
+	g, account, err := From(tb.Context(), strings.NewReader(text), "f", options)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -119,7 +119,7 @@ func TestEncodings(t *testing.T) {
 func TestSlowSourceGivesTheSameGraph(t *testing.T) {
 	text := "é😀,b\r\nb,€\r\n\r\n€,c\rc,d"
 	g, _, err := From(t.Context(), iotest.OneByteReader(strings.NewReader(text)), "f", Options{})
-	if want, _ := mustRead(t, "f", text, Options{}); err != nil || describe(g) != describe(want) || g.EdgeCount() != 4 {
+	if want, _ := mustRead(t, text, Options{}); err != nil || describe(g) != describe(want) || g.EdgeCount() != 4 {
 		t.Errorf("got %v", err)
 	}
 }
@@ -182,7 +182,7 @@ func TestBadOptions(t *testing.T) {
 }
 
 func TestAccountNamesTheFlags(t *testing.T) {
-	_, account := mustRead(t, "f", "Source;Target;Weight\na;b;1,5\na;b;1,5\n", Options{})
+	_, account := mustRead(t, "Source;Target;Weight\na;b;1,5\na;b;1,5\n", Options{})
 	for _, flag := range []string{"--delimiter", "--header", "--source", "--decimal", "--weight", "--directed", "--repeats"} {
 		if !slices.ContainsFunc(account.Notes, func(note string) bool { return strings.Contains(note, flag) }) {
 			t.Errorf("no note names %s: %q", flag, account.Notes)

@@ -107,7 +107,7 @@ func TestDirection(t *testing.T) {
 		{"1 1\n1 2\n2 1\nx 1\n", "1-1' 1-2' 2-1' x-1'", Options{Bipartite: true}},
 	})
 	for pairs, want := range map[int]bool{100: true, 101: false} {
-		if g, _ := mustRead(t, "f", ring(pairs, "%d %d\n")+"1 0\n", Options{}); g.Directed() != want || g.Values() != nil {
+		if g, _ := mustRead(t, ring(pairs, "%d %d\n")+"1 0\n", Options{}); g.Directed() != want || g.Values() != nil {
 			t.Errorf("one of %d pairs both ways: directed is %v", pairs, g.Directed())
 		}
 	}
@@ -129,7 +129,7 @@ func TestRepeats(t *testing.T) {
 		{"from,to,x\na,b,1\na,b,2\n", "!with another x", Options{Covariates: []string{"x"}}},
 	})
 	for _, format := range []string{"%d %d\n", "%d %d 1\n", "%d %d\n%[2]d %[1]d\n"} {
-		clean, _ := mustRead(t, "f", ring(100, format), Options{})
+		clean, _ := mustRead(t, ring(100, format), Options{})
 		stray := strings.SplitAfter(fmt.Sprintf(format, 4, 5), "\n")[0]
 		checkCases(t, "f", spellings(describe(clean), ring(100, format)+stray+stray))
 	}
@@ -174,7 +174,7 @@ func TestLargeTablesAgreeAcrossThreads(t *testing.T) {
 		bare := ring(rows, name+" "+name+"\n")
 		want := describeOf(t, bare)
 		checkCases(t, "f", []fileCase{{text, want, Options{Threads: 1}}, {text: text, want: want}})
-		g, _ := mustRead(t, "f", bare, Options{})
+		g, _ := mustRead(t, bare, Options{})
 		for i := range rows {
 			from, hasFrom := g.Find(fmt.Sprintf(name, i), 0)
 			to, hasTo := g.Find(fmt.Sprintf(name, (i+1)%rows), 0)
@@ -186,7 +186,7 @@ func TestLargeTablesAgreeAcrossThreads(t *testing.T) {
 }
 
 func describeOf(t *testing.T, text string) string {
-	g, _ := mustRead(t, "f", text, Options{})
+	g, _ := mustRead(t, text, Options{})
 	return describe(g)
 }
 
