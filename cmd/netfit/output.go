@@ -1,8 +1,6 @@
 package main
 
 import (
-	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +12,8 @@ import (
 	"unicode"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/netfit/netfit/internal/staging"
 )
 
 // say prints a line of the summary, unless --quiet is given.
@@ -57,20 +57,20 @@ func checkOutput(c *cli.Context, path string) error {
 // writer is not buffered, and fails once the command is interrupted.
 func writeOutput(c *cli.Context, path string, write func(io.Writer) error) error {
 	if path == "" || path == "-" {
-		return write(interruptible{c.Context, c.App.Writer})
+		return write(staging.Interruptible(c.Context, c.App.Writer))
 	}
 	if isStream(path) {
 		stream, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {
 			return err
 		}
-		return errors.Join(write(interruptible{c.Context, stream}), stream.Close())
+		return errors.Join(write(staging.Interruptible(c.Context, stream)), stream.Close())
 	}
 	partial, earlier, err := createPartial(c, path)
 	if err != nil {
 		return err
 	}
-	err = write(interruptible{c.Context, partial})
+	err = write(staging.Interruptible(c.Context, partial))
 	if err == nil && earlier != "" {
 		err, path = partial.Sync(), earlier
 	}
@@ -110,7 +110,7 @@ func createPartial(c *cli.Context, path string) (partial *os.File, earlier strin
 		}
 		dir, mode = filepath.Dir(earlier), info.Mode().Perm()
 	}
-	partial, err = os.OpenFile(filepath.Join(dir, ".netfit-partial-"+rand.Text()[:10]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	partial, err = os.OpenFile(staging.Path(dir), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return nil, "", cannotWrite(path, err)
 	}
@@ -127,20 +127,5 @@ func isInput(c *cli.Context, file fs.FileInfo) bool {
 }
 
 func cannotWrite(path string, err error) error {
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathError.Err // without the name of the partial file
-	}
-	return fmt.Errorf("cannot write %s: %w", path, err)
-}
-
-type interruptible struct {
-	ctx context.Context
-	w   io.Writer
-}
-
-func (i interruptible) Write(p []byte) (int, error) {
-	if err := i.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return i.w.Write(p)
+	return fmt.Errorf("cannot write %s: %w", path, staging.Cause(err))
 }

@@ -2,7 +2,6 @@ package result
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +10,8 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/netfit/netfit/internal/staging"
 )
 
 // destination is the place for a result, as it stood when it was surveyed.
@@ -73,7 +74,7 @@ func (d *destination) list() (entries []fs.DirEntry, err error) {
 }
 
 func (d *destination) unwritable(err error) error {
-	return fmt.Errorf("cannot write to %s: %w", d.name, withoutPath(err))
+	return fmt.Errorf("cannot write to %s: %w", d.name, staging.Cause(err))
 }
 
 // probe tries to write in the destination, or in the nearest directory above it that exists.
@@ -82,7 +83,7 @@ func (d *destination) probe() error {
 		if _, err := os.Lstat(dir); err != nil && dir != filepath.Dir(dir) {
 			continue
 		}
-		trial := stagingPath(dir)
+		trial := staging.Path(dir)
 		if err := os.Mkdir(trial, 0o777); err != nil {
 			return d.unwritable(err)
 		}
@@ -90,25 +91,21 @@ func (d *destination) probe() error {
 	}
 }
 
-func stagingPath(parent string) string {
-	return filepath.Join(parent, ".netfit-partial-"+rand.Text()[:10])
-}
-
 // stage makes an empty directory on the destination's file system: beside it
 // where that is possible, and otherwise inside it.
 func (d *destination) stage() (string, error) {
-	beside := stagingPath(filepath.Dir(d.path))
-	staging := beside
+	beside := staging.Path(filepath.Dir(d.path))
+	partial := beside
 	if d.info != nil {
-		staging = stagingPath(d.path)
+		partial = staging.Path(d.path)
 	}
-	if err := os.MkdirAll(staging, 0o777); err != nil {
+	if err := os.MkdirAll(partial, 0o777); err != nil {
 		return "", d.unwritable(err)
 	}
-	if d.info != nil && d.swappable() && os.Rename(staging, beside) == nil {
+	if d.info != nil && d.swappable() && os.Rename(partial, beside) == nil {
 		return beside, nil
 	}
-	return staging, nil
+	return partial, nil
 }
 
 // swappable reports whether a new directory may take this one's place. It may
@@ -118,11 +115,11 @@ func (d *destination) swappable() bool {
 	return (err != nil || !os.SameFile(here, d.info)) && (len(d.ours) > 0 || len(d.others) == 0)
 }
 
-// commit puts the named files of the staging directory in place.
-func (d *destination) commit(ctx context.Context, staging string, names []string) error {
+// commit puts the named files of the partial directory in place.
+func (d *destination) commit(ctx context.Context, partial string, names []string) error {
 	// Waiting for the disk is slow, so it is done only where a power cut could cost an earlier result.
 	if len(d.ours) > 0 {
-		if err := syncFiles(staging, names); err != nil {
+		if err := syncFiles(partial, names); err != nil {
 			return err
 		}
 	}
@@ -130,41 +127,41 @@ func (d *destination) commit(ctx context.Context, staging string, names []string
 		return err
 	}
 	if d.info == nil {
-		return os.Rename(staging, d.path)
+		return os.Rename(partial, d.path)
 	}
-	if filepath.Dir(staging) != d.path && d.swap(staging) == nil {
+	if filepath.Dir(partial) != d.path && d.swap(partial) == nil {
 		// The result is in place, so failing to clear the old directory is no failure to save.
-		_ = removeFiles(staging, slices.Concat(d.ours, d.others))
-		_ = os.Remove(staging)
+		_ = removeFiles(partial, slices.Concat(d.ours, d.others))
+		_ = os.Remove(partial)
 		return nil
 	}
-	return d.moveIn(staging, names)
+	return d.moveIn(partial, names)
 }
 
 // swap exchanges the two directories in one step. The user's files get a second
 // link first, so that they are in place at every moment.
-func (d *destination) swap(staging string) error {
+func (d *destination) swap(partial string) error {
 	for _, name := range d.others {
-		if err := os.Link(filepath.Join(d.path, name), filepath.Join(staging, name)); err != nil {
+		if err := os.Link(filepath.Join(d.path, name), filepath.Join(partial, name)); err != nil {
 			return err
 		}
 	}
-	if err := os.Chmod(staging, d.info.Mode()); err != nil {
+	if err := os.Chmod(partial, d.info.Mode()); err != nil {
 		return err
 	}
-	return exchange(staging, d.path)
+	return exchange(partial, d.path)
 }
 
 // moveIn renames the finished files one by one, model.json last. Should that be
 // cut off, the checksums in model.json give the mixture away.
-func (d *destination) moveIn(staging string, names []string) error {
+func (d *destination) moveIn(partial string, names []string) error {
 	for _, name := range names {
-		if err := os.Rename(filepath.Join(staging, name), filepath.Join(d.path, name)); err != nil {
+		if err := os.Rename(filepath.Join(partial, name), filepath.Join(d.path, name)); err != nil {
 			return err
 		}
 	}
 	stale := slices.DeleteFunc(d.ours, func(name string) bool { return slices.Contains(names, name) })
-	return errors.Join(removeFiles(d.path, stale), os.RemoveAll(staging))
+	return errors.Join(removeFiles(d.path, stale), os.RemoveAll(partial))
 }
 
 func removeFiles(dir string, names []string) (err error) {

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/staging"
 	"github.com/netfit/netfit/sbm"
 )
 
@@ -27,7 +28,7 @@ var (
 var errChanged = errors.New("it has changed since it was written")
 
 func damaged(dir, name string, cause error) error {
-	return fmt.Errorf("%s: %w: %w", filepath.Join(dir, name), ErrDamaged, withoutPath(cause))
+	return fmt.Errorf("%s: %w: %w", filepath.Join(dir, name), ErrDamaged, staging.Cause(cause))
 }
 
 // Load reads the fit that [Save] wrote to dir. Options that are not saved, such
@@ -109,8 +110,8 @@ func readFile(ctx context.Context, dir string, want entry, decode func([]byte) e
 		return errChanged
 	}
 	if decode == nil {
-		summed := &summingWriter{ctx: ctx, w: io.Discard}
-		if _, err := io.Copy(summed, f); err != nil || summed.CRC32 == want.CRC32 {
+		var found entry
+		if _, err := io.Copy(staging.Interruptible(ctx, &found), f); err != nil || found.CRC32 == want.CRC32 {
 			return err
 		}
 		return errChanged

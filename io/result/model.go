@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/netfit/netfit/internal/staging"
 	"github.com/netfit/netfit/sbm"
 )
 
@@ -96,7 +97,7 @@ func readManifest(dir string) (manifest, []byte, error) {
 		}
 	}
 	if err != nil {
-		return m, nil, fmt.Errorf("cannot open the result directory %s: %w", dir, withoutPath(err))
+		return m, nil, fmt.Errorf("cannot open the result directory %s: %w", dir, staging.Cause(err))
 	}
 	err = json.Unmarshal(text, &m)
 	if err != nil && m.FormatVersion <= FormatVersion {

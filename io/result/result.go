@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/netfit/netfit/internal/sheet"
+	"github.com/netfit/netfit/internal/staging"
 	"github.com/netfit/netfit/sbm"
 )
 
@@ -73,19 +74,19 @@ func Save(ctx context.Context, dir string, fit *sbm.Result, options Options) err
 	if err != nil {
 		return err
 	}
-	staging, err := target.stage()
+	partial, err := target.stage()
 	if err != nil {
 		return err
 	}
-	names, err := writeFiles(ctx, staging, fit, options)
+	names, err := writeFiles(ctx, partial, fit, options)
 	if err == nil {
 		target, err = survey(dir, options) // it may have changed in the meantime
 	}
 	if err == nil {
-		err = target.commit(ctx, staging, names)
+		err = target.commit(ctx, partial, names)
 	}
 	if err != nil {
-		return errors.Join(fmt.Errorf("cannot save %s: %w", dir, withoutPath(err)), os.RemoveAll(staging))
+		return errors.Join(fmt.Errorf("cannot save %s: %w", dir, staging.Cause(err)), os.RemoveAll(partial))
 	}
 	return nil
 }
@@ -131,37 +132,20 @@ func writeFile(ctx context.Context, dir string, file File) (entry, error) {
 	if err != nil {
 		return entry{}, err
 	}
-	summed := &summingWriter{ctx: ctx, w: f, entry: entry{Name: file.Name}}
-	buffered := bufio.NewWriterSize(summed, 1<<14)
+	written := entry{Name: file.Name}
+	buffered := bufio.NewWriterSize(staging.Interruptible(ctx, io.MultiWriter(f, &written)), 1<<14)
 	if err = file.Write(buffered); err == nil {
 		err = buffered.Flush()
 	}
 	if closed := f.Close(); err == nil {
 		err = closed
 	}
-	return summed.entry, err
+	return written, err
 }
 
-// summingWriter measures a file as it is written, and stops when its context ends.
-type summingWriter struct {
-	ctx context.Context
-	w   io.Writer
-	entry
-}
-
-func (s *summingWriter) Write(p []byte) (int, error) {
-	if err := s.ctx.Err(); err != nil {
-		return 0, err
-	}
-	s.Bytes += int64(len(p))
-	s.CRC32 = crc32.Update(s.CRC32, crc32.IEEETable, p)
-	return s.w.Write(p)
-}
-
-// withoutPath drops the name of a temporary file, which means nothing to the user.
-func withoutPath(err error) error {
-	if pathError, ok := errors.AsType[*os.PathError](err); ok {
-		return pathError.Err
-	}
-	return err
+// Write adds to the size and the checksum.
+func (e *entry) Write(p []byte) (int, error) {
+	e.Bytes += int64(len(p))
+	e.CRC32 = crc32.Update(e.CRC32, crc32.IEEETable, p)
+	return len(p), nil
 }
