@@ -63,7 +63,7 @@ func TestAssignPlacesWithheldNodesAsAFullFitDoes(t *testing.T) {
 				_, probabilities := a.Memberships.Of(i)
 				claimed += share * float64(probabilities[0])
 			}
-			t.Logf("accuracy %.3f, claimed %.3f; full fit %.3f", assigned, claimed, fitted)
+			t.Logf("%s: accuracy %.3f, claimed %.3f; full fit %.3f", name, assigned, claimed, fitted)
 			if assigned < fitted-0.015 || math.Abs(claimed-assigned) > 0.04 {
 				t.Error("the placement is worse than a full fit's, or than it claims")
 			}

@@ -1,9 +1,11 @@
 package sbm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/gonum/stat"
@@ -16,9 +18,9 @@ import (
 
 // The default number of simulations is what simulatedEdges edges allow, within these bounds.
 const (
-	simulatedEdges            = 5_000_000
+	simulatedEdges            = 2_000_000
 	fewestSimulations         = 5
-	mostSimulations           = 40
+	mostSimulations           = 20
 	defaultSurprisingEdges    = 10
 	simulatedIntervalCoverage = 0.99
 )
@@ -26,7 +28,7 @@ const (
 // CheckOptions configure [Result.Check]. The zero value is a good default.
 type CheckOptions struct {
 	// Simulations is the number of graphs to draw, at least 2; 0 chooses from 5
-	// to 40 by the graph's size.
+	// to 20 by the graph's size.
 	Simulations int
 	// Edges is the number of surprising edges to list; 0 means 10.
 	Edges int
@@ -40,7 +42,8 @@ type Check struct {
 	Simulations int `json:"simulations"`
 	// Statistics leaves out those that are undefined, such as the assortativity of a regular graph.
 	Statistics []CheckedStatistic `json:"statistics"`
-	// Disconnected lists the blocks that their own edges do not hold together.
+	// Disconnected lists the blocks that their own edges do not hold together,
+	// those with the most pieces beyond the simulations' first. It is empty for a bipartite graph.
 	Disconnected []DisconnectedBlock `json:"disconnected_blocks"`
 	// Surprising lists edges, the most surprising first.
 	Surprising []SurprisingEdge `json:"surprising_edges"`
@@ -120,8 +123,11 @@ func (r *Result) Check(ctx context.Context, g *graph.Graph, options CheckOptions
 		twins[i] = r.measure(ctx, twin, stream.Fork(uint64(i)), pool)
 	}
 	observed := r.measure(ctx, g, stream, pool)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	check.Statistics, check.Disconnected = compareStatistics(observed, twins), disconnectedBlocks(observed, twins)
-	return check, ctx.Err()
+	return check, nil
 }
 
 // onFittedNodes returns g with the fitted graph's nodes and their numbers.
@@ -175,6 +181,9 @@ func disconnectedBlocks(observed graphMeasures, twins []graphMeasures) []Disconn
 			disconnected = append(disconnected, block)
 		}
 	}
+	slices.SortStableFunc(disconnected, func(a, b DisconnectedBlock) int {
+		return cmp.Compare(float64(b.Pieces)-b.SimulatedPieces, float64(a.Pieces)-a.SimulatedPieces)
+	})
 	return disconnected
 }
 

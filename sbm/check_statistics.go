@@ -60,16 +60,16 @@ func (r *Result) measure(ctx context.Context, g *graph.Graph, stream random.Stre
 	}
 	s[meanDegree], s[degreeSD] = stat.PopMeanStdDev(degrees, nil)
 	s[maxDegree] = slices.Max(degrees)
-	pool.Run(3, func(_, task int) {
-		switch {
-		case ctx.Err() != nil:
-		case task == 0:
-			m.blocks = simple.pieces(r.Block, r.Blocks)
-		case task == 1:
-			s[clustering] = simple.clustering(g.Bipartite(), stream)
-		default:
-			s[assortativity] = simple.assortativity()
-			s[reciprocity] = reciprocityOf(g, simple)
+	tasks := []func(){
+		func() { s[clustering] = simple.clustering(g.Bipartite(), stream) },
+		func() { s[assortativity], s[reciprocity] = simple.assortativity(), reciprocityOf(g, simple) },
+	}
+	if !g.Bipartite() {
+		tasks = append(tasks, func() { m.blocks = simple.pieces(r.Block, r.Blocks) })
+	}
+	pool.Run(len(tasks), func(_, task int) {
+		if ctx.Err() == nil {
+			tasks[task]()
 		}
 	})
 	return m

@@ -79,7 +79,7 @@ func TestClusteringAgreesWithEnumeration(t *testing.T) {
 func TestCheckPassesTheModelsOwnGraphs(t *testing.T) {
 	for name, c := range predictionCases(400) {
 		g, _ := c.spec.Graph()
-		for _, s := range must(must(sbm.Fit(t.Context(), g, c.options)).Check(t.Context(), nil, sbm.CheckOptions{Simulations: 20})).Statistics {
+		for _, s := range checkOf(t, g, c.options).Statistics {
 			if s.Observed < s.Lower-s.SD || s.Observed > s.Upper+s.SD {
 				t.Errorf("%s: %+v", name, s)
 			}
@@ -122,12 +122,15 @@ func TestCheckFindsPiecesAndStrayEdges(t *testing.T) {
 	}
 }
 
+// The fit is of the clean graph, since one that saw the stray value may give its ends a block of their own.
 func TestCheckFindsAStrayValue(t *testing.T) {
-	list := valuedGraph(100, 0.3, nil, gaussianValue).EdgeList()
+	clean := valuedGraph(100, 0.3, nil, gaussianValue)
+	list := clean.EdgeList()
 	list.Values = &graph.Column{Name: "value", Numbers: slices.Clone(list.Values.Numbers)}
 	list.Values.Numbers[50] = -9
 	for _, structure := range []sbm.Structure{sbm.DegreeCorrected, sbm.None} {
-		check := checkOf(t, must(graph.New(list)), sbm.Options{Structure: structure})
+		fit := must(sbm.Fit(t.Context(), clean, sbm.Options{Structure: structure}))
+		check := must(fit.Check(t.Context(), must(graph.New(list)), sbm.CheckOptions{}))
 		if s := checkedStatistic(t, check, "value_sd"); check.Surprising[0].Value != "-9" || s.Observed < s.Lower || s.Observed > s.Upper {
 			t.Errorf("%s: %+v", structure, check)
 		}

@@ -63,11 +63,11 @@ func TestHoldoutWithNothingToScore(t *testing.T) {
 const linkSplits = "../../shared/data/links/"
 
 // splitAUC fits a split's training graph and scores its test pairs.
-func splitAUC(t *testing.T, name string, options sbm.Options) float64 {
+func splitAUC(t *testing.T, name string, options sbm.Options, predicting sbm.PredictOptions) float64 {
 	g, _, err := read.File(t.Context(), linkSplits+name+".edges", read.Options{Undirected: true})
 	fit := must(sbm.Fit(t.Context(), must(g, err), options))
 	list := must(read.PairFile(t.Context(), linkSplits+name+"-pairs.csv", read.Options{Weight: "edge"}))
-	scores := must(fit.Predict(t.Context(), must(fit.Locate(list)), sbm.PredictOptions{})).Probabilities
+	scores := must(fit.Predict(t.Context(), must(fit.Locate(list)), predicting)).Probabilities
 	var joined []bool
 	for _, edge := range list.Values.Numbers {
 		joined = append(joined, edge == 1)
@@ -84,9 +84,10 @@ func TestPredictionReachesTunedGraphTool(t *testing.T) {
 	}
 	for _, line := range strings.Split(strings.TrimSpace(string(table)), "\n")[1:] {
 		cells := strings.Fields(line)
-		one, three := splitAUC(t, cells[0], sbm.Options{}), splitAUC(t, cells[0], sbm.Options{Chains: 3})
+		one, three := splitAUC(t, cells[0], sbm.Options{}, sbm.PredictOptions{}), splitAUC(t, cells[0], sbm.Options{Chains: 3}, sbm.PredictOptions{})
+		blocks := splitAUC(t, cells[0], sbm.Options{}, sbm.PredictOptions{BlocksOnly: true})
 		peer := must(strconv.ParseFloat(cells[3], 64))
-		t.Logf("%s: AUC %.4f, with three chains %.4f; graph-tool %.4f", cells[0], one, three, peer)
+		t.Logf("%s: AUC %.4f, with three chains %.4f, from blocks alone %.4f; graph-tool %.4f", cells[0], one, three, blocks, peer)
 		if one < peer-0.003 || three <= peer {
 			t.Errorf("%s falls short", cells[0])
 		}

@@ -25,7 +25,7 @@ func checkCommand() *cli.Command {
 		Description: "Sets the graph in FILE, or else the fitted graph, beside graphs simulated from the fit saved in DIR.\n" +
 			"Also lists the blocks that are disconnected inside, and the most surprising edges.",
 		Flags: slices.Concat([]cli.Flag{
-			&cli.IntFlag{Name: "simulations", Usage: "simulate `N` graphs", DefaultText: "5 to 40, by size"},
+			&cli.IntFlag{Name: "simulations", Usage: "simulate `N` graphs", DefaultText: "5 to 20, by size"},
 			&cli.IntFlag{Name: "top", Value: 10, Usage: "list up to `N` surprising edges and disconnected blocks"},
 			jsonFlag(), seedFlag(), threadsFlag(), quietFlag(),
 		}, readFlags()),
@@ -68,7 +68,7 @@ func runCheck(c *cli.Context) error {
 	}
 	w := tabwriter.NewWriter(c.App.Writer, 0, 0, 2, ' ', 0)
 	printStatistics(w, check)
-	if fit.Options.Structure != sbm.None {
+	if fit.Options.Structure != sbm.None && !fit.Graph.Bipartite() {
 		printDisconnected(w, check.Disconnected, fit.Blocks, options.Edges)
 	}
 	printSurprising(w, check.Surprising)
