@@ -84,7 +84,8 @@ func TestPredictionReachesTunedGraphTool(t *testing.T) {
 	}
 	for _, line := range strings.Split(strings.TrimSpace(string(table)), "\n")[1:] {
 		cells := strings.Fields(line)
-		one, three := splitAUC(t, cells[0], sbm.Options{}, sbm.PredictOptions{}), splitAUC(t, cells[0], sbm.Options{Chains: 3}, sbm.PredictOptions{})
+		one := splitAUC(t, cells[0], sbm.Options{}, sbm.PredictOptions{})
+		three := splitAUC(t, cells[0], sbm.Options{Chains: 3}, sbm.PredictOptions{})
 		blocks := splitAUC(t, cells[0], sbm.Options{}, sbm.PredictOptions{BlocksOnly: true})
 		peer := must(strconv.ParseFloat(cells[3], 64))
 		t.Logf("%s: AUC %.4f, with three chains %.4f, from blocks alone %.4f; graph-tool %.4f", cells[0], one, three, blocks, peer)

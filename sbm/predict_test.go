@@ -288,23 +288,10 @@ func TestPredictRefuses(t *testing.T) {
 	}
 }
 
-func BenchmarkPrediction(b *testing.B) {
-	for name, nodes := range map[string]int{"small": 2_000, "large": 100_000} {
-		g, _ := planted.Spec{Nodes: nodes, Blocks: 20, Degree: 20, Noise: 0.3, Tail: 1.8}.Graph()
-		fit := must(sbm.Fit(b.Context(), g, sbm.Options{}))
-		source, pairs := rand.New(rand.NewPCG(1, 2)), make([]graph.Edge, 1_000_000)
-		for i := range pairs {
-			pairs[i] = graph.Edge{From: source.Int32N(int32(nodes)), To: source.Int32N(int32(nodes))}
-		}
-		b.Run(name+"/million pairs", func(b *testing.B) {
-			for b.Loop() {
-				must(fit.Predict(b.Context(), pairs, sbm.PredictOptions{}))
-			}
-		})
-		b.Run(name+"/top 1000", func(b *testing.B) {
-			for b.Loop() {
-				must(fit.MissingEdges(b.Context(), 1000, sbm.PredictOptions{}))
-			}
-		})
+func BenchmarkMissingEdges(b *testing.B) {
+	g, _ := planted.Spec{Nodes: 100_000, Blocks: 50, Degree: 20, Noise: 0.3, Tail: 1.8}.Graph()
+	fit := must(sbm.Fit(b.Context(), g, sbm.Options{}))
+	for b.Loop() {
+		must(fit.MissingEdges(b.Context(), 1000, sbm.PredictOptions{}))
 	}
 }
