@@ -37,16 +37,16 @@ func (l *shortlist) offer(block int32, merit float32) {
 // nominate shortlists the blocks to which a set's move is worth scoring exactly.
 func (s *searcher) nominate(w *worker, p *profile, members []int32, n noise, stream *random.Stream) {
 	from := int32(s.labels[members[0]])
-	w.shortlist.reset(0)
+	w.reset(0)
 	if !s.screenable() {
-		s.nominateLinked(w, p, from, tune.linked)
-		s.nominateAlike(w, members, tune.alike, stream)
+		s.nominateLinked(w, p, 3)
+		s.nominateAlike(w, members, 2, stream)
 		return
 	}
-	s.nominateScreened(w, p, from, n, tune.screened)
+	s.nominateScreened(w, p, from, n, 2)
 	if p.size > 1 {
 		// Slopes underrate a block with which a large set has few edges so far.
-		s.nominateLinked(w, p, from, 1)
+		s.nominateLinked(w, p, 1)
 	}
 }
 
@@ -58,7 +58,8 @@ func (s *searcher) nominateScreened(w *worker, p *profile, from int32, n noise, 
 	if top == scores[from] {
 		floor -= s.homeAdvantage(p, from)
 	}
-	floor -= float32(tune.margin)*float32(p.size) + float32(tune.marginT)*n.temperature
+	// The slopes may be out by a nat or so for each node, and noise may add a few temperatures.
+	floor -= 1.5*float32(p.size) + 3*n.temperature
 	scores[from] = barred
 	for _, to := range kernel.Above(w.indices, scores, max(floor, barred/2)) {
 		if s.blocks[to].size > 0 {
@@ -68,7 +69,7 @@ func (s *searcher) nominateScreened(w *worker, p *profile, from int32, n noise, 
 }
 
 // nominateLinked adds the blocks with which the set has most edges.
-func (s *searcher) nominateLinked(w *worker, p *profile, from int32, count int) {
+func (s *searcher) nominateLinked(w *worker, p *profile, count int) {
 	if s.bipartite() {
 		return
 	}

@@ -2,59 +2,64 @@ package membership
 
 import "math"
 
+// A cycle splits blocks, moves nodes at a falling temperature, moves groups,
+// moves nodes greedily, and merges blocks.
+const (
+	hotSweeps      = 3
+	hottest        = 0.9
+	greedySweeps   = 4
+	groupRestAfter = 2 // cycles without group moves, after ones that did not pay
+
+	// These are in nats for each edge.
+	groupsWorthwhile = 0.001
+	sweepWorthwhile  = 0.002
+)
+
 // improve cycles until the description stops shrinking, and ends at the best partition.
 func (s *searcher) improve() {
 	s.record()
-	if s.occupied == s.target[0]+s.target[1]*oneIf(!s.sharedTarget) && s.occupied == 1+oneIf(s.bipartite()) {
-		return // there is no other such partition
+	if s.onlyPartition() {
+		return
 	}
 	for stalls := 0; stalls < s.patience() && (!s.stopped() || !s.onTarget() && s.ctx.Err() == nil); {
 		if stalls > 0 && stalls%2 == 0 && s.spareCycles() > 0 {
 			s.shake()
 		}
-		kept, clear := s.split(stalls%2 == 1)
-		s.trace("split")
-		if kept == 0 && stalls > 0 && s.roomy() && s.occupied > tune.cheapAbove {
+		kept, decisive := s.split(stalls%2 == 1)
+		if kept == 0 && stalls > 0 && s.roomy() {
 			stalls++ // the nodes have settled already
 			continue
 		}
 		s.polish(kept)
-		gain := s.record()
-		s.trace("== cycle")
-		if tune.trace > 0 && s.nested {
-			print("   best ", int(s.best.cost+s.fixedCost(nil)), " now ", int(s.levels().cost()+s.fixedCost(nil)))
-			for _, u := range s.upper {
-				print(" ", u.occupied)
-			}
-			println()
-		}
-		if gain < s.tolerance() && !(clear && gain > 0 && !(s.nested && s.clustered)) {
-			stalls++
-		} else {
+		// One more block may be a small share of the gains, and still plainly there.
+		decisive = decisive && (!s.nested || !s.clustered)
+		if gain := s.record(); gain >= s.tolerance() || decisive && gain > 0 {
 			stalls = 0
+		} else {
+			stalls++
 		}
 	}
 	s.restore()
 }
 
-// tolerance is the gain below which a cycle counts as a stall: a small share
-// of all that the search has gained.
+// tolerance is the gain below which a cycle counts as a stall: a share of all
+// that the search has gained.
 func (s *searcher) tolerance() float64 {
-	share := tune.tolerance
-	if !s.clustered {
-		share = tune.grownTolerance
+	share := 0.0005
+	if s.clustered {
+		share *= 10 // such graphs go on yielding small gains for hundreds of cycles
 	}
 	if s.nested {
-		share *= tune.a
+		share *= 8 // a cycle costs several flat ones
 	}
 	return 1 + share/s.effort*max(s.firstCost-s.best.cost, 0)
 }
 
 // patience is the number of cycles in a row that may gain little.
 func (s *searcher) patience() int {
-	patience := max(1+s.spareCycles(), tune.fewStalls/s.occupied)
+	patience := max(1+s.spareCycles(), 4/s.occupied)
 	if s.roomy() {
-		patience = max(patience, tune.roomyStalls)
+		patience = max(patience, splitTries)
 	}
 	return patience
 }
@@ -62,18 +67,25 @@ func (s *searcher) patience() int {
 // spareCycles is how many more tries are due to a high effort, or to a graph so
 // small that they cost next to nothing.
 func (s *searcher) spareCycles() int {
-	return int(min(s.effort, 1)*float64(min(tune.smallNodes/s.nodes, tune.smallStalls)) + 2*math.Log2(max(s.effort, 1)))
+	const spareVisits, mostSpare = 4000, 6
+	return int(min(s.effort, 1)*float64(min(spareVisits/s.nodes, mostSpare)) + 2*math.Log2(max(s.effort, 1)))
+}
+
+// roomy reports whether the blocks are far larger than the smallest that can
+// pay for themselves, so that a missed split would be a costly miss.
+func (s *searcher) roomy() bool {
+	const endsPerNat = 15
+	return 2*float64(s.edges) > endsPerNat*s.blockPrice()*float64(s.occupied)
 }
 
 // shake merges many blocks against their will and splits them anew, to leave a local optimum.
 func (s *searcher) shake() {
-	if s.target != [2]int{} || s.pinned != nil || s.occupied < 4 {
+	if s.target != (target{}) || s.pinned != nil || s.occupied < 4 {
 		return
 	}
-	fewer := s.occupied * 3 / 5
-	s.target, s.sharedTarget = [2]int{fewer, fewer}, true
+	s.target = target{total: s.occupied * 3 / 5}
 	s.mergeDown()
-	s.target = [2]int{}
+	s.target = target{}
 	for r := range s.blocks {
 		s.blocks[r].failures = 0
 	}
@@ -81,60 +93,55 @@ func (s *searcher) shake() {
 	s.polish(kept)
 }
 
-// roomy reports whether the blocks are far larger than the smallest that can
-// pay for themselves, so that a missed split would be a costly miss.
-func (s *searcher) roomy() bool {
-	return 2*float64(s.edges) > tune.roomy*s.blockPrice()*float64(s.occupied)
-}
-
-// polish moves nodes and groups after so many splits, and then merges.
+// polish is the rest of a cycle, after so many splits.
 func (s *searcher) polish(splits int) {
 	if s.occupied > 1 {
-		hot := tune.hotSweeps
-		if splits*tune.growing >= s.occupied*10 {
-			hot = tune.growSweeps
+		if 3*splits >= s.occupied {
+			s.anneal(1) // the next splits will undo finer work
+		} else {
+			s.anneal(hotSweeps)
 		}
-		hot = int(math.Round(float64(hot) * math.Sqrt(s.effort)))
-		for i := range hot {
-			s.wakeAll()
-			_, moves := s.sweepNodes(sweep{temperature: tune.temperature * (1 - tune.cooling*float64(i)/float64(hot))})
-			if float64(moves) < tune.frozen*float64(s.nodes) {
-				break // too few nodes are in doubt for heat to help
-			}
-		}
-		s.trace("hot")
 		if s.groupsRest--; s.groupsRest < 0 && (!s.loose || s.spareCycles() > 0) {
-			if s.moveGroups() < tune.groupsPay*float64(s.edges) {
-				s.groupsRest = tune.groupsRest
+			if s.moveGroups() < groupsWorthwhile*float64(s.edges) {
+				s.groupsRest = groupRestAfter
 			}
 		}
-		s.trace("groups")
 		s.descend()
-		s.trace("descend")
 	}
 	s.mergeDown()
-	s.trace("merge")
+}
+
+func (s *searcher) anneal(sweeps int) {
+	const frozenShare = 0.015
+	sweeps = int(math.Round(float64(sweeps) * math.Sqrt(s.effort)))
+	for i := 0; i < sweeps && !s.stopped(); i++ {
+		s.wakeAll()
+		_, moves := s.sweepNodes(sweep{temperature: hottest * (1 - float64(i)/float64(sweeps))})
+		if float64(moves) < frozenShare*float64(s.nodes) {
+			return // too few nodes are in doubt for heat to help
+		}
+	}
 }
 
 // descend makes greedy moves until few are left.
 func (s *searcher) descend() {
-	for range tune.descents {
-		if gain, _ := s.sweepNodes(sweep{}); gain < tune.descendStop*float64(s.edges) {
-			break
+	for range greedySweeps {
+		if gain, _ := s.sweepNodes(sweep{}); gain < sweepWorthwhile*float64(s.edges) {
+			return
 		}
 	}
 }
 
+// mergeDown merges blocks, and lets their nodes settle, until few merges pay and none is demanded.
 func (s *searcher) mergeDown() {
-	for {
+	for s.ctx.Err() == nil {
 		s.restack(false)
 		before := s.occupied
-		merges := s.mergeOnce(tune.mergeShare)
+		merges := s.mergeOnce()
 		if merges > 0 && s.occupied > 1 {
 			s.sweepNodes(sweep{})
 		}
-		counts := s.sideCounts()
-		if merges <= before/20 && s.surplus(counts, 0) <= 0 && s.surplus(counts, 1) <= 0 {
+		if over := s.surplus(); merges <= before/20 && over[0] <= 0 && over[1] <= 0 {
 			return
 		}
 	}

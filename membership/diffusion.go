@@ -20,9 +20,9 @@ func (s *searcher) diffuse(marked []bool) []int8 {
 	}
 	chunk, blocks := (s.nodes+tasks-1)/tasks, len(s.blocks)
 	parts, whole := make([]moments, tasks*blocks), make([]moments, blocks)
-	damping := float32(tune.damping) * float32(s.edges) / float32(s.nodes) // keeps the pattern off small clumps
+	damping := float32(s.edges) / float32(s.nodes) // keeps the pattern off small clumps
 	// The pattern starts as one part in √n.
-	for step := range 1 + int(tune.diffusion*entropy.Log(int(largest))) {
+	for step := range 1 + int(0.9*entropy.Log(int(largest))) {
 		s.pool.Chunks(s.nodes, chunk, func(_, from, to int) {
 			part, stream := parts[from/chunk*blocks:][:blocks], stream.Fork(uint64(from))
 			clear(part)
@@ -64,11 +64,12 @@ func sumAt(leanings []int8, nodes []int32) (sum int) {
 // standardise centres and scales the averages by block. A byte for each node
 // keeps large graphs in cache, and its limits keep outliers from taking over.
 func (s *searcher) standardise(leanings []int8, averages []float32, byBlock []moments, chunk int) {
+	const deviation = 80
 	scales := make([][2]float32, len(byBlock))
 	for r, m := range byBlock {
 		if m.weight > 0 {
 			mean := m.sum / m.weight
-			scales[r] = [2]float32{float32(mean), float32(tune.spread / math.Sqrt(max(m.squares/m.weight-mean*mean, 1e-12)))}
+			scales[r] = [2]float32{float32(mean), float32(deviation / math.Sqrt(max(m.squares/m.weight-mean*mean, 1e-12)))}
 		}
 	}
 	s.pool.Chunks(s.nodes, chunk, func(_, from, to int) {

@@ -11,7 +11,7 @@ import (
 	"github.com/netfit/netfit/internal/family"
 )
 
-func evidenceOf(t testing.TB, g *graph.Graph, name string) family.Evidence {
+func evidenceOf(t *testing.T, g *graph.Graph, name string) family.Evidence {
 	t.Helper()
 	if name == "" {
 		return nil

@@ -6,6 +6,9 @@ import (
 	"github.com/netfit/netfit/internal/random"
 )
 
+// groupLevels is the number of times that clusters are clustered again.
+const groupLevels = 3
+
 // clustering groups the nodes within their blocks. A block's groups take the
 // numbers of its places in the roster, so blocks can be clustered in parallel.
 type clustering struct {
@@ -20,7 +23,6 @@ func (s *searcher) moveGroups() (gain float64) {
 		return 0
 	}
 	byBlock, stream := s.roster(), s.nextStream()
-	s.clusterings = resized(s.clusterings, tune.groupLevels)
 	for i := range s.clusterings {
 		c := &s.clusterings[i]
 		c.starts, c.nodes, c.groupOf = resized(c.starts, s.nodes+1), resized(c.nodes, s.nodes), resized(c.groupOf, s.nodes)
@@ -32,7 +34,7 @@ func (s *searcher) moveGroups() (gain float64) {
 		}
 	})
 	// Large groups go first, since their moves leave the small ones whole.
-	for _, c := range slices.Backward(s.clusterings) {
+	for _, c := range slices.Backward(s.clusterings[:]) {
 		groups, n := resized(s.units, s.nodes+1), 0
 		for group := range int32(s.nodes) {
 			groups[n] = group

@@ -1,12 +1,6 @@
 package membership
 
-import (
-	"cmp"
-	"math"
-	"slices"
-
-	"github.com/netfit/netfit/internal/kernel"
-)
+import "math"
 
 // merger merges blocks in the totals at once, and in the labels when it finishes.
 type merger struct {
@@ -55,24 +49,24 @@ type merge struct {
 }
 
 // mergeOnce makes the merges that pay, or that a fixed number of blocks
-// demands, best first. It stops at a share of the blocks, after which the
+// demands, best first. It stops at a third of the blocks, after which the
 // partners are worth choosing again. It returns the number of merges.
-func (s *searcher) mergeOnce(share float64) (merges int) {
+func (s *searcher) mergeOnce() (merges int) {
 	if s.occupied < 2 {
 		return 0
 	}
 	candidates := s.bestMerges()
 	m, w := s.newMerger(), s.workers[0]
-	limit, counts := max(1, int(share*float64(s.occupied))), s.sideCounts()
+	limit, counts := max(1, s.occupied*35/100), s.sideCounts()
 	changed := make([]bool, len(s.blocks))
 	for i, c := range candidates {
 		from, to := m.heir(c.from), m.heir(c.to)
 		side := s.blocks[from].side
-		forced := s.surplus(counts, side) > 0
+		forced := s.target.surplus(counts)[side] > 0
 		if merges == limit || math.IsInf(c.cost, 1) {
 			break
 		}
-		if from == to || s.blocks[from].pinned && s.blocks[to].pinned || !forced && (c.cost > 0 || s.target[side] > 0) {
+		if !s.mayMerge(from, to) || !forced && (c.cost > 0 || s.target.binds(side)) {
 			continue
 		}
 		p := s.blockProfile(from, w.gatherer)
@@ -98,114 +92,4 @@ func (s *searcher) mergeOnce(share float64) (merges int) {
 	}
 	m.finish()
 	return merges
-}
-
-// bestMerges returns each block's best merge, the best first.
-func (s *searcher) bestMerges() []merge {
-	var byBlock grouping
-	if s.screenable() {
-		s.fillRoots()
-		if s.values != nil {
-			s.screened = nil
-			s.refreshScreen()
-		}
-	} else {
-		byBlock = groupByLabel(s.labels, len(s.blocks), s.pool)
-	}
-	stream, merges := s.nextStream(), make([]merge, len(s.blocks))
-	s.pool.Chunks(len(s.blocks), 8, func(worker, first, end int) {
-		w := s.workers[worker]
-		for from := int32(first); from < int32(end); from++ {
-			best := &merges[from]
-			*best = merge{from, from, math.Inf(1)}
-			if s.blocks[from].size == 0 {
-				continue
-			}
-			p := s.blockProfile(from, w.gatherer)
-			w.shortlist.reset(0)
-			s.nominateLinked(w, p, from, tune.mergeLinked)
-			if s.screenable() {
-				s.nominateSimilar(w, p, from, tune.mergeSimilar)
-			} else {
-				stream := stream.Fork(uint64(from))
-				s.nominateLinked(w, p, from, 2)
-				s.nominateAlike(w, byBlock.members(from), 4, &stream)
-				s.nominateAny(w, from, 2, &stream)
-			}
-			leave := s.leaveCost(p, from, w.sums)
-			for _, to := range w.listed() {
-				if cost := leave + s.joinCost(p, from, to, w.sums); cost < best.cost && !(s.blocks[from].pinned && s.blocks[to].pinned) {
-					best.to, best.cost = to, cost
-				}
-			}
-		}
-	})
-	slices.SortStableFunc(merges, func(a, b merge) int { return cmp.Compare(a.cost, b.cost) })
-	return merges
-}
-
-// fillRoots tabulates the square roots of the counts that merges add up: a row
-// for each column and degree class, and one for the blocks' edge ends.
-func (s *searcher) fillRoots() {
-	stride, columns := kernel.Pad(len(s.blocks)), len(s.blocks)<<s.shift
-	s.roots = resized(s.roots, (columns+s.classes+1)*stride)
-	clear(s.roots)
-	s.pool.Chunks(len(s.blocks), 16, func(_, first, end int) {
-		for r := int32(first); r < int32(end); r++ {
-			for column, slot := range s.rows[r].cells() {
-				other, mirror := s.mirror(r, column)
-				s.roots[int(mirror)*stride+int(other)] = root(s.rows[r].counts[slot])
-			}
-			for class, count := range s.degreesOf(r) {
-				if count > 0 {
-					s.roots[(columns+class)*stride+int(r)] = root(count)
-				}
-			}
-			s.roots[(columns+s.classes)*stride+int(r)] = root(s.blocks[r].ends[0] + s.blocks[r].ends[1] + s.blocks[r].size*int32(s.directions()))
-		}
-	})
-}
-
-func root(count int32) float32 { return float32(math.Sqrt(float64(count))) }
-
-// nominateSimilar adds the blocks whose rows are nearest to this one's. As
-// ln C(a+b, a) is about 2 ln 2 √(ab), a merge costs about their Hellinger
-// distance, which the kernel gives for all blocks at once.
-func (s *searcher) nominateSimilar(w *worker, p *profile, from int32, count int) {
-	stride, columns := kernel.Pad(len(s.blocks)), len(s.blocks)<<s.shift
-	terms := w.terms[:0]
-	add := func(row int, sign float32) {
-		terms = append(terms, kernel.Term{Offset: uint32(row * stride), Weight: sign * s.roots[row*stride+int(from)]})
-	}
-	add(columns+s.classes, -1)
-	for _, l := range p.links[homeLink : homeLink+s.directions()] {
-		add(int(l.key), 1)
-	}
-	for _, l := range p.links[awayLinks:] {
-		add(int(l.key), 1)
-	}
-	for _, d := range p.degrees {
-		add(columns+int(d.key), 1)
-	}
-	scores := w.scores[:stride]
-	kernel.Combine(scores, s.roots, terms)
-	s.offerAll(w, from, scores, count)
-	if s.values != nil {
-		s.screen.score(p, s.blocks[from].side, scores, w.terms)
-		s.offerAll(w, from, scores, count)
-	}
-}
-
-func (s *searcher) offerAll(w *worker, from int32, scores []float32, count int) {
-	w.extend(count)
-	for to, score := range scores[:len(s.blocks)] {
-		if (w.shortlist.count < w.limit || score > w.merits[w.limit-1]) && s.mayMerge(from, int32(to)) {
-			w.offer(int32(to), score)
-		}
-	}
-}
-
-func (s *searcher) mayMerge(from, to int32) bool {
-	a, b := &s.blocks[from], &s.blocks[to]
-	return from != to && b.size > 0 && a.side == b.side && !(a.pinned && b.pinned)
 }

@@ -88,16 +88,15 @@ func (st *state) placeUnder(above *state) {
 // after the next cycle below it.
 func (s *searcher) improveUpper(tolerance float64, spareCycles int) {
 	s.record()
-	for stalls := 0; stalls <= spareCycles*oneIf(s.nodes < tune.upperSmall) && !s.stopped(); {
+	const fewNodes = 24
+	for stalls := 0; stalls <= spareCycles*oneIf(s.nodes < fewNodes) && !s.stopped(); {
 		before := s.occupied
 		s.split(stalls%2 == 1)
 		s.wakeAll()
-		s.sweepNodes(sweep{temperature: tune.upperHeat})
-		for range tune.upperDescents {
-			s.sweepNodes(sweep{})
-		}
+		s.sweepNodes(sweep{temperature: 0.5})
+		s.sweepNodes(sweep{})
 		s.mergeDown()
-		if gain := s.record(); gain < tolerance || s.occupied*10 < before*tune.upperGrowth {
+		if growing := 5*s.occupied >= 7*before; s.record() < tolerance || !growing {
 			stalls++
 		}
 	}

@@ -37,9 +37,9 @@ func newPairTable(net *network, blocks int) pairTable {
 	return t
 }
 
-// isDense reports whether a whole table is small, or no larger than the graph.
+// isDense reports whether a whole table is small, or not much larger than the graph.
 func isDense(net *network, blocks int) bool {
-	return blocks*blocks<<net.shift*(1+net.width/2) <= max(tune.denseFloor, 2*min(len(net.Neighbours), 1<<23))
+	return blocks*blocks<<net.shift*(1+net.width/2) <= max(denseCells/4, min(2*len(net.Neighbours), 16*denseCells))
 }
 
 func newHashRow(slots, width int) pairRow {

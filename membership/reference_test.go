@@ -71,23 +71,7 @@ func referenceLength(edges []graph.Edge, directed bool, structure Structure, lev
 		}
 	}
 	for _, degree := range degrees[:directions] {
-		for r, n := range sizes {
-			ends, histogram := 0, map[int]int{}
-			for node, k := range degree {
-				if blocks[node] == r {
-					ends += k
-					histogram[k]++
-				}
-			}
-			if structure == Plain {
-				nats += float64(ends) * math.Log(float64(n))
-				continue
-			}
-			nats += lnFactorial(ends) + entropy.LogPartitions([]entropy.Sum{{Total: ends, Parts: n}}) + lnFactorial(n)
-			for k, count := range histogram {
-				nats -= lnFactorial(count) + float64(count)*lnFactorial(k)
-			}
-		}
+		nats += referenceDegrees(degree, blocks, sizes, structure)
 	}
 	k, outer := len(sizes), len(edges)-inner
 	switch {
@@ -114,6 +98,27 @@ func referenceLength(edges []graph.Edge, directed bool, structure Structure, lev
 	return nats
 }
 
+func referenceDegrees(degree []int, blocks []int32, sizes map[int32]int, structure Structure) (nats float64) {
+	for r, n := range sizes {
+		ends, histogram := 0, map[int]int{}
+		for node, k := range degree {
+			if blocks[node] == r {
+				ends += k
+				histogram[k]++
+			}
+		}
+		if structure == Plain {
+			nats += float64(ends) * math.Log(float64(n))
+			continue
+		}
+		nats += lnFactorial(ends) + entropy.LogPartitions([]entropy.Sum{{Total: ends, Parts: n}}) + lnFactorial(n)
+		for k, count := range histogram {
+			nats -= lnFactorial(count) + float64(count)*lnFactorial(k)
+		}
+	}
+	return nats
+}
+
 func edgesOf(g *graph.Graph) (edges []graph.Edge) {
 	for _, e := range g.Edges() {
 		edges = append(edges, e)
@@ -121,7 +126,7 @@ func edgesOf(g *graph.Graph) (edges []graph.Edge) {
 	return edges
 }
 
-func graphOf(t testing.TB, nodes int, list graph.EdgeList) *graph.Graph {
+func graphOf(t *testing.T, nodes int, list graph.EdgeList) *graph.Graph {
 	t.Helper()
 	for node := range nodes {
 		list.Names = append(list.Names, strconv.Itoa(node))
@@ -134,7 +139,7 @@ func graphOf(t testing.TB, nodes int, list graph.EdgeList) *graph.Graph {
 }
 
 // messyGraph has loops, repeats, a hub, an isolated node and values, some unknown.
-func messyGraph(t testing.TB, rng *rand.Rand, nodes, edges int, directed bool) *graph.Graph {
+func messyGraph(t *testing.T, rng *rand.Rand, nodes, edges int, directed bool) *graph.Graph {
 	t.Helper()
 	list := graph.EdgeList{Directed: directed, Values: &graph.Column{}}
 	for i := range edges {
@@ -154,7 +159,7 @@ func everyLabelUsed(rng *rand.Rand, items, count int) []int32 {
 	return labels
 }
 
-func classicGraph(t testing.TB, name string) *graph.Graph {
+func classicGraph(t *testing.T, name string) *graph.Graph {
 	t.Helper()
 	file, err := os.Open("../testdata/" + name + ".csv")
 	if err != nil {

@@ -2,7 +2,6 @@ package membership
 
 import (
 	"math"
-	"slices"
 
 	"github.com/netfit/netfit/internal/entropy"
 	"github.com/netfit/netfit/internal/kernel"
@@ -24,13 +23,12 @@ type screen struct {
 	linkRows           int
 	classRow, sideRow  int
 	perEnd             [2][]float32
-	perNode            []float32
 	changesSinceFilled int
 }
 
 // screenable reports whether scoring all blocks is cheaper than sampling candidates.
 func (st *state) screenable() bool {
-	return len(st.blocks)*len(st.blocks)<<st.shift*(1+st.width) <= tune.screenCells
+	return len(st.blocks)*len(st.blocks)<<st.shift*(1+st.width) <= denseCells
 }
 
 func (sc *screen) fill(st *state, pool *parallel.Pool) {
@@ -51,8 +49,6 @@ func (sc *screen) fill(st *state, pool *parallel.Pool) {
 		}
 	})
 }
-
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 func (sc *screen) row(i int) []float32 { return sc.table[i*sc.stride:][:sc.stride] }
 

@@ -64,40 +64,6 @@ func objectiveOf(g *graph.Graph, model Model) (*objective, error) {
 	return newObjective(newNetwork(g, model.Values), w, model.Values), nil
 }
 
-// constrain takes in the fixed numbers of blocks and the pins.
-func (s *searcher) constrain(settings Settings) error {
-	if settings.Start != nil && len(settings.Start) != s.nodes || settings.Pinned != nil && len(settings.Pinned) != len(settings.Start) {
-		return errors.New("the start and the pins must have one entry for each node")
-	}
-	s.pinned, s.target = settings.Pinned, settings.SideBlocks
-	// Pinned blocks stay apart, and each other block needs a free node.
-	var fewest, most [2]int
-	seen := map[int32]bool{}
-	for node := range int32(s.nodes) {
-		if s.pinned == nil || !s.pinned[node] {
-			most[s.side(node)]++
-		} else if r := settings.Start[node]; r < 0 {
-			return errors.New("a pinned node needs a block to start in")
-		} else if !seen[r] {
-			seen[r] = true
-			fewest[s.side(node)]++
-			most[s.side(node)]++
-		}
-	}
-	fewest = [2]int{max(fewest[0], min(most[0], 1)), max(fewest[1], min(most[1], 1))}
-	if s.target == [2]int{} {
-		s.target, s.sharedTarget = [2]int{settings.Blocks, settings.Blocks}, true
-		fewest[0], most[0] = fewest[0]+fewest[1], most[0]+most[1]
-		fewest[1], most[1] = fewest[0], most[0]
-	}
-	for side, k := range s.target {
-		if highest := min(most[side], MaxBlocks/2); k != 0 && (k < fewest[side] || k > highest) {
-			return fmt.Errorf("cannot make %d blocks here: the number must be from %d to %d", k, fewest[side], highest)
-		}
-	}
-	return nil
-}
-
 // DescriptionLength returns the description length of a partition, in nats.
 // Blocks may have any numbers from 0 up, with gaps; Count is not read.
 func DescriptionLength(g *graph.Graph, model Model, partition Partition) (float64, error) {

@@ -15,15 +15,21 @@ import (
 type searcher struct {
 	*state
 	*control
-	// target holds the fixed number of blocks of each side, or zeros. With
-	// sharedTarget, target[0] and target[1] both give the number for all nodes.
-	target       [2]int
-	sharedTarget bool
-	pinned       []bool
+	target target
+	pinned []bool
 	// A nested searcher keeps the levels above its own.
 	nested bool
 	upper  hierarchy
 
+	// clustered says that the search began from fine clusters, and loose that
+	// such clusters hold few of the edges.
+	clustered, loose       bool
+	hubSplits, otherSplits tries
+	groupsRest             int // cycles until groups are moved again
+	firstCost              float64
+	best                   snapshot
+
+	// Scratch space.
 	flags       []uint8
 	workers     []*worker
 	chunks      [chunksPerRound]chunk
@@ -33,15 +39,9 @@ type searcher struct {
 	roots       []float32
 	units       []int32
 	position    []int32
-	clusterings []clustering
-	loose       bool
+	clusterings [groupLevels]clustering
 
-	splitTries [2]tries
-	clustered  bool
-	groupsRest int
-	firstCost  float64
-	best       snapshot
-	// observe, unless nil, hears of the partition at the end of each cycle.
+	// observe, unless nil, hears of the partitions that the search passes through.
 	observe func(blocks int, cost float64)
 }
 
@@ -91,34 +91,6 @@ func newSearcher(o *objective, c *control) *searcher {
 // rebuild counts the totals of a new partition, and takes over its slices.
 func (s *searcher) rebuild(labels []uint16, blocks []block) {
 	s.state = newState(s.objective, labels, blocks, s.pool, s.workers)
-}
-
-func (s *searcher) sideCounts() (counts [2]int) {
-	for _, b := range s.blocks {
-		counts[b.side] += oneIf(b.size > 0)
-	}
-	return counts
-}
-
-// surplus is how many more blocks a side has than were asked for.
-func (s *searcher) surplus(counts [2]int, side uint8) int {
-	switch {
-	case s.target[side] == 0:
-		return 0
-	case s.sharedTarget:
-		return counts[0] + counts[1] - s.target[side]
-	default:
-		return counts[side] - s.target[side]
-	}
-}
-
-func (s *searcher) belowTarget(side uint8) bool {
-	return s.target[side] > 0 && s.surplus(s.sideCounts(), side) < 0
-}
-
-func (s *searcher) onTarget() bool {
-	counts := s.sideCounts()
-	return s.surplus(counts, 0) == 0 && s.surplus(counts, 1) == 0
 }
 
 // record keeps the partition if it is the best so far, and returns by how much.

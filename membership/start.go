@@ -8,43 +8,49 @@ import (
 	"slices"
 )
 
+// A start from fine clusters is tried where this share of the edges is tight,
+// and goes ahead where one pass of clustering takes in this share.
+const (
+	leastTightShare = 0.5
+	leastInnerShare = 0.15
+)
+
 // startAfresh starts from one block for each side. Where small clusters hold
 // much of the edges, as in most real networks, it merges down from those
 // instead, which is quicker than growing by splits and ends better.
 func (s *searcher) startAfresh() {
-	labels := make([]uint16, s.nodes)
-	for node := range labels {
-		labels[node] = uint16(s.side(int32(node)))
-	}
-	s.rebuild(labels, make([]block, 1+oneIf(s.bipartite())))
-	if s.bipartite() || s.wiring == unobserved || s.edges == 0 {
+	s.rebuildBySide(make([]uint16, s.nodes), 1)
+	if s.wiring == unobserved || s.edges == 0 || s.onlyPartition() {
 		return
 	}
-	if s.loose = s.tightShare() < tune.tight; s.loose {
+	labels, clusters := s.fineClusters()
+	if s.loose = labels == nil; clusters < 2 {
 		return
 	}
-	labels, blocks := s.fineClusters()
-	s.trace("clusters")
-	if blocks < 2 {
-		return
-	}
+	fewest := s.occupied
 	s.record()
-	s.rebuild(labels, make([]block, blocks))
+	s.rebuildBySide(labels, clusters)
 	s.wakeAll()
 	s.sweepNodes(sweep{})
-	s.trace("sweep")
 	if s.nested {
 		s.record()
 	}
 	s.mergeDown()
-	s.trace("merge")
-	if s.record(); s.best.blocks != nil && len(s.best.blocks) == 1 && s.occupied > 1 {
+	if s.record(); len(s.best.blocks) == fewest && s.occupied > fewest {
 		s.polish(0)
 		s.record()
 	}
-	if s.clustered = len(s.best.blocks) != 1; !s.clustered {
+	if s.clustered = len(s.best.blocks) != fewest; !s.clustered {
 		s.restore()
 	}
+}
+
+// rebuildBySide starts from clusters, each cut into its sides.
+func (s *searcher) rebuildBySide(labels []uint16, clusters int) {
+	for node := s.firstSide; node < s.nodes; node++ {
+		labels[node] += uint16(clusters)
+	}
+	s.rebuild(labels, make([]block, clusters*(1+oneIf(s.bipartite()))))
 }
 
 // tightShare estimates the share of edges that close a triangle or have an end
@@ -66,31 +72,25 @@ func (s *searcher) tightShare() float64 {
 		}
 		tight += oneIf(closed)
 	}
-	if tune.trace > 0 {
-		fmt.Println("tight share", float64(tight)/samples)
-	}
 	return float64(tight) / samples
 }
 
-// fineClusters clusters by modularity into about √E blocks, the most that a
-// flat model can tell apart. It returns none if they hold few of the edges.
+// fineClusters clusters by modularity into a fraction of √E blocks, the most
+// that a flat model can tell apart. It returns nil if they hold few of the edges.
 func (s *searcher) fineClusters() (labels []uint16, blocks int) {
+	if s.tightShare() < leastTightShare {
+		return nil, 0
+	}
 	in, stream := &s.workers[0].inside, s.nextStream()
 	defer func() { *in = inside{} }() // it holds a copy of the graph
-	in.load(s.state, s.roster().nodes, s.position)
-	goal := min(math.Sqrt(float64(s.edges))*tune.startBlocks, MaxBlocks/8)
-	resolution := float32(max(1, goal*tune.startResolution))
-	for level := 0; !s.stopped(); level++ {
+	in.loadWhole(s.network)
+	goal := min(0.3*math.Sqrt(float64(s.edges)), MaxBlocks/25)
+	resolution := float32(max(1, 0.03*goal))
+	for passes := 1; ; passes = 3 {
 		before := in.current.size()
-		clusters := in.cluster(resolution, 1+(tune.startPasses-1)*min(level, 1), &stream)
-		if level == 0 {
-			share := in.innerShare()
-			if tune.trace > 0 {
-				fmt.Println("inner share", share)
-			}
-			if s.loose = share < tune.startShare; s.loose {
-				return nil, 0
-			}
+		clusters := in.cluster(resolution, passes, &stream)
+		if passes == 1 && in.innerShare() < leastInnerShare || s.stopped() {
+			return nil, 0
 		}
 		in.contract(clusters)
 		if float64(clusters) < goal || clusters*20 > before*19 {
@@ -98,7 +98,7 @@ func (s *searcher) fineClusters() (labels []uint16, blocks int) {
 		}
 	}
 	// Clusters that stayed small, such as tiny components, are packed together.
-	small := in.volume / float32(goal) * float32(tune.pack)
+	small := in.volume / float32(10*goal)
 	blockOf, open, room := make([]uint16, in.current.size()), 0, float32(0)
 	for cluster, volume := range in.current.volumes {
 		if volume >= small {
@@ -107,7 +107,7 @@ func (s *searcher) fineClusters() (labels []uint16, blocks int) {
 			continue
 		}
 		if room <= 0 {
-			open, room = blocks, float32(tune.packRoom)*small
+			open, room = blocks, 4*small
 			blocks++
 		}
 		blockOf[cluster] = uint16(open)
@@ -162,7 +162,7 @@ func (s *searcher) startFrom(start []int32) error {
 func (s *searcher) completed(start []int32) []int32 {
 	o := *s.objective
 	free := newSearcher(&o, s.control)
-	free.target, free.sharedTarget = s.target, s.sharedTarget
+	free.target = s.target
 	free.startAfresh()
 	free.improve()
 	type overlap struct{ found, given int32 }

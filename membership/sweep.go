@@ -10,8 +10,7 @@ import (
 
 // A sweep offers each of its units, nodes or groups, a move. It works in
 // rounds: the workers score a round's units against frozen totals, and then the
-// moves are checked again and made in order. So every move's gain is exact, and
-// the outcome is the same for any number of workers.
+// moves are checked again and made in order. So the outcome is the same for any number of workers.
 type sweep struct {
 	// groups is nil where the units are nodes.
 	groups      *clustering
@@ -28,6 +27,9 @@ const (
 )
 
 const (
+	searchRounds   = 12
+	smallestRound  = 128
+	largestRound   = 4096
 	chunksPerRound = 8
 	// smallestGain keeps rounding error from passing for a gain.
 	smallestGain = 1e-7
@@ -72,7 +74,7 @@ func (w *worker) reserve(blocks int) {
 // run sweeps over the units, and returns the gain and the number of moves.
 func (s *searcher) run(sw *sweep, units []int32) (gain float64, moves int) {
 	sw.stream = s.nextStream()
-	size := min(max(len(units)/tune.rounds, 128), tune.maxRound)
+	size := min(max(len(units)/searchRounds, smallestRound), largestRound)
 	for len(units) > 0 && !s.stopped() {
 		round := units[:min(size, len(units))]
 		units = units[len(round):]
@@ -101,7 +103,7 @@ func (s *searcher) run(sw *sweep, units []int32) (gain float64, moves int) {
 
 // refreshScreen refills the screen once the moves since have cost about as much.
 func (s *searcher) refreshScreen() {
-	if s.screenable() && (s.screened != s.state || s.screen.changesSinceFilled*tune.refresh > len(s.screen.table)) {
+	if s.screenable() && (s.screened != s.state || s.screen.changesSinceFilled*8 > len(s.screen.table)) {
 		s.screen.fill(s.state, s.pool)
 		s.screened = s.state
 	}
@@ -135,7 +137,7 @@ func (s *searcher) propose(sw *sweep, w *worker, unit int32, c *chunk) {
 	stream := sw.stream.Fork(uint64(unit))
 	noise := noise{s.gumbels, stream.Uint64(), float32(sw.temperature)}
 	if sw.sibling != nil {
-		w.shortlist.reset(1)
+		w.reset(1)
 		w.offer(sw.sibling[from], 0)
 	} else {
 		s.nominate(w, p, members, noise, &stream)
@@ -163,7 +165,7 @@ func (s *searcher) settle(sw *sweep, move *proposal) (cost float64, made bool) {
 	members := sw.members(&[1]int32{move.unit})
 	from, to := int32(s.labels[members[0]]), move.to
 	emptiesBlock := s.blocks[from].size == p.size
-	if s.blocks[to].size == 0 || emptiesBlock && (sw.sibling != nil || s.target != [2]int{}) {
+	if s.blocks[to].size == 0 || emptiesBlock && (sw.sibling != nil || s.target != target{}) {
 		return 0, false
 	}
 	for _, node := range members {
@@ -173,8 +175,9 @@ func (s *searcher) settle(sw *sweep, move *proposal) (cost float64, made bool) {
 		}
 	}
 	// One round's moves hardly change the gain between two large blocks.
+	const largeBlock = 200
 	cost = move.cost
-	if p != &move.profile || int(min(s.blocks[from].size, s.blocks[to].size)) < tune.large*int(p.size) {
+	if p != &move.profile || int(min(s.blocks[from].size, s.blocks[to].size)) < largeBlock*int(p.size) {
 		cost = s.leaveCost(p, from, w.sums) + s.joinCost(p, from, to, w.sums)
 	}
 	if cost >= move.allowance-smallestGain {

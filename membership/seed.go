@@ -1,0 +1,165 @@
+package membership
+
+import (
+	"slices"
+
+	"github.com/netfit/netfit/internal/random"
+)
+
+// seeding is a way to pick the half of a block that a split starts from.
+type seeding uint8
+
+const (
+	byEdges      seeding = iota // grows it through the block's own edges: finds communities
+	byNeighbours                // grows it through shared neighbours: finds roles
+	byDiffusion                 // follows the strongest pattern left: finds faint splits of large blocks
+	byValues                    // follows the strongest pattern in the values
+	byDegree                    // takes the hubs: finds cores and their leaves
+)
+
+// tries counts the splits of one seeding, and those that paid.
+type tries struct{ made, paid float64 }
+
+func (t tries) success() float64 { return (t.paid + 0.5) / (t.made + 1) }
+
+// seedHalves gives about half of each splitting block's nodes to its sibling.
+func (s *searcher) seedHalves(sibling []int32, blocks []block) []seeding {
+	byBlock, stream, labels := s.roster(), s.nextStream(), slices.Clone(s.labels)
+	seedings, diffused := make([]seeding, len(s.blocks)), s.planDiffusion(sibling, blocks)
+	var leanings []int8
+	if slices.Contains(diffused, true) {
+		leanings = s.diffuse(diffused)
+	}
+	s.pool.Run(len(s.blocks), func(worker, r int) {
+		if sibling[r] < 0 {
+			return
+		}
+		w, members, stream := s.workers[worker], byBlock.members(int32(r)), stream.Fork(uint64(r))
+		chosen := s.pickByValues(&w.valueSeeder, members, &stream)
+		switch {
+		case chosen != nil:
+			seedings[r] = byValues
+		case diffused[r]:
+			seedings[r], w.choice = byDiffusion, resized(w.choice, len(members))
+			chosen = w.choice
+			for i, node := range members {
+				chosen[i] = int32(oneIf(leanings[node] > 0))
+			}
+		default:
+			seedings[r] = s.chooseSeeding(int32(r), &stream)
+			chosen = s.pickHalf(&w.inside, members, seedings[r], &stream)
+		}
+		s.handOver(labels, members, chosen, uint16(r), uint16(sibling[r]))
+	})
+	s.rebuild(labels, blocks)
+	for node, r := range labels {
+		s.flags[node] |= awake * uint8(oneIf(sibling[r] >= 0))
+	}
+	return seedings
+}
+
+// planDiffusion marks the blocks to seed by diffusion: large ones at every other
+// try, and always those too large to copy.
+func (s *searcher) planDiffusion(sibling []int32, blocks []block) []bool {
+	const mostEndsToCopy = 1 << 22
+	marked := make([]bool, len(s.blocks))
+	if s.roomy() && s.wiring != uniform && s.wiring != unobserved {
+		for r, b := range blocks[:len(marked)] {
+			itsTurn := (int(b.failures)+oneIf(s.clustered))%2 == 0
+			marked[r] = sibling[r] >= 0 && (itsTurn || int(b.ends[0])+int(b.ends[1]) > mostEndsToCopy)
+		}
+	}
+	return marked
+}
+
+// handOver relabels the chosen members that are free to move.
+func (s *searcher) handOver(labels []uint16, members, chosen []int32, home, sibling uint16) {
+	moved, free := 0, int32(-1)
+	for i, node := range members {
+		if s.pinned == nil || !s.pinned[node] {
+			labels[node] = home + uint16(chosen[i])*(sibling-home)
+			moved, free = moved+int(chosen[i]), node
+		}
+	}
+	if moved%len(members) == 0 && free >= 0 {
+		labels[free] ^= home ^ sibling // neither half may be empty
+	}
+}
+
+// chooseSeeding favours the seedings that suit the block, and those that have paid so far.
+func (s *searcher) chooseSeeding(r int32, stream *random.Stream) seeding {
+	if s.wiring == assortative {
+		return byEdges
+	}
+	// While blocks are few, an early split by degree traps the hubs together.
+	const fewBlocks = 20
+	b := &s.blocks[r]
+	hubs, others := s.hubSplits.success(), s.otherSplits.success()
+	if (b.failures > 0 || s.occupied > fewBlocks) && stream.Float64()*(hubs+others) < hubs {
+		return byDegree
+	}
+	if stream.Float64()*(float64(b.ends[0])+float64(b.ends[1])) < 4*float64(s.inner(r)) {
+		return byEdges
+	}
+	return byNeighbours
+}
+
+// pickHalf returns 1 for each member that starts in the new half, and 0 for the others.
+func (s *searcher) pickHalf(in *inside, members []int32, how seeding, stream *random.Stream) []int32 {
+	if how == byDegree {
+		return in.hubs(s.network, members)
+	}
+	if how == byEdges {
+		in.load(s.state, members, s.position)
+	} else {
+		in.loadShared(s.state, members)
+	}
+	return in.halve(stream)
+}
+
+// halve grows half of the block's volume from a random seed, and returns for
+// each node of the current graph 1 if it is in that half.
+func (in *inside) halve(stream *random.Stream) []int32 {
+	g := &in.current
+	n := g.size()
+	in.choice = resized(in.choice, n)
+	clear(in.choice)
+	queue, goal := in.seen[:0], (in.volume+float32(n))/2
+	take := func(node int32) {
+		if in.choice[node] == 0 && goal > (g.volumes[node]+1)/2 {
+			in.choice[node], goal, queue = 1, goal-g.volumes[node]-1, append(queue, node)
+		}
+	}
+	first, done := stream.IntN(n), 0
+	for seed := first; seed < first+n && goal > 0; seed++ {
+		for take(int32(seed % n)); done < len(queue) && goal > 0; done++ {
+			for _, l := range g.of(queue[done]) {
+				take(l.key)
+			}
+		}
+	}
+	in.seen = queue
+	return in.choice
+}
+
+// hubs returns 1 for the members of highest degree, which hold about half of the edge ends.
+func (in *inside) hubs(net *network, members []int32) []int32 {
+	in.choice = resized(in.choice, len(members))
+	ends := 0
+	for i, node := range members {
+		in.choice[i] = int32(len(net.Of(int(node))))
+		ends += int(in.choice[i])
+	}
+	in.seen = append(in.seen[:0], in.choice...)
+	slices.Sort(in.seen)
+	highestLeaf, left := int32(0), ends/2
+	for _, degree := range in.seen {
+		if left -= int(degree); left >= 0 {
+			highestLeaf = degree
+		}
+	}
+	for i, degree := range in.choice {
+		in.choice[i] = int32(oneIf(degree > highestLeaf))
+	}
+	return in.choice
+}

@@ -1,0 +1,115 @@
+package membership
+
+import "slices"
+
+// subgraph is a small weighted graph without loops or direction.
+type subgraph struct {
+	starts  []int32
+	links   []tally   // neighbour and edges
+	volumes []float32 // edge ends, those within a clustered node too
+}
+
+func (g *subgraph) size() int { return len(g.volumes) }
+
+func (g *subgraph) of(node int32) []tally { return g.links[g.starts[node]:g.starts[node+1]] }
+
+func (g *subgraph) reset() {
+	g.starts, g.links, g.volumes = append(g.starts[:0], 0), g.links[:0], g.volumes[:0]
+}
+
+func (g *subgraph) closeNode(volume float32) {
+	g.starts, g.volumes = append(g.starts, int32(len(g.links))), append(g.volumes, volume)
+}
+
+// load starts from the block's members, each a cluster. position holds every
+// node's place among its block's members.
+func (in *inside) load(st *state, members, position []int32) {
+	g, home, labels := &in.current, st.labels[members[0]], st.labels
+	g.reset()
+	g.links = slices.Grow(g.links, st.copySize(int32(home)))
+	in.clusterOf, in.volume = resized(in.clusterOf, len(members)), 0
+	for i, node := range members {
+		from, to := st.Starts[int(node)<<st.shift], st.Starts[int(node+1)<<st.shift]
+		first := len(g.links)
+		links, n := slices.Grow(g.links, int(to-from))[:first+int(to-from)], first
+		for at, neighbour := range st.Neighbours[from:to] {
+			links[n] = tally{neighbour, int32(at)}
+			n += oneIf(labels[neighbour] == home) & oneIf(neighbour != node)
+		}
+		volume := int32(0)
+		for k := first; k < n; k++ {
+			edges := int32(1)
+			if st.repeats != nil {
+				edges = st.repeats[from+uint32(links[k].count)]
+			}
+			links[k] = tally{position[links[k].key], edges}
+			volume += edges
+		}
+		g.links = links[:n]
+		g.closeNode(float32(volume))
+		in.clusterOf[i] = int32(i)
+		in.volume += float32(volume)
+	}
+}
+
+// loadWhole starts from all nodes of a network without repeats, each a cluster.
+func (in *inside) loadWhole(net *network) {
+	g := &in.current
+	g.starts, g.links, g.volumes = make([]int32, 1, net.nodes+1), make([]tally, 0, len(net.Neighbours)), make([]float32, 0, net.nodes)
+	in.clusterOf = make([]int32, net.nodes)
+	for node := range int32(net.nodes) {
+		for _, neighbour := range net.Of(int(node)) {
+			if neighbour != node {
+				g.links = append(g.links, tally{neighbour, 1})
+			}
+		}
+		g.closeNode(float32(len(g.links) - int(g.starts[node])))
+		in.clusterOf[node] = node
+	}
+	in.volume = float32(len(g.links))
+}
+
+// copySize is the number of entries in a block's subgraph, or a little more.
+func (st *state) copySize(r int32) int {
+	return min(2*st.inner(r), len(st.Neighbours)) + 1<<10
+}
+
+// loadShared starts from the block's members too, but links each to the first
+// member with the same neighbour.
+func (in *inside) loadShared(st *state, members []int32) {
+	b := &st.blocks[st.labels[members[0]]]
+	slots := 16
+	for slots < 2*min(int(b.ends[0])+int(b.ends[1]), st.nodes) {
+		slots *= 2
+	}
+	in.firsts = resized(in.firsts, slots)
+	clear(in.firsts)
+	pairs, g := in.next.links[:0], &in.current
+	g.starts = resized(g.starts, len(members)+2)
+	clear(g.starts)
+	for i, node := range members {
+		for _, neighbour := range st.Of(int(node)) {
+			first := &in.firsts[int(uint64(neighbour)*0x9e3779b97f4a7c15>>32)&(slots-1)]
+			if first.key != neighbour+1 {
+				*first = tally{neighbour + 1, int32(i)}
+			} else if first.count != int32(i) {
+				pairs = append(pairs, tally{first.count, int32(i)})
+				g.starts[first.count+2]++
+				g.starts[i+2]++
+			}
+		}
+	}
+	in.clusterOf, g.volumes = resized(in.clusterOf, len(members)), resized(g.volumes, len(members))
+	for i := range members {
+		in.clusterOf[i], g.volumes[i] = int32(i), float32(g.starts[i+2])
+		g.starts[i+2] += g.starts[i+1]
+	}
+	g.links = resized(g.links, 2*len(pairs))
+	for _, p := range pairs {
+		g.links[g.starts[p.key+1]] = tally{p.count, 1}
+		g.starts[p.key+1]++
+		g.links[g.starts[p.count+1]] = tally{p.key, 1}
+		g.starts[p.count+1]++
+	}
+	in.volume, in.next.links = float32(len(g.links)), pairs
+}
