@@ -1,7 +1,6 @@
 package planted
 
 import (
-	"cmp"
 	"iter"
 	"math"
 	"math/rand/v2"
@@ -9,6 +8,7 @@ import (
 	"sort"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/random"
 )
 
@@ -16,10 +16,10 @@ import (
 // rectangle that is sampled whole, and so the share of rejected candidates.
 const maxSpread = 2.5
 
-// member is a node with its propensity.
+// member is a node with its block and propensity.
 type member struct {
-	node   int32
-	weight float64
+	node, block int32
+	weight      float64
 }
 
 // Edges yields the edges of one draw, pair of blocks by pair of blocks. From is
@@ -29,10 +29,10 @@ func (m Model) Edges(seed uint64) iter.Seq[graph.Edge] {
 		if len(m.Blocks) == 0 {
 			return
 		}
-		sources := ranked(m.Out, len(m.Blocks))
+		sources := m.ranked(m.Out)
 		targets := sources
 		if m.Directed && m.In != nil {
-			targets = ranked(m.In, len(m.Blocks))
+			targets = m.ranked(m.In)
 		}
 		d := drawer{directed: m.Directed, repeats: m.Repeats, stream: random.Stream(seed).Fork(edgeKey), yield: yield}
 		if m.drawListed(&d, sources, targets) && m.Background > 0 {
@@ -43,7 +43,7 @@ func (m Model) Edges(seed uint64) iter.Seq[graph.Edge] {
 
 func (m Model) drawListed(d *drawer, sources, targets []member) bool {
 	count := slices.Max(m.Blocks) + 1
-	blockOf := func(node int32) int32 { return m.Blocks[node] }
+	blockOf := func(of member) int32 { return of.block }
 	rows, columns := grouped(sources, count, blockOf), grouped(targets, count, blockOf)
 	for _, rate := range m.Rates {
 		if max(rate.From, rate.To) < count && !d.pair(rows[rate.From], columns[rate.To], rate.Value, rate.From == rate.To) {
@@ -55,48 +55,47 @@ func (m Model) drawListed(d *drawer, sources, targets []member) bool {
 
 // drawBackground draws over all nodes at once, and drops the edges of listed pairs.
 func (m Model) drawBackground(d *drawer, sources, targets []member) {
-	key := func(r, s int32) uint64 { return uint64(r)<<32 | uint64(s) }
-	listed := make(map[uint64]bool, len(m.Rates))
+	d.passed = make(map[uint64]bool, len(m.Rates))
 	for _, rate := range m.Rates {
-		listed[key(rate.From, rate.To)] = true
+		d.passed[pairKey(rate.From, rate.To)] = true
 		if !m.Directed {
-			listed[key(rate.To, rate.From)] = true
+			d.passed[pairKey(rate.To, rate.From)] = true
 		}
 	}
-	yield := d.yield
-	d.yield = func(e graph.Edge) bool { return listed[key(m.Blocks[e.From], m.Blocks[e.To])] || yield(e) }
 	if m.FirstSide == 0 {
 		d.pair(sources, targets, m.Background, true)
 		return
 	}
-	sideOf := func(node int32) int32 { return min(node/int32(m.FirstSide), 1) }
+	sideOf := func(of member) int32 { return min(of.node/int32(m.FirstSide), 1) }
 	rows, columns := grouped(sources, 2, sideOf), grouped(targets, 2, sideOf)
 	if d.pair(rows[0], columns[1], m.Background, false) && m.Directed {
 		d.pair(rows[1], columns[0], m.Background, false)
 	}
 }
 
+func pairKey(from, to int32) uint64 { return uint64(from)<<32 | uint64(to) }
+
 // ranked returns the nodes that can have an edge, heaviest first.
-func ranked(weights []float64, nodes int) []member {
-	members := make([]member, 0, nodes)
-	for node := range nodes {
-		if weight := weightOf(weights, node); weight > 0 {
-			members = append(members, member{int32(node), weight})
+func (m Model) ranked(weights []float64) []member {
+	keys, nodes := make([]graph.Edge, len(m.Blocks)), bulk.Indices(len(m.Blocks))
+	for node := range keys {
+		bits := ^math.Float64bits(weightOf(weights, node)) // positive floats sort as their bits do
+		keys[node] = graph.Edge{From: int32(bits >> 32), To: int32(bits)}
+	}
+	_ = bulk.Sort(bulk.Runner{}, keys, nodes) // only a context can make it fail
+	members := make([]member, 0, len(nodes))
+	for _, node := range nodes {
+		if weight := weightOf(weights, int(node)); weight > 0 {
+			members = append(members, member{node, m.Blocks[node], weight})
 		}
 	}
-	slices.SortFunc(members, func(a, b member) int {
-		if a.weight == b.weight {
-			return int(a.node - b.node)
-		}
-		return cmp.Compare(b.weight, a.weight)
-	})
 	return members
 }
 
-func grouped(members []member, count int32, groupOf func(node int32) int32) [][]member {
+func grouped(members []member, count int32, groupOf func(member) int32) [][]member {
 	groups := make([][]member, count)
 	for _, m := range members {
-		group := groupOf(m.node)
+		group := groupOf(m)
 		groups[group] = append(groups[group], m)
 	}
 	return groups
@@ -109,6 +108,8 @@ type drawer struct {
 	stream            random.Stream
 	yield             func(graph.Edge) bool
 	rate              float64
+	// passed holds the pairs of blocks whose edges are dropped.
+	passed map[uint64]bool
 }
 
 // pair draws the edges between two sets of nodes, or within one if same is set.
@@ -183,7 +184,8 @@ func (d *drawer) skipThrough(rows, columns []member, top float64, triangle bool)
 			fraction = gap - math.Floor(gap)
 		}
 		from, to := rows[row], columns[column]
-		if from.node == to.node || top*d.stream.Float64() > d.rate*from.weight*to.weight {
+		if from.node == to.node || top*d.stream.Float64() > d.rate*from.weight*to.weight ||
+			d.passed != nil && d.passed[pairKey(from.block, to.block)] {
 			continue
 		}
 		edge := graph.Edge{From: from.node, To: to.node}
