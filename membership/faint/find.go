@@ -19,6 +19,9 @@ import (
 const (
 	// maxColumns is the most eigenvalues that are followed.
 	maxColumns = 32
+	// A search that finds manyBlocks by itself is well past the threshold. Beside
+	// fewBlocks clear ones or more, there are no columns left to follow further ones.
+	manyBlocks, fewBlocks = 16, 8
 	// minBlockSize is the least mean size of a block. The methods are those of
 	// large graphs; on small ones the description length is the better judge.
 	minBlockSize = 50
@@ -73,9 +76,14 @@ type finder struct {
 // worthLooking holds the tests that cost at most one pass over the edges.
 func (f *finder) worthLooking(g *graph.Graph) bool {
 	blocks := f.searched.Count
-	if f.model.Structure == membership.None || f.settings.Start != nil || f.settings.Pinned != nil ||
-		blocks >= maxColumns || g.NodeCount() < max(2, blocks)*minBlockSize || g.EdgeCount() < g.NodeCount()/2 ||
-		clustered(g, blocks, f.stream) {
+	most := maxColumns
+	if !f.fixed(0) && !f.fixed(1) {
+		most = manyBlocks
+	}
+	if f.model.Structure == membership.None || f.settings.Start != nil || f.settings.Pinned != nil {
+		return false
+	}
+	if blocks >= most || g.NodeCount() < max(2, blocks)*minBlockSize || g.EdgeCount() < g.NodeCount()/2 || clustered(g, blocks, f.stream) {
 		return false
 	}
 	f.searched.Blocks, f.counts = numberBySide(g, f.searched)
@@ -86,7 +94,7 @@ func (f *finder) worthLooking(g *graph.Graph) bool {
 		return false // blocks that values carry would be lost here
 	}
 	f.clear = payoff(g, f.searched) > clearPayoff
-	return !f.clear || f.canGrow() && blocks < kernel.Lanes
+	return !f.clear || f.canGrow() && blocks < fewBlocks
 }
 
 // numberBySide renumbers blocks so that side 0 has the first ones, and counts those of each side.

@@ -18,7 +18,7 @@ const (
 	wedgeSamples = 1000
 	// A graph is clustered if its wedges close this many times as often as its
 	// blocks could explain, and in a share that is not negligible.
-	closureFactor, closureShare = 4, 0.02
+	closureFactor, closureShare = 2, 0.02
 )
 
 // payoff returns the information that a partition gives about the edges, over
