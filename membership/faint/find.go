@@ -19,9 +19,8 @@ import (
 const (
 	// maxColumns is the most eigenvalues that are followed.
 	maxColumns = 32
-	// A search that finds manyBlocks by itself is well past the threshold. Beside
-	// fewBlocks clear ones or more, there are no columns left to follow further ones.
-	manyBlocks, fewBlocks = 16, 8
+	// manyBlocks is a number of blocks that a search finds by itself only well past the threshold.
+	manyBlocks = 8
 	// minBlockSize is the least mean size of a block. The methods are those of
 	// large graphs; on small ones the description length is the better judge.
 	minBlockSize = 50
@@ -94,7 +93,8 @@ func (f *finder) worthLooking(g *graph.Graph) bool {
 		return false // blocks that values carry would be lost here
 	}
 	f.clear = payoff(g, f.searched) > clearPayoff
-	return !f.clear || f.canGrow() && blocks < fewBlocks
+	// Clear communities may hide roles, which the assortative structure must not report.
+	return !f.clear || f.canGrow() && blocks < manyBlocks && f.model.Structure != membership.Assortative
 }
 
 // numberBySide renumbers blocks so that side 0 has the first ones, and counts those of each side.

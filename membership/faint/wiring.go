@@ -41,7 +41,8 @@ func newWiring(ctx context.Context, g *graph.Graph) (*wiring, error) {
 		}
 		node, last := int32(run>>full.Shift()), int32(-1)
 		for _, other := range full.Run(run) {
-			if other != node && other != last && !hub[node] && !hub[other] && !(full.Directed && yields(&full, run, other)) {
+			echoes := other == node || other == last || full.Directed && yields(&full, run, other)
+			if !echoes && !hub[node] && !hub[other] {
 				w.Neighbours = append(w.Neighbours, other)
 			}
 			last = other
