@@ -21,8 +21,8 @@ func (s Study) Held() string {
 
 // plot draws a row of panels, one for each measure, for each start of each study of the variable.
 func (r *Result) plot(variable Variable) []byte {
-	figure := chart.Figure{Note: "Means over replicates. The legends give fitted slopes; the dashed line has the theory's slope, " +
-		"at an arbitrary height. A hollow mark is a lower bound: a run there missed ε."}
+	figure := chart.Figure{Note: "Means over replicates. The legends give fitted slopes; the dashed line has the theory's slope " +
+		"(for work, an upper bound) at an arbitrary height. A hollow mark is a lower bound: a run there missed ε."}
 	for number, study := range r.Studies {
 		if study.Vary != variable {
 			continue

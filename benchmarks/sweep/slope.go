@@ -104,6 +104,8 @@ func (s Study) theory(measure Measure) float64 {
 		return -chernoffRate()
 	case measure == Work && s.Vary == Nodes:
 		return vrsgd.DefaultAlpha + s.Alpha0
+	case measure == Work && s.Vary == Spread:
+		return 2 // once through d_max, and once through the step's factor d_min/d_max
 	case measure == Work:
 		return 1
 	case measure == ParameterError && s.Vary == Nodes:

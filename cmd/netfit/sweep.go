@@ -117,7 +117,7 @@ func saySlopes(c *cli.Context, result *sweep.Result) {
 			case s.Study != number:
 			case study.Vary == sweep.Nodes && s.Measure == sweep.Work && s.Start == sweep.WrongParameters:
 				if fitted == nil {
-					say(c, "With d_min = n^%g the theory has the work grow as n^%.2f. The fitted exponents are:", study.Alpha0, s.Theory)
+					say(c, "With d_min = n^%g the theory bounds the work by n^%.2f. The fitted exponents are:", study.Alpha0, s.Theory)
 				}
 				fitted = append(fitted, fmt.Sprintf("%s %.2f", s.Method, s.Fitted))
 			case study.Vary == sweep.Degree && s.Measure == sweep.PosteriorDistance && s.Method == sweep.Optimum:
