@@ -177,6 +177,8 @@ func (c coverageCase) score(t *testing.T, graphs int) *scorecard {
 		}
 		if fit.Converged {
 			s.converged++
+		} else {
+			t.Logf("seed %d: %s", seed, fit.Notes)
 		}
 		counted := func(blocks []int32) table {
 			named := make([]int32, len(blocks))

@@ -16,6 +16,10 @@ import (
 const (
 	// noiseShare is the share of a parameter's variance that may be the sampler's own noise.
 	noiseShare = 0.005
+	// Where nearly all information is missing that share is out of reach, and a
+	// run ends at enoughDraws independent draws, or enoughSweeps if that is more.
+	enoughDraws  = 30
+	enoughSweeps = 300
 	// maxDrift is the largest mean squared difference, in standard errors,
 	// between the halves of a steady run.
 	maxDrift = 1.5
@@ -59,10 +63,11 @@ func (n *Network) refine(ctx context.Context, b *budget, theta []float64, chain 
 		if !chain.Steady {
 			left = max(left, 3*b.least-used)
 		}
-		if chain.Steady && d.noise <= noiseShare || left <= length/4 {
+		needed := min(float64(length)*d.noise/noiseShare, b.Effort*max(enoughSweeps, enoughDraws*d.correlation))
+		if chain.Steady && float64(length) >= needed || left <= length/4 {
 			return nil
 		}
-		wanted := int(float64(length) * min(max(1.5, 1.2*d.noise/noiseShare), 8))
+		wanted := int(min(max(1.5*float64(length), 1.2*needed), 8*float64(length)))
 		// What has drifted, or is short beside what follows, was only a burn-in.
 		if !chain.Steady && left >= length || min(wanted, left) >= 3*length {
 			r.restart()

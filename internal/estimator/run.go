@@ -23,7 +23,7 @@ const (
 	fewPairs   = 20
 	manyEdges  = 1e6
 	// faintFactor lengthens a run near the detection threshold, where the sampler mixes slowly.
-	faintFactor = 2
+	faintFactor = 5
 	// burnInShare is the part of the most sweeps that the descent may use.
 	burnInShare = 0.25
 )
@@ -79,7 +79,7 @@ func (n *Network) budget(settings Settings) budget {
 	least := max(leastSweeps, float64(min(cheapWork/work, cheapSweeps)))
 	most := mostSweeps * math.Pow(min(1, fewPairs/n.possiblePairs()), 3)
 	if settings.Faint {
-		most = faintFactor * max(most, mostSweeps/4)
+		most = faintFactor * max(most, mostSweeps/10)
 	}
 	most *= math.Sqrt(min(1, manyEdges/float64(n.graph.EdgeCount())))
 	scale := func(x float64, floor int) int { return max(floor, int(min(x*settings.Effort, 1<<24))) }
