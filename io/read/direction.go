@@ -122,7 +122,7 @@ func (s *sortedRows) sameValues(a, b []int32) bool {
 }
 
 // isStray reports whether extra rows are few enough to be slips and not counts.
-func isStray(extra, edges int) bool { return extra <= edges/20 }
+func isStray(extra, edges int) bool { return extra <= max(edges/20, min(edges/10, 5)) }
 
 // chooseDirection reports whether the graph is directed and, if not, whether its pairs stand both ways.
 func (j *job) chooseDirection(l *listing, c census) (isDirected, mirrored bool, err error) {

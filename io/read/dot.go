@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -15,13 +14,6 @@ import (
 	"gonum.org/v1/gonum/graph/formats/dot/ast"
 
 	"github.com/netfit/netfit/graph"
-)
-
-const (
-	// The parser holds the whole file and its tree, which takes some twenty times the room.
-	maxDOTSize = 256 << 20
-	// maxDOTChain bounds a -> b -> c -> …, which the parser checks by recursion.
-	maxDOTChain = 1_000_000
 )
 
 func isDOT(head []byte) bool {
@@ -47,8 +39,8 @@ type dotScope struct{ node, edge []*ast.Attr }
 
 func (j *job) readDOT(text *bufio.Reader) (l *listing, err error) {
 	defer contain("DOT", &err)
-	source, err := io.ReadAll(io.LimitReader(text, maxDOTSize+1))
-	if err = cmp.Or(err, checkDOT(source)); err != nil {
+	source, err := loadDOT(text)
+	if err != nil {
 		return nil, err
 	}
 	file, err := dot.ParseBytes(append(source, '\n'))
@@ -80,38 +72,6 @@ func (j *job) readDOT(text *bufio.Reader) (l *listing, err error) {
 		}
 	}
 	return d.finish()
-}
-
-// checkDOT applies the limits that the parser lacks.
-func checkDOT(source []byte) error {
-	if len(source) > maxDOTSize {
-		return fmt.Errorf("the file is past the limit of %d MiB for DOT; save the edges as a table", maxDOTSize>>20)
-	}
-	depth, chain, quoted := 0, 0, false
-	for i := 0; i < len(source); i++ {
-		switch c := source[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '{':
-			depth++
-		case c == '}':
-			depth = max(0, depth-1)
-		case c == ';' || c == '\n':
-			chain = 0
-		case c == '-':
-			chain++
-		}
-		if depth > MaxNesting {
-			return errDeep(countLines(source[:i]) + 1)
-		}
-		if chain > 2*maxDOTChain {
-			return errorAt(countLines(source[:i])+1, "one statement has more edges than the limit of %d", maxDOTChain)
-		}
-	}
-	return nil
 }
 
 func dotText(id string) string {

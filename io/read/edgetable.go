@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/netfit/netfit/graph"
@@ -52,6 +53,9 @@ func (j *job) readEdgeTable(t *table, inputSize int64, keepLines bool) (*listing
 	}
 	if t.guessed && j.Nodes == "" {
 		l.firstRow = firstRow{t.first.from.line, [2]string{t.first.cell(lay.source), t.first.cell(lay.target)}, t.header != nil && t.body.line > t.first.from.line}
+		if len(t.rows) > 1 && len(t.first.cells) == 3 && t.first.cell(2) == strconv.Itoa(p.edges-1) && t.count(func(r row) bool { return len(r.cells) > 2 }) == 1 {
+			return nil, errorAt(t.first.from.line, "%q may be the graph's size or an edge; choose with --header yes or --header no", t.first.line())
+		}
 	}
 	p.gatherColumns(l)
 	if err := p.gatherEdges(j, l); err != nil {
@@ -65,7 +69,8 @@ func (j *job) readEdgeTable(t *table, inputSize int64, keepLines bool) (*listing
 func saysDirected(remarks string) bool {
 	words := wordsOf(remarks)
 	i := slices.Index(words, "directed")
-	return i >= 0 && (i == 0 || !isAmong(words[i-1], " not non un ")) && (i == len(words)-1 || !isAmong(words[i+1], " false no 0 "))
+	return i >= 0 && !slices.Contains(words[:i], "undirected") && (i == 0 || !isAmong(words[i-1], " not non un ")) &&
+		(i == len(words)-1 || !isAmong(words[i+1], " false no 0 by "))
 }
 
 func (p *edgeParser) parse(out *piece, s *scanner) error {

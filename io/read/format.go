@@ -64,6 +64,9 @@ func (j *job) readListing(in *input) (l *listing, err error) {
 			l, err = f.read(j, text)
 			return err
 		}
+		if j.Format == "" && extension(j.account.File) == ".tgf" {
+			return errors.New("the file is TGF; export the graph as GraphML, GML or a table of edges")
+		}
 		t, err := j.openTable(text, nil)
 		if err != nil {
 			return err
@@ -232,6 +235,9 @@ func refuseOtherText(head []byte) error {
 		if _, found := cutWord(head, start); found {
 			return errors.New("the file is a web page, or XML that is neither GraphML nor GEXF")
 		}
+	}
+	if _, found := cutWord(head, "nodedef>"); found {
+		return errors.New("the file is GDF; export the graph as GEXF, GraphML or a table of edges")
 	}
 	for _, start := range []string{"{\"", "{\n", "[{", "[\n"} {
 		if bytes.HasPrefix(head, []byte(start)) {

@@ -61,6 +61,8 @@ func dotCases() []fileCase {
 		{text: "digraph { edge [weight=2]; a -> {b c}; subgraph s { edge [weight=3] c -> d } b -> d [weight=\"4\"] d -> a }", want: "a>b:2 a>c:2 b>d:4 c>d:3 d>a:2"},
 		{text: "strict graph { a -- b [weight=2]; b -- a [weight=5]; b -- c }", want: "a-b:5 b-c:1"},
 		{text: "graph { 0 [name=x]; 1 [name=y]; 0 -- 1 }", want: "x-y"},
+		{text: "graph { // 5\" tall\n\"a\" + \"b\"+\n\"c\" -- \"\\\" + \\\"\" [label=<\">]; \"+\" -- \"d\" + \"\" }", want: "+-d abc-\" + \""},
+		{text: "graph {\n\"a\" +\n\"b\" -- ;\n}", want: "!line 3: the DOT is malformed"},
 		{text: "graph {\na -- ;\n}", want: "!line 2: the DOT is malformed"},
 		{text: "graph " + strings.Repeat("{", MaxNesting+1), want: "!deeper than the limit"},
 		{text: "graph { {" + ring(3000, "%d %d ") + "} -- {" + ring(3000, "%d %d ") + "} }", want: "!expand"},

@@ -2,6 +2,7 @@ package read
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -11,7 +12,8 @@ const (
 	sourceWords = " source src from origin sender start quelle von origen "
 	targetWords = " target tgt trg dst dest destination to receiver recipient end ziel nach cible destino "
 	// pairedWords are a first and a second end.
-	pairedWords = " ego/alter parent/child citing/cited follower/followee head/tail row/col row/column left/right u/v i/j "
+	pairedWords = " ego/alter parent/child citing/cited follower/followee head/tail row/col row/column left/right u/v i/j" +
+		" winner/loser home/away caller/callee seller/buyer lender/borrower exporter/importer "
 	weightWords = " weight weights score scores value values count counts strength rating sign frequency freq" +
 		" wt wgt weighting poids gewicht peso "
 	// rankWords name values that are whole numbers but not counts.
@@ -128,7 +130,7 @@ func looksLikeHeader(first row, below []row) bool {
 	if first.cell(0) == "" && (len(below) == 0 || slices.ContainsFunc(below, func(r row) bool { return r.cell(0) != "" })) {
 		return true // the corner above row names
 	}
-	if headsMatrix(first.cells, below) || headsMatrix(first.cells[1:], below) {
+	if numbersColumns(first, below) || headsMatrix(first.cells, below) || headsMatrix(first.cells[1:], below) {
 		return true
 	}
 	recurs := func(name string) bool {
@@ -145,6 +147,10 @@ func looksLikeHeader(first row, below []row) bool {
 	if areNodes || hasNumber {
 		return false
 	}
+	hasInitial := func(r row) bool { return len(r.cell(0)) < 2 || len(r.cell(1)) < 2 }
+	if isAmong(strings.ToLower(first.cell(0)+"/"+first.cell(1)), " a/b x/y ") && len(below) >= manyNames && !slices.ContainsFunc(below, hasInitial) {
+		return true
+	}
 	if ends := findEnds(first.cells); ends != nil {
 		// "user1,user2" above "user3,user4" is an edge.
 		stem := func(name string) string { return strings.TrimRight(name, "0123456789") }
@@ -153,6 +159,23 @@ func looksLikeHeader(first row, below []row) bool {
 			findEnds(below[0].cells) == nil && !slices.ContainsFunc(below, func(r row) bool { return stem(r.cell(ends[0])) == stem(name) })
 	}
 	return isAmong(strings.ToLower(first.cell(0)), nodeWords) || isNoun(first.cell(0)) && (len(first.cells) == 1 || isNoun(first.cell(1)))
+}
+
+// numbersColumns reports the 0,1,2 that pandas writes for columns without names, above names, fractions or a matrix.
+func numbersColumns(first row, below []row) bool {
+	start := slices.Index([]string{"0", "1"}, first.cell(0))
+	for column, cell := range first.cells {
+		if start < 0 || cell != strconv.Itoa(start+column) {
+			return false
+		}
+	}
+	if len(first.cells) >= manyNames {
+		return len(below) >= min(len(first.cells), sampleRows-maxTitleRows) &&
+			!slices.ContainsFunc(below, func(r row) bool { return len(r.cells) != len(first.cells) })
+	}
+	return len(below) >= manyNames && strings.HasPrefix(first.line(), "0,1") && !slices.ContainsFunc(below, func(r row) bool {
+		return (isNumber(r.cell(0)) || isNumber(r.cell(1))) && (len(first.cells) == 2 || !strings.Contains(r.cell(2), "."))
+	})
 }
 
 // headsMatrix reports names that run down the first column too, beside entries that are not names.
@@ -249,6 +272,10 @@ func (t trial) isTitle(r row, below []row) bool {
 	numbered := isNumber(t.body[len(t.body)-1].cell(0)) && !isNumber(r.cell(0))
 	if r.filled() < 2 {
 		return next.afterGap || next.marked || next.filled() < 2 || aboveHeader || numbered || strings.ContainsAny(r.line(), " :")
+	}
+	isProse := func(r row) bool { return strings.Contains(r.line(), ", ") }
+	if t.delimiter == ',' && next.afterGap && len(below) >= manyNames && isProse(r) && !slices.ContainsFunc(below, isProse) {
+		return true
 	}
 	if t.delimiter == ' ' && numbered && (len(r.cells) > t.width || len(r.cells) < t.width-1) {
 		return true

@@ -32,22 +32,6 @@ type layout struct {
 	numbered bool
 }
 
-// dataColumns returns the first columns, passing over empty ones and one that names the rows.
-func (t *table) dataColumns() (columns []int) {
-	for column := 0; column < t.width && len(columns) < maxEndColumn; column++ {
-		if !t.isEmpty(column) || t.name(column) != "" {
-			columns = append(columns, column)
-		}
-	}
-	if len(columns) > 2 && t.header != nil {
-		name := strings.Join(wordsOf(t.name(columns[0])), "")
-		if name == "" || name == "unnamed0" || isAmong(name, " id index row x edge edgeid no ") && t.isSerial(columns[0]) {
-			return columns[1:]
-		}
-	}
-	return columns
-}
-
 func (j *job) findLayout(t *table) (*layout, error) {
 	if t.width < 2 {
 		return nil, errorAt(t.first.from.line, "the row has one field, but an edge needs a source and a target")
@@ -97,15 +81,13 @@ func (j *job) findEndColumns(l *layout, names []string) (err error) {
 	if j.lacks(names, j.Source) || j.lacks(names, j.Target) {
 		j.Source, j.Target = "", ""
 	}
-	columns := l.dataColumns()
 	ends := findEnds(names)
-	if ends == nil && len(columns) > 2 && l.startsWithTime(columns) {
-		columns = columns[1:]
+	if ends == nil {
+		if ends, err = l.guessEnds(); err != nil && j.Source+j.Target == "" && !j.Bipartite {
+			return err
+		}
 	}
-	if ends == nil && len(columns) > 2 && l.hasRelationBetween(columns[0], columns[1], columns[2]) {
-		ends = []int{columns[0], columns[2]}
-	}
-	ends = append(append(ends, columns...), 0, 1)
+	ends = append(ends, 0, 1)
 	l.source, l.target = -1, -1
 	if j.Source != "" {
 		if l.source, err = findColumn(names, "source", j.Source); err != nil {
@@ -130,37 +112,6 @@ func (j *job) findEndColumns(l *layout, names []string) (err error) {
 	return nil
 }
 
-// startsWithTime reports rows like "time, i, j", as contact studies write them.
-func (t *table) startsWithTime(columns []int) bool {
-	if name := t.name(columns[0]); name != "" {
-		return isAmong(strings.ToLower(name), timeWords+"t ")
-	}
-	var times []float64
-	for _, r := range t.rows {
-		x, _ := parseNumber([]byte(r.cell(columns[0])), '.')
-		times = append(times, x)
-	}
-	if len(times) == 0 || times[0] < firstUnixTime || !slices.IsSorted(times) || !looksLikeTimes(times) {
-		return false
-	}
-	// Long ids pass for times too, but then the third column is a rating that shares few cells with the second.
-	return t.shared(columns[0], columns[1]) == 0 && 4*t.shared(columns[1], columns[2]) > len(t.rows) && 4*t.shared(columns[2], columns[1]) > len(t.rows)
-}
-
-// shared counts the rows whose cell in one column stands somewhere in another.
-func (t *table) shared(other, column int) int {
-	names := map[string]bool{}
-	for _, r := range t.rows {
-		names[r.cell(other)] = true
-	}
-	return t.count(func(r row) bool { return names[r.cell(column)] })
-}
-
-// hasRelationBetween reports rows like "owner, relation, owned": the third column shares names with the first, and the second does not.
-func (t *table) hasRelationBetween(first, second, third int) bool {
-	return !t.isNumeric(third) && t.shared(first, second) == 0 && t.shared(first, third) > 0
-}
-
 func (j *job) findFields(l *layout, names []string) error {
 	var fields []field
 	for column, name := range names {
@@ -179,6 +130,9 @@ func (j *job) findFields(l *layout, names []string) error {
 		others = append(others, third) // empty in the first rows only, perhaps
 	}
 	if value < 0 && j.Weight == "" && len(others) > 0 && keys == nil {
+		if i := slices.IndexFunc(others, func(c int) bool { return c > l.target }); i > 0 && names[others[0]] == "" {
+			others = others[i:] // row numbers or a relation do not count as the third column
+		}
 		if third := others[0]; isPlaceholder(names[third]) && third > l.target {
 			value, l.unnamed = third, true
 			fields[third].name = unnamed(third)

@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 )
 
 // isBlankEntry reports a cell of a matrix that says nothing of its pair.
@@ -65,7 +68,7 @@ func (j *job) findMatrix(t *table) (isMatrix, rowNames bool) {
 }
 
 func (t *table) isNamedMatrix() bool {
-	if t.header == nil || !t.hasDistinctRows() {
+	if t.header == nil || t.distinct(0) < len(t.rows) {
 		return false
 	}
 	e, numeric := t.entriesFrom(1)
@@ -210,7 +213,7 @@ func (j *job) joinAxes(l *listing, rows, columns []string) error {
 	switch square := len(rows) == len(columns); {
 	case square && shared == len(rows) && !j.Bipartite:
 		j.note("Read an adjacency matrix, where 0 is no edge (--format edgelist, --bipartite).")
-	case shared == 0 || j.Bipartite || !square && isNumber(rows[0]):
+	case shared == 0 || j.Bipartite || !square && isNumber(rows[0]) && !l.startsSymmetric(len(rows)):
 		j.note("Read an incidence matrix, where 0 is no edge (--format edgelist).")
 		l.names = slices.Concat(rows, columns)
 		l.setSides(len(rows))
@@ -218,13 +221,28 @@ func (j *job) joinAxes(l *listing, rows, columns []string) error {
 			nodes[i] = int32(len(rows) + i)
 		}
 	default:
-		return errors.New("only some of the matrix's rows and columns have the same names; mend them, or pass --bipartite if they are two kinds of node")
+		return errors.New("only some of the matrix's rows and columns have the same names; the file may be cut short. Mend it, or pass --bipartite if they are two kinds of node")
 	}
 	for i, e := range l.edges {
 		l.edges[i].To = nodes[^e.To]
 	}
 	l.finishMatrix()
 	return nil
+}
+
+// startsSymmetric reports a matrix whose square part mirrors itself, as an adjacency matrix that is cut short does.
+func (l *listing) startsSymmetric(size int) bool {
+	var above, below []uint64
+	for _, e := range l.edges {
+		if column := ^e.To; e.From < column && int(column) < size {
+			above = append(above, bulk.Key(graph.Edge{From: e.From, To: column}))
+		} else if column < e.From {
+			below = append(below, bulk.Key(graph.Edge{From: column, To: e.From}))
+		}
+	}
+	slices.Sort(below)
+	// A full matrix mirrors itself whatever it means.
+	return len(above) >= manyNames && 2*len(above) < size*(size-1) && slices.Equal(above, below)
 }
 
 // finishMatrix drops zeros on the diagonal, and takes a matrix that uses both its triangles as directed unless it is symmetric.

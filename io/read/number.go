@@ -110,19 +110,22 @@ func parseFormatted(text string, mark byte) (float64, bool) {
 const firstUnixTime, lastUnixTime = 1e8, 4.2e9 // 1973 and 2103
 
 // looksLikeTimes reports numbers that are all Unix times, from seconds to
-// nanoseconds, or all years, or all dates like 20240131.
+// nanoseconds, or all years, or all dates like 20240131 or 20240131235959.
 func looksLikeTimes(numbers []float64) bool {
 	const first, last = firstUnixTime, lastUnixTime
 	within := func(low, high float64) func(float64) bool {
 		return func(x float64) bool { return x >= low && x <= high }
 	}
+	spells := func(layout string) func(float64) bool {
+		return func(x float64) bool {
+			date, err := time.Parse(layout, strconv.FormatFloat(x, 'f', -1, 64))
+			return err == nil && date.Year() >= 1800 && date.Year() < 2100
+		}
+	}
 	for _, isTime := range []func(float64) bool{
 		within(first, last), within(first*1e3, last*1e3), within(first*1e6, last*1e6), within(first*1e9, last*1e9),
 		func(x float64) bool { return x >= 1800 && x <= 2100 && x == math.Trunc(x) },
-		func(x float64) bool {
-			_, err := time.Parse("20060102", strconv.FormatFloat(x, 'f', -1, 64))
-			return err == nil && x >= 1800e4 && x <= 2100e4
-		},
+		spells("20060102"), spells("20060102150405"),
 	} {
 		if allKnown(numbers, isTime) {
 			return true

@@ -50,7 +50,12 @@ func (j *job) merge(l *listing, list *graph.EdgeList) error {
 	} else if m.mirrored {
 		rows = c.oneWayRows
 	}
-	if rows > edges {
+	// Dropping the direction of a graph that lists each way once leaves a bare graph, not one of counts.
+	flattened := j.Undirected && l.declared != undirected && !m.mirrored && c.bothWays > 0 && isStray(rows-edges-c.bothWays, edges)
+	if flattened && isBare(list.Values) && j.Repeats != "keep" && j.Repeats != "sum" {
+		m.rule = dropRepeats
+		j.note("Found %s listed both ways: each is one edge (--repeats sum counts the ways, --repeats keep keeps them).", counted(c.bothWays, "pair"))
+	} else if rows > edges {
 		m.rule = j.chooseRule(list.Values, rows-edges, edges)
 	}
 	if m.rule == countRepeats {
@@ -101,7 +106,7 @@ func (j *job) chooseRule(values *graph.Column, extra, edges int) repeatRule {
 		return choose(keepRepeats, "each is an edge of its own (--repeats)")
 	case values == nil && (j.Weight == none || j.Repeats == "mean"):
 		return choose(dropRepeats, "each pair is one edge (--repeats keep)")
-	case stray && (values == nil || isConstant(values.Numbers)):
+	case stray && isBare(values):
 		return choose(dropRepeats, "so few are dropped as strays (--repeats sum counts them, --repeats keep keeps them)")
 	case values == nil:
 		return choose(countRepeats, "each pair is one edge whose value is its count (--repeats keep, --weight none)")
@@ -116,8 +121,9 @@ func (j *job) chooseRule(values *graph.Column, extra, edges int) repeatRule {
 	return choose(dropRepeats, "the values agree, so each pair is one edge with that value (--repeats keep or sum)")
 }
 
-func isConstant(numbers []float64) bool {
-	return !slices.ContainsFunc(numbers, func(x float64) bool { return x != numbers[0] })
+// isBare reports values that are absent or all the same.
+func isBare(values *graph.Column) bool {
+	return values == nil || !slices.ContainsFunc(values.Numbers, func(x float64) bool { return x != values.Numbers[0] })
 }
 
 func areCounts(values *graph.Column) bool {

@@ -196,6 +196,14 @@ func hasBareComma(r row) bool {
 	})
 }
 
+// holdsTuples reports rows like (1, 2), as Python prints edges.
+func (t trial) holdsTuples() bool {
+	return t.delimiter == ',' && len(t.body) > 0 && !slices.ContainsFunc(t.body, func(r row) bool {
+		line := strings.TrimSuffix(r.line(), ",")
+		return len(line) < 2 || !isAmong(line[:1]+line[len(line)-1:], " () [] ") || strings.ContainsAny(r.cell(0), ")]")
+	})
+}
+
 // hasHashtags reports whether names start with #, as seen where no comment can start.
 func hasHashtags(rows []row) bool {
 	return slices.ContainsFunc(rows, func(r row) bool {

@@ -59,6 +59,9 @@ func (j *job) openTable(text io.Reader, isName func(string) bool) (*table, error
 		best.comments = no
 		best = try(best.dialect, head)
 	}
+	if isName == nil && best.holdsTuples() {
+		return nil, errors.New("the rows are in brackets; take those off, or put quotes around names that have them")
+	}
 	t.dialect = best.dialect
 	if err := j.findHeader(t, best, head); err != nil {
 		return nil, err
@@ -152,15 +155,8 @@ func (t *table) fitHeader(commonWidth int) {
 // hasRowNames reports whether the first column numbers the rows or, in a matrix, repeats the header.
 func (t *table) hasRowNames() bool {
 	quoted := len(t.rows) > 0 && t.rows[0].from.text[0] == '"'
-	return t.hasDistinctRows() && (quoted || t.isSerial(0) && !t.isNumeric(1) || !isPlainHeader(t.header))
-}
-
-func (t *table) hasDistinctRows() bool {
-	seen := map[string]bool{}
-	for _, r := range t.rows {
-		seen[r.cell(0)] = true
-	}
-	return len(seen) == len(t.rows)
+	numbered := t.isSerial(0) && (!t.isNumeric(1) || len(t.header) > 2 || t.mingle(1, 2) && t.distinct(2) >= manyNames)
+	return t.distinct(0) == len(t.rows) && (quoted || numbered || !isPlainHeader(t.header))
 }
 
 // isSerial reports whether a column counts up from 0 or 1.
@@ -180,7 +176,11 @@ func (t *table) isSerial(column int) bool {
 func (t *table) remarkedHeader() []string {
 	lines := strings.Split(t.remarks, "\n")
 	for _, line := range slices.Backward(lines[max(0, len(lines)-maxTitleRows):]) {
-		text := block{text: []byte(strings.TrimLeft(line, "#%/ \t,;") + "\n")}
+		names := strings.TrimLeft(line, "#%/ \t,;")
+		if label, rest, ok := strings.Cut(names, ":"); ok && hasWord(label, " columns fields format ") {
+			names = rest
+		}
+		text := block{text: []byte(names + "\n")}
 		for _, d := range []byte{t.delimiter, ',', ' '} {
 			for _, r := range (dialect{delimiter: d, comments: no}).sample(text) {
 				ends := findEnds(r.cells)

@@ -1,0 +1,107 @@
+package read
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+// tangle writes a random simple graph of 40 nodes and 150 edges. A row's format
+// takes two numbered ends, two named ends, a weight, the row's number and a clock's tick.
+func tangle(format string) string {
+	random, seen := rand.New(rand.NewPCG(1, 1)), map[[2]int]bool{}
+	name := func(node int) string { return fmt.Sprintf("%cob%c", 'A'+node/10, 'a'+node%10) }
+	var text strings.Builder
+	for row := 0; row < 150; {
+		a, b := random.IntN(40), random.IntN(40)
+		if pair := [2]int{min(a, b), max(a, b)}; a != b && !seen[pair] {
+			seen[pair], row = true, row+1
+			fmt.Fprintf(&text, format+"\n", a, b, name(a), name(b), 1+random.IntN(9), row, 100+20*row)
+		}
+	}
+	return text.String()
+}
+
+func TestEndsAmongOtherColumns(t *testing.T) {
+	graphOf := func(format string) string {
+		g, _ := mustRead(t, tangle(format), Options{})
+		return describe(g)
+	}
+	numbers, names := graphOf("%[1]d %[2]d"), graphOf("%[3]s %[4]s")
+	checkCases(t, "f", spellings(numbers,
+		"from to\n"+tangle("%[6]d %[1]d %[2]d"),
+		"sent_at,a,b\n"+tangle("2020-01-1%[5]d 10:00,%[1]d,%[2]d"),
+		"person_id,person_name,friend_id,friend_name\n"+tangle("%[1]d,%[3]s,%[2]d,%[4]s"),
+		"# Columns: source target time\n"+tangle("%[1]d %[2]d %[7]d"),
+		"# Undirected, made from the directed graph\n"+tangle("%[1]d %[2]d"),
+		"# Films directed by Lee\n"+tangle("%[1]d %[2]d"),
+		tangle("%[1]d -> %[2]d"), tangle("%[1]d\tbinds\t%[2]d"), tangle("%[1]d,%[2]d,2020011%[5]d101112"),
+	))
+	checkCases(t, "f", spellings(names,
+		"0,1\n"+tangle("%[3]s,%[4]s"), "x,y\n"+tangle("%[3]s,%[4]s"), "winner,loser\n"+tangle("%[3]s,%[4]s"),
+		"match,host,guest\n"+tangle("%[7]d,%[3]s,%[4]s"),
+		"Friends, 2019\n\n"+tangle("%[3]s,%[4]s"),
+		tangle("%[6]d,%[3]s,%[4]s"), tangle("1/%[5]d/2020,%[3]s,%[4]s"),
+	))
+	checkCases(t, "f", spellings(graphOf("%[3]s %[4]s %[5]d"),
+		",Unnamed: 0,host,guest,weight\n"+tangle("%[6]d,%[6]d,%[3]s,%[4]s,%[5]d"),
+		"weight,host,guest\n"+tangle("%[5]d,%[3]s,%[4]s"),
+		tangle("%[6]d,%[3]s,%[4]s,%[5]d"), tangle("%[3]s -> %[4]s %[5]d"),
+	))
+	checkCases(t, "f", spellings("!--source 1 --target 2 or --source 2 --target 3",
+		tangle("%[6]d,%[1]d,%[2]d"), tangle("%[7]d %[1]d %[2]d"), tangle("scene%[5]d,%[3]s,%[4]s"),
+	))
+	checkCases(t, "f", []fileCase{
+		{tangle("%[7]d %[1]d %[2]d"), numbers, Options{Source: "2", Target: "3"}},
+		{text: "40 40 150\n" + tangle("%[1]d %[2]d"), want: "!line 1: \"40 40 150\" may be the graph's size"},
+		{"40 40 150\n" + tangle("%[1]d %[2]d"), numbers, Options{Header: yes}},
+		{text: tangle("(%[1]d, %[2]d)"), want: "!in brackets"},
+		{text: "nodedef>name VARCHAR,label VARCHAR\na,b\n", want: "!GDF"},
+		{text: "SUID,name,shared interaction\n61,a (pp) b,pp\n62,b (pp) c,pp\n", want: "!Cytoscape"},
+	})
+}
+
+func TestUndirectedLeavesBareGraphBare(t *testing.T) {
+	const ways = "a b\nb a\nb c\nc b\nc d\n"
+	checkCases(t, "f", []fileCase{
+		{ways, "a-b b-c c-d", Options{Undirected: true}},
+		{ways, "a-b:2 b-c:2 c-d:1", Options{Undirected: true, Repeats: "sum"}},
+		{ways + "a b\n", "a-b:3 b-c:2 c-d:1", Options{Undirected: true}},
+		{"a b 1\nb a 1\nb c 1\n", "a-b:1 b-c:1", Options{Undirected: true}},
+		{"a b 2\nb a 3\nb c 1\n", "a-b:5 b-c:1", Options{Undirected: true}},
+	})
+}
+
+func TestFewStraysInSmallGraph(t *testing.T) {
+	if g, _ := mustRead(t, ring(50, "%d %d\n")+"1 2\n2 3\n3 4\n4 5\n5 6\n", Options{}); g.Values() != nil {
+		t.Error("five stray rows turned into counts")
+	}
+}
+
+func TestNumberedMatrix(t *testing.T) {
+	const size = 20
+	matrix := func(rows int, named bool) string {
+		var text strings.Builder
+		for row := -1; row < rows; row++ {
+			cells := []string{strings.TrimPrefix(fmt.Sprint(row), "-1")}
+			for column := range size {
+				switch gap := (row - column + size) % size; {
+				case row < 0:
+					cells = append(cells, fmt.Sprint(column))
+				case gap == 1 || gap == size-1:
+					cells = append(cells, "1")
+				default:
+					cells = append(cells, "0")
+				}
+			}
+			if !named {
+				cells = cells[1:]
+			}
+			text.WriteString(strings.Join(cells, ",") + "\n")
+		}
+		return text.String()
+	}
+	g, _ := mustRead(t, ring(size, "%d %d\n"), Options{})
+	checkCases(t, "f", append(spellings(describe(g), matrix(size, true), matrix(size, false)), spellings("!cut short", matrix(size-4, true))...))
+}
