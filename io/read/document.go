@@ -1,6 +1,7 @@
 package read
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -18,6 +19,8 @@ type document struct {
 	id    []byte // scratch
 	// pending holds the line on which each node was first used, or 0 once it is declared.
 	pending []int32
+	// ends holds the ids of the last edges' ends, which are not yet nodes.
+	ends texts
 	// nodeColumns and edgeColumns index listing.attributes and columns by name.
 	nodeColumns, edgeColumns map[string]int
 	columns                  []*textColumn
@@ -37,11 +40,40 @@ func (j *job) newDocument() *document {
 // node returns the node with an id, which it adds if need be.
 func (d *document) node(line int, id string) int32 {
 	d.id = append(d.id[:0], strings.TrimSpace(id)...)
-	node := ^d.nodes.insert(&mention{name: d.id, key: d.nodes.key(d.id)}, ^int32(len(d.names)))
+	return d.intern(int32(line), &mention{name: d.id, key: d.nodes.key(d.id)})
+}
+
+func (d *document) intern(line int32, m *mention) int32 {
+	node := ^d.nodes.insert(m, ^int32(len(d.names)))
 	if int(node) == len(d.names) {
-		d.names, d.pending = append(d.names, string(d.id)), append(d.pending, int32(line))
+		d.names, d.pending = append(d.names, string(m.name)), append(d.pending, line)
 	}
 	return node
+}
+
+// link lists an edge between two ids. They are looked up in batches, since one
+// at a time would wait for memory at each end of a large graph's edges.
+func (d *document) link(line int, source, target []byte) error {
+	d.ends.add(bytes.TrimSpace(source))
+	d.ends.add(bytes.TrimSpace(target))
+	err := d.add(line, 0, 0)
+	if len(d.ends.ends) == lookUpBatch {
+		d.resolveEnds()
+	}
+	return err
+}
+
+// resolveEnds gives the last edges their nodes.
+func (d *document) resolveEnds() {
+	batch := make([]mention, 0, lookUpBatch)
+	for _, id := range d.ends.all() {
+		batch = append(batch, mention{name: id, key: d.nodes.key(id)})
+	}
+	d.nodes.warm(batch)
+	for edge := len(d.edges) - len(batch)/2; len(batch) > 0; edge, batch = edge+1, batch[2:] {
+		d.edges[edge] = graph.Edge{From: d.intern(d.lines[edge], &batch[0]), To: d.intern(d.lines[edge], &batch[1])}
+	}
+	d.ends = texts{d.ends.bytes[:0], d.ends.ends[:0]}
 }
 
 func (d *document) declareNode(line int, id string) (int32, error) {
@@ -58,12 +90,12 @@ func (d *document) declareNode(line int, id string) (int32, error) {
 
 // addEdge lists an edge between two ids and returns its number.
 func (d *document) addEdge(line int, source, target string, way direction) (int, error) {
-	from, to := d.node(line, source), d.node(line, target)
 	if source == "" || target == "" {
 		return 0, errorAt(line, "the edge lacks a source or a target")
 	}
 	d.directions = append(d.directions, way)
-	return len(d.edges), d.add(line, from, to)
+	edge := len(d.edges)
+	return edge, d.link(line, []byte(source), []byte(target))
 }
 
 func errManyAttributes(line int) error {
@@ -108,6 +140,7 @@ func (d *document) setEdge(line, edge int, name, text string) error {
 
 // checkDeclared refuses edges to nodes that the file does not declare.
 func (d *document) checkDeclared() error {
+	d.resolveEnds()
 	if node := slices.IndexFunc(d.pending, func(line int32) bool { return line != 0 }); node >= 0 {
 		return errorAt(int(d.pending[node]), "the edge names node %.60q, which the file does not declare", d.names[node])
 	}
@@ -115,6 +148,7 @@ func (d *document) checkDeclared() error {
 }
 
 func (d *document) finish() (*listing, error) {
+	d.resolveEnds()
 	for i := range d.attributes {
 		d.padAttribute(&d.attributes[i], len(d.names))
 	}

@@ -17,13 +17,14 @@ const (
 	weightWords = " weight weights score scores value values count counts strength rating sign frequency freq" +
 		" wt wgt weighting poids gewicht peso "
 	// rankWords name values that are whole numbers but not counts.
-	rankWords = " score scores rating sign "
-	timeWords = " time times timestamp timeset ts date datetime day month year epoch unixtime created "
-	nodeWords = " node nodes id nodeid name vertex vertices label "
+	rankWords  = " score scores rating sign "
+	timeWords  = " time times timestamp timeset ts date datetime day month year epoch unixtime created "
+	nodeWords  = " node nodes id nodeid name vertex vertices label "
+	groupWords = " class cluster community group membership module partition "
 	// nounWords are what else people call a column of nodes or of their groups.
-	nounWords = " actor airport article author block character city class cluster community company country customer" +
-		" employee event film friend gene group host item manager member membership movie organisation organization page" +
-		" paper parasite partition partner person plant player pollinator predator prey product protein school site" +
+	nounWords = " actor airport article author block character city company country customer" +
+		" employee event film friend gene host item manager member movie organisation organization page" +
+		" paper parasite partner person plant player pollinator predator prey product protein school site" +
 		" species student team type user word "
 )
 
@@ -158,7 +159,8 @@ func looksLikeHeader(first row, below []row) bool {
 		return len(below) > 0 && (len(stem(name)) > 1 || name == "V1" || len(name) < len(below[0].cell(0)) && !hasDigit(name)) &&
 			findEnds(below[0].cells) == nil && !slices.ContainsFunc(below, func(r row) bool { return stem(r.cell(ends[0])) == stem(name) })
 	}
-	return isAmong(strings.ToLower(first.cell(0)), nodeWords) || isNoun(first.cell(0)) && (len(first.cells) == 1 || isNoun(first.cell(1)))
+	isName := isAmong(strings.ToLower(first.cell(1)), " name node ") && len(below) > 1
+	return isName || isAmong(strings.ToLower(first.cell(0)), nodeWords) || isNoun(first.cell(0)) && (len(first.cells) == 1 || isNoun(first.cell(1)))
 }
 
 // numbersColumns reports the 0,1,2 that pandas writes for columns without names, above names, fractions or a matrix.
@@ -194,7 +196,7 @@ func headsMatrix(names []string, below []row) bool {
 
 func isNoun(name string) bool {
 	words := wordsOf(name)
-	return len(words) > 0 && !slices.ContainsFunc(words, func(w string) bool { return !isAmong(w, nodeWords+nounWords+sourceWords+targetWords) })
+	return len(words) > 0 && !slices.ContainsFunc(words, func(w string) bool { return !isAmong(w, nodeWords+groupWords+nounWords+sourceWords+targetWords) })
 }
 
 // standsOut reports a word above a column of mostly numbers, or of codes with digits in them.

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/sheet"
@@ -86,25 +87,26 @@ func (l *Labels) read(j *job, t *table, isName func(string) bool) error {
 	return nil
 }
 
-// nodeColumn returns the first column or one named like a node's, whichever holds more of the graph's names.
+// nodeColumn returns the first column or one named like a node's: whichever holds
+// more of the graph's names or, if those are not known, repeats itself less.
 func (t *table) nodeColumn(isName func(string) bool) int {
-	first := append(t.dataColumns(), 0)[0]
-	candidates := []int{indexFold(t.header, "node"), first}
-	if isName == nil {
-		return candidates[slices.IndexFunc(candidates, func(c int) bool { return c >= 0 })]
+	candidates := []int{append(t.dataColumns(), 0)[0]}
+	if named := indexFold(t.header, "node"); named >= 0 {
+		if isName == nil {
+			return named
+		}
+		candidates = slices.Insert(candidates, 0, named)
 	}
 	for column, name := range t.header {
 		if hasWord(name, nodeWords) {
 			candidates = append(candidates, column)
 		}
 	}
-	known := func(column int) int {
-		if column < 0 {
-			return -1
-		}
-		return t.count(func(r row) bool { return isName(r.cell(column)) })
+	merit := t.distinct
+	if isName != nil {
+		merit = func(column int) int { return t.count(func(r row) bool { return isName(r.cell(column)) }) }
 	}
-	return slices.MaxFunc(candidates, func(a, b int) int { return known(a) - known(b) })
+	return slices.MaxFunc(candidates, func(a, b int) int { return merit(a) - merit(b) })
 }
 
 // Columns returns the names of the columns other than the node's and the side's.
@@ -122,7 +124,7 @@ func (l *Labels) Has(column string) bool { return indexFold(l.Columns(), column)
 // Blocks returns the block of each of a graph's nodes, or -1 where the table
 // gives none, and each block's label as written. Blocks are in the order of
 // their labels, numbers by value. An empty column name means "partition",
-// or else "block", or else the first column.
+// or else "block", or else the first column named like a group, or else the first.
 func (l *Labels) Blocks(g *graph.Graph, column string) (blocks []int32, levels []string, err error) {
 	labels, err := l.column(column)
 	if err != nil {
@@ -135,7 +137,7 @@ func (l *Labels) Blocks(g *graph.Graph, column string) (blocks []int32, levels [
 		if node, found = l.find(g, row, node+1); found > 1 {
 			return nil, nil, &Error{l.file, l.lines[row], fmt.Errorf("both sides have a node %.60q; add a column side that says 0 or 1", l.names[row])}
 		}
-		if found == 0 || label == "" || label == "NA" {
+		if found == 0 || isMissing([]byte(label)) && !strings.EqualFold(label, none) { // None can be a party or a faith
 			continue
 		}
 		if before := rows[node]; before >= 0 && labels[before] != label {
@@ -162,7 +164,9 @@ func (l *Labels) column(name string) ([]string, error) {
 	}
 	i := indexFold(names, cmp.Or(name, "partition"))
 	if i < 0 && name == "" {
-		i = max(0, indexFold(names, "block"))
+		if i = indexFold(names, "block"); i < 0 {
+			i = max(0, slices.IndexFunc(names, func(name string) bool { return hasWord(name, groupWords) }))
+		}
 	}
 	if i < 0 {
 		return nil, fmt.Errorf("%q is not among the columns %.60q", name, names)

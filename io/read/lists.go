@@ -78,9 +78,11 @@ func (j *job) readLGL(text *bufio.Reader) (*listing, error) {
 
 // addFan lists a node and its edges to some targets.
 func (d *document) addFan(line int, source []byte, targets [][]byte, interaction []byte) error {
-	from := d.node(line, string(source))
+	if len(targets) == 0 {
+		d.node(line, string(source))
+	}
 	for _, target := range targets {
-		err := d.add(line, from, d.node(line, string(target)))
+		err := d.link(line, source, target)
 		if err == nil && interaction != nil {
 			err = d.setEdge(line, len(d.edges)-1, "interaction", string(interaction))
 		}

@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strconv"
 	"sync/atomic"
@@ -89,8 +90,6 @@ type queue struct {
 	// mentions has those that the set lacks, and after them a batch not yet looked up.
 	mentions []mention
 	unknown  int
-	// touched only keeps the compiler from dropping the loads that warm the cache.
-	touched uint32
 }
 
 const lookUpBatch = 64
@@ -109,21 +108,27 @@ func (q *queue) encode(name []byte, code *int32) {
 	}
 }
 
-// flush gives the batch's known names their codes. It first touches their slots
-// and then their texts, so that the cache misses overlap.
-func (q *queue) flush() {
-	batch, n := q.mentions[q.unknown:], q.set
+// warm touches a batch's slots and then their texts, so that the cache misses overlap.
+func (n *nodeSet) warm(batch []mention) {
 	var offsets [lookUpBatch]uint32
 	for i := range batch {
 		if s, hash := n.shardOf(batch[i].key); s.count > 0 {
 			offsets[i] = s.slots[hash>>20&uint64(len(s.slots)-1)].offset
 		}
 	}
+	touched := byte(0)
 	for i := range batch {
 		if s, _ := n.shardOf(batch[i].key); s.count > 0 && len(batch[i].name) > shortName {
-			q.touched += uint32(s.text[offsets[i]])
+			touched += s.text[offsets[i]]
 		}
 	}
+	runtime.KeepAlive(touched) // or the compiler drops the loads
+}
+
+// flush gives the batch's known names their codes.
+func (q *queue) flush() {
+	batch, n := q.mentions[q.unknown:], q.set
+	n.warm(batch)
 	for i := range batch {
 		m := &batch[i]
 		if s, hash := n.shardOf(m.key); s.count > 0 {
