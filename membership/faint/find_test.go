@@ -122,6 +122,21 @@ func TestKeepsAGivenNumberOfBlocks(t *testing.T) {
 	}
 }
 
+func TestIsNotPutOffByATinyClearBlock(t *testing.T) {
+	m := planted.Spec{Nodes: 4000, Blocks: 2, Degree: 6, Noise: 0.35}.Model()
+	list, searched := m.List(1), make([]int32, len(m.Blocks))
+	for i := range int32(6) {
+		searched[i] = 1
+		for j := range i {
+			list.Edges = append(list.Edges, graph.Edge{From: j, To: i})
+		}
+	}
+	p := mustFind(t, rewired(t, list, list.Edges), membership.DegreeCorrected, asFound(searched), membership.Settings{Blocks: 2})
+	if p == nil || purity(p, m.Blocks) < 0.75 {
+		t.Error("the two large blocks were missed")
+	}
+}
+
 func TestSeesNothingInNoise(t *testing.T) {
 	for seed := range uint64(48) {
 		spec := planted.Spec{

@@ -14,6 +14,9 @@ const (
 	// description is shortened by blocks whose payoff is above 1, and a search
 	// fits enough noise to reach a little more with fainter ones.
 	clearPayoff = 1.3
+	// leastLabelCost, in nats a node, keeps a few nodes set apart from counting as
+	// a clear partition: they say nothing about the rest.
+	leastLabelCost = 0.3
 
 	wedgeSamples = 1000
 	// A graph is clustered if its wedges close this many times as often as its
@@ -43,7 +46,7 @@ func payoff(g *graph.Graph, p membership.Partition) float64 {
 	}
 	perEdge := entropy(from) + entropy(to) - entropy(pairs) - entropy(sideEdges[:])
 	perNode := entropy(sizes) - entropy(sideSizes[:])
-	return perEdge * float64(g.EdgeCount()) / max(1, perNode*float64(g.NodeCount()))
+	return perEdge * float64(g.EdgeCount()) / (max(perNode, leastLabelCost) * float64(g.NodeCount()))
 }
 
 func entropy(counts []float64) float64 {
