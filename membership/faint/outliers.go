@@ -1,13 +1,17 @@
 package faint
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"gonum.org/v1/gonum/cmplxs"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/netfit/netfit/internal/bulk"
 )
 
 const (
@@ -44,28 +48,37 @@ func (s *subspace) outliers(ctx context.Context, steps int, positive bool) outli
 	edge := bulkMargin * math.Sqrt(max(1, branching))
 	var vectors mat.CDense
 	eigen.VectorsTo(&vectors)
-	var chosen []float64
+	order := bulk.Indices(size)
+	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(cmplx.Abs(values[b]), cmplx.Abs(values[a])) })
+	var chosen, signals []float64
 	onAxis := 0
-	for j, value := range values {
+	for _, j := range order {
+		value := values[j]
 		offAxis := imag(value)
 		if s.against < 0 {
 			offAxis = real(value)
 		}
-		if length := cmplx.Abs(value); length < edge || math.Abs(offAxis) > maxTilt*length {
+		length := cmplx.Abs(value)
+		if length < edge || math.Abs(offAxis) > maxTilt*length {
 			continue
 		}
-		onAxis++
-		for i := 0; i < size && (!positive || real(value) > 0); i++ {
+		if onAxis++; positive && real(value) < 0 {
+			continue
+		}
+		// A vector near the bulk is mostly noise, and must not steer the clustering.
+		signals = append(signals, math.Sqrt(1-branching/(length*length)))
+		for i := range size {
 			// A conjugate pair gives the sum and the difference, which span the same plane.
-			chosen = append(chosen, real(vectors.At(i, j))+imag(vectors.At(i, j)))
+			chosen = append(chosen, real(vectors.At(i, int(j)))+imag(vectors.At(i, int(j))))
 		}
 	}
-	found := outliers{rows: s.before, width: s.width, count: len(chosen) / size, crowded: onAxis == size}
+	found := outliers{rows: s.before, width: s.width, count: len(signals), crowded: onAxis == size}
 	if found.count > 0 {
 		var qr mat.QR
 		var basis mat.Dense
 		qr.Factorize(mat.NewDense(found.count, size, chosen).T())
 		qr.QTo(&basis)
+		basis.Mul(&basis, mat.NewDiagDense(size, append(signals, make([]float64, size-found.count)...)))
 		s.transform(ctx, &basis, found.rows)
 	}
 	return found
