@@ -64,17 +64,19 @@ func dotTokenLength(text []byte) int {
 	switch {
 	case text[0] == '"':
 		for i := 1; i < len(text); i++ {
-			if text[i] == '"' {
+			switch text[i] {
+			case '"':
 				return i + 1
-			} else if text[i] == '\\' {
+			case '\\':
 				i++
 			}
 		}
 	case text[0] == '<':
 		for i, depth := 0, 0; i < len(text); i++ {
-			if text[i] == '<' {
+			switch text[i] {
+			case '<':
 				depth++
-			} else if text[i] == '>' {
+			case '>':
 				if depth--; depth == 0 {
 					return i + 1
 				}

@@ -3,6 +3,7 @@ package read
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -83,8 +84,11 @@ func (t *table) standsBetween(first, second, third int) bool {
 		return t.shared(first, third) > 0
 	}
 	isArrow := func(r row) bool { return isAmong(r.cell(second), " - -- -> --> => <-> pp pd ") }
-	return 2*t.count(isArrow) > len(t.rows) ||
-		t.isText(second) && t.distinct(second) < manyNames && t.mingle(first, third) && min(t.distinct(first), t.distinct(third)) >= manyNames
+	if 2*t.count(isArrow) > len(t.rows) || isAmong(strings.ToLower(t.name(second)), " relation interaction predicate ") && t.isNumeric(first) {
+		return true
+	}
+	// One item's buyers would not repeat, as the sources of one relation do.
+	return t.isText(second) && t.distinct(second) == 1 && t.distinct(first) < len(t.rows) && t.distinct(third) >= manyNames && t.mingle(first, third)
 }
 
 // isLabelOf reports columns like person_id and person_name.
@@ -101,20 +105,25 @@ func (t *table) mayPrecedeEnds(first, second, third int) bool {
 	case !t.isNumeric(third):
 		return t.shared(first, second) == 0 && t.mingle(second, third)
 	case t.header == nil && t.isSerial(first):
-		// Row numbers, unless the graph is a path or the third column holds measurements or times.
-		return t.distinct(second) < len(t.rows) && t.count(func(r row) bool {
+		// Row numbers, unless the graph is a path or a tree, or the third column holds measurements or times.
+		hasParent := func(r row) bool { return r.number(second) < r.number(first) }
+		isID := func(r row) bool {
 			n, ok := smallNumber([]byte(r.cell(third)))
 			return ok && n < firstUnixTime
-		}) == len(t.rows)
+		}
+		return t.distinct(second) < len(t.rows) && t.count(hasParent) < len(t.rows) && t.count(isID) == len(t.rows)
 	}
-	// Clock ticks rise past the nodes' numbers, which the sources of a sorted list do not.
+	// A clock ticks in round steps, which the sources of a sorted list do not take.
+	const step = 10
 	ticks := t.sortedNumbers(first)
-	isPast := func(cell string) bool {
-		x, _ := parseNumber([]byte(cell), '.')
-		return x >= ticks[len(ticks)-1]
-	}
-	return len(ticks) > 0 && t.mingle(second, third) && 8*t.shared(second, first) < len(t.rows) &&
-		t.count(func(r row) bool { return isPast(r.cell(second)) || isPast(r.cell(third)) }) == 0
+	return len(ticks) > 0 && ticks[0] < ticks[len(ticks)-1] && t.mingle(second, third) && 8*t.shared(second, first) < len(t.rows) &&
+		allKnown(ticks, func(x float64) bool { return math.Mod(x-ticks[0], step) == 0 })
+}
+
+// number returns a cell's number, or 0.
+func (r row) number(column int) float64 {
+	x, _ := parseNumber([]byte(r.cell(column)), '.')
+	return x
 }
 
 // sortedNumbers returns a column's numbers, or nil unless it has only numbers that never fall.

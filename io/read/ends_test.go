@@ -62,6 +62,27 @@ func TestEndsAmongOtherColumns(t *testing.T) {
 	})
 }
 
+func TestValuesDoNotPassForEnds(t *testing.T) {
+	for name, row := range map[string]func(i int) string{
+		"tree":        func(i int) string { return fmt.Sprintf("%d %d", i+1, i/2) },
+		"star":        func(i int) string { return fmt.Sprintf("%d 0", i+1) },
+		"ratings":     func(i int) string { return fmt.Sprintf("%d %d", 1000+i/4, i%20) },
+		"a few items": func(i int) string { return fmt.Sprintf("%d item%d", i/3, i%8) },
+	} {
+		var text strings.Builder
+		for i := range 90 {
+			fmt.Fprintln(&text, row(i), 1+i*7%30)
+		}
+		if g, _ := mustRead(t, text.String(), Options{}); g.EdgeCount() != 90 || g.Values() == nil {
+			t.Errorf("%s: got %.200s", name, describe(g))
+		}
+	}
+}
+
+func TestUnknownTimeIsNoValue(t *testing.T) {
+	checkCases(t, "f", []fileCase{{text: "a b 0\nb c 1500000000\n", want: "a-b b-c"}, {text: "a b 0\nb c 0\n", want: "a-b:0 b-c:0"}})
+}
+
 func TestUndirectedLeavesBareGraphBare(t *testing.T) {
 	const ways = "a b\nb a\nb c\nc b\nc d\n"
 	checkCases(t, "f", []fileCase{

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -113,8 +114,11 @@ const firstUnixTime, lastUnixTime = 1e8, 4.2e9 // 1973 and 2103
 // nanoseconds, or all years, or all dates like 20240131 or 20240131235959.
 func looksLikeTimes(numbers []float64) bool {
 	const first, last = firstUnixTime, lastUnixTime
+	if !slices.ContainsFunc(numbers, func(x float64) bool { return x > 0 }) {
+		return false
+	}
 	within := func(low, high float64) func(float64) bool {
-		return func(x float64) bool { return x >= low && x <= high }
+		return func(x float64) bool { return x >= low && x <= high || x == 0 } // 0 stands for an unknown time
 	}
 	spells := func(layout string) func(float64) bool {
 		return func(x float64) bool {

@@ -155,7 +155,7 @@ func (t *table) fitHeader(commonWidth int) {
 // hasRowNames reports whether the first column numbers the rows or, in a matrix, repeats the header.
 func (t *table) hasRowNames() bool {
 	quoted := len(t.rows) > 0 && t.rows[0].from.text[0] == '"'
-	numbered := t.isSerial(0) && (!t.isNumeric(1) || len(t.header) > 2 || t.mingle(1, 2) && t.distinct(2) >= manyNames)
+	numbered := t.isSerial(0) && (!t.isNumeric(1) || len(t.header) > 2 && len(t.rows) >= manyNames || t.mingle(1, 2) && t.distinct(2) >= manyNames)
 	return t.distinct(0) == len(t.rows) && (quoted || numbered || !isPlainHeader(t.header))
 }
 
