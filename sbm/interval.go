@@ -1,9 +1,10 @@
 package sbm
 
-import "math"
+import (
+	"math"
 
-// z95 is the normal quantile of a two-sided 95% interval.
-const z95 = 1.959963984540054
+	"github.com/netfit/netfit/internal/family"
+)
 
 func square(x float64) float64 { return x * x }
 
@@ -25,9 +26,9 @@ func rateEstimate(count, exposure, variance float64) Estimate {
 		return centre * root * root * root / exposure
 	}
 	e := Estimate{Value: positiveRate(count, exposure), SE: math.Sqrt(variance) / exposure}
-	e.Upper = max(bound(z95), e.Value)
+	e.Upper = max(bound(family.Z95), e.Value)
 	if count >= base {
-		e.Lower = min(bound(-z95), e.Value)
+		e.Lower = min(bound(-family.Z95), e.Value)
 	}
 	return e
 }
@@ -35,7 +36,7 @@ func rateEstimate(count, exposure, variance float64) Estimate {
 // proportionEstimate gives count/trials with Wilson's interval, for a variance
 // that is designEffect times the binomial one.
 func proportionEstimate(count, trials, designEffect float64) Estimate {
-	p, slack := min(count/trials, 1), z95*z95*designEffect/trials
+	p, slack := min(count/trials, 1), family.Z95*family.Z95*designEffect/trials
 	centre, half := (p+slack/2)/(1+slack), math.Sqrt(slack*(p*(1-p)+slack/4))/(1+slack)
 	value := min(positiveRate(count, trials), 1)
 	return Estimate{

@@ -10,6 +10,7 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/prose"
 )
 
 // The choices for Options.Values besides a family's name.
@@ -186,7 +187,7 @@ func (v *valueFit) dropZeros() {
 	}
 	v.graph = v.graph.Filter(func(edge int) bool { return values.Numbers[edge] != 0 })
 	v.note("A value of 0 was read as no edge, for %s (--structure none keeps zeros as values).",
-		counted(len(values.Numbers)-v.graph.EdgeCount(), "listed pair"))
+		prose.Count(len(values.Numbers)-v.graph.EdgeCount(), "listed pair"))
 }
 
 // usableValues returns the values, with those unknown that lack a covariate.
@@ -207,7 +208,7 @@ func (v *valueFit) usableValues() ([]float64, error) {
 		}
 	}
 	if incomplete > 0 {
-		v.note("A covariate is unknown on %s, whose value was therefore treated as unknown.", counted(incomplete, "edge"))
+		v.note("A covariate is unknown on %s, whose value was therefore treated as unknown.", prose.Count(incomplete, "edge"))
 	}
 	return numbers, nil
 }
@@ -270,13 +271,6 @@ func locate(g *graph.Graph, number int) string {
 
 func (v *valueFit) note(format string, arguments ...any) {
 	v.notes = append(v.notes, fmt.Sprintf(format, arguments...))
-}
-
-func counted(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(count) + " " + noun + "s"
 }
 
 // finish adds the values' part to a result whose blocks have their final

@@ -7,18 +7,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/netfit/netfit/internal/prose"
+	"github.com/netfit/netfit/internal/findings"
 	"github.com/netfit/netfit/sbm"
 )
 
 func (j *fitJob) summarise() {
 	c, fit := j.c, j.fit
 	sayHowRead(c, fit.Graph, j.account)
-	say(c, "Found %s with the %s model.", prose.BlockSizes(fit), modelName(fit.Options))
+	say(c, "Found %s with the %s model.", findings.BlockSizes(fit), modelName(fit.Options))
 	length := fmt.Sprintf("Description length: %.2f nats. Between fits of the same data, shorter is better.", fit.DescriptionLength)
-	sayNotes(c, slices.Concat(prose.Findings(fit), []string{length}, fit.Notes, j.advice()))
+	sayNotes(c, slices.Concat(findings.Model(fit), []string{length}, fit.Notes, j.advice()))
 	if fit.Blocks > 1 {
-		say(c, "%s", prose.Certainty(fit))
+		say(c, "%s", findings.Certainty(fit))
 	}
 	if j.holdout != nil {
 		say(c, "%s", j.holdout)

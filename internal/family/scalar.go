@@ -69,15 +69,15 @@ func (s *scalar) attach(family reducer, offsets, predictors []float64) {
 // meanName is the name under which a pair's expected value is reported.
 const meanName = "mean"
 
-// normalQuantile is the half-width of a 95% interval, in standard errors.
-const normalQuantile = 1.959963984540054
+// Z95 is the half-width of a 95% interval, in standard errors.
+const Z95 = 1.959963984540054
 
 // transformed reports an increasing function of a parameter whose slope there
 // is given. The interval is the image of the parameter's, so it stays in range.
 func transformed(name string, parameter, se, slope float64, of func(float64) float64) Parameter {
 	return Parameter{
 		Name: name, Value: of(parameter), SE: min(slope*se, math.MaxFloat64),
-		Lower: of(parameter - normalQuantile*se), Upper: of(parameter + normalQuantile*se),
+		Lower: of(parameter - Z95*se), Upper: of(parameter + Z95*se),
 	}
 }
 

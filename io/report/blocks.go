@@ -1,7 +1,7 @@
 package report
 
 import (
-	"github.com/netfit/netfit/internal/prose"
+	"github.com/netfit/netfit/internal/findings"
 	"github.com/netfit/netfit/sbm"
 )
 
@@ -44,7 +44,7 @@ func describeBlocks(r *sbm.Result) []block {
 		b.outEnds += len(r.Graph.Out(node))
 		b.inEnds += len(r.Graph.In(node))
 		b.side = r.Graph.Side(node)
-		if probability(r, node) >= prose.SureProbability {
+		if probability(r, node) >= findings.SureProbability {
 			b.sureNodes++
 		}
 	}

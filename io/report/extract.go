@@ -3,7 +3,7 @@ package report
 import (
 	"slices"
 
-	"github.com/netfit/netfit/internal/prose"
+	"github.com/netfit/netfit/internal/findings"
 	"github.com/netfit/netfit/sbm"
 )
 
@@ -66,7 +66,7 @@ func extract(r *sbm.Result, blocks []block) *pageData {
 		Directed:        g.Directed(),
 		Bipartite:       g.Bipartite(),
 		ValuesOnly:      r.Options.Structure == sbm.None,
-		SureProbability: prose.SureProbability,
+		SureProbability: findings.SureProbability,
 		Blocks:          listBlocks(r, blocks),
 		Parents:         r.Parents,
 		Nodes:           listNodes(r, order),

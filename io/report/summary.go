@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/netfit/netfit/internal/findings"
 	"github.com/netfit/netfit/internal/prose"
 	"github.com/netfit/netfit/sbm"
 )
@@ -30,10 +31,10 @@ func summarise(r *sbm.Result, blocks []block, opts Options) string {
 	if !r.Converged {
 		paragraph("warning", "The estimates did not converge, so treat them and their intervals with care.")
 	}
-	paragraph("found", blockMeaning(r), "netfit found "+prose.BlockSizes(r)+".", kindCounts(r, blocks), innerShare(r, blocks))
-	paragraph("found", prose.Findings(r)...)
+	paragraph("found", blockMeaning(r), "netfit found "+findings.BlockSizes(r)+".", kindCounts(r, blocks), innerShare(r, blocks))
+	paragraph("found", findings.Model(r)...)
 	if r.Blocks > 1 {
-		paragraph("found", prose.Certainty(r))
+		paragraph("found", findings.Certainty(r))
 	}
 	paragraph("found", slices.Concat(r.Notes, opts.Notes)...)
 	page.WriteString("<details><summary>The model, and how the graph was read</summary>\n")
