@@ -10,6 +10,7 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/parallel"
+	"github.com/netfit/netfit/internal/prose"
 	"github.com/netfit/netfit/internal/random"
 )
 
@@ -38,7 +39,7 @@ type HoldoutScore struct {
 
 // String returns the score as a sentence.
 func (s *HoldoutScore) String() string {
-	text := fmt.Sprintf("Held out %d pairs (%.3g%%)", s.Edges, 100*s.Share)
+	text := fmt.Sprintf("Held out %s (%.3g%%)", prose.Count(s.Edges, "pair"), 100*s.Share)
 	if s.AUC == nil {
 		text += ": no AUC, since there are no absent edges to rank them against"
 	} else {
@@ -63,7 +64,7 @@ func (r *Result) Holdout(ctx context.Context, share float64) (*HoldoutScore, err
 		return nil, errors.New("no edge can be held out without leaving a node with none")
 	}
 	options := r.Options
-	options.Progress = nil
+	options.Progress, options.Values = nil, NoValues // a constant column is gone, whatever family was named
 	if r.Values != nil {
 		options.Values = r.Values.Family
 	}

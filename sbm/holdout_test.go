@@ -60,6 +60,13 @@ func TestHoldoutWithNothingToScore(t *testing.T) {
 	}
 }
 
+func TestHoldoutAfterANamedFamilyWasIgnored(t *testing.T) {
+	options := sbm.Options{Structure: sbm.Plain, Values: "bernoulli"} // which leaves only the ones
+	if score := must(must(sbm.Fit(t.Context(), valuedGraph(60, 1, nil, coinValue), options)).Holdout(t.Context(), 0.2)); *score.AUC < 0.7 {
+		t.Error(score)
+	}
+}
+
 const linkSplits = "../../shared/data/links/"
 
 // splitAUC fits a split's training graph and scores its test pairs.

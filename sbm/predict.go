@@ -242,7 +242,7 @@ func (p *predictor) loopChances() []float64 {
 			looped++
 		}
 	}
-	for block, nodes := range p.fitted.table.sizes {
+	for block, nodes := range p.blockSizes() {
 		chances[block] = (chances[block] + looped/float64(len(p.Block))) / (nodes + 1)
 	}
 	return chances

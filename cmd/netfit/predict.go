@@ -75,7 +75,7 @@ func predictPairs(c *cli.Context, fit *savedFit, path string, options sbm.Predic
 	if err != nil {
 		return nil, err
 	}
-	unguardNames(list, fit.Graph)
+	fit.unguard(list.Names)
 	pairs, err := fit.Locate(list)
 	if err != nil {
 		return nil, inFile(path, err)
@@ -88,21 +88,6 @@ func predictPairs(c *cli.Context, fit *savedFit, path string, options sbm.Predic
 		return nil, inFile(path, err)
 	}
 	return predictions, nil
-}
-
-// unguardNames restores the names that came from one of netfit's own tables.
-func unguardNames(list graph.EdgeList, g *graph.Graph) {
-	for i, name := range list.Names {
-		if original := sheet.Original(name); original != name {
-			side := 0
-			if list.Sides != nil {
-				side = int(list.Sides[i])
-			}
-			if _, ok := g.Find(original, side); ok {
-				list.Names[i] = original
-			}
-		}
-	}
 }
 
 func predictionTable(g *graph.Graph, p *sbm.Predictions) sheet.Table {

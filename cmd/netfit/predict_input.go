@@ -84,7 +84,46 @@ func (f *savedFit) readGraph(c *cli.Context, path string) (*graph.Graph, *read.A
 	if err != nil {
 		return nil, nil, err
 	}
-	return read.File(c.Context, path, options)
+	g, account, err := read.File(c.Context, path, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	names := make([]string, g.NodeCount())
+	for node := range names {
+		names[node] = g.Name(node)
+	}
+	if f.unguard(names) {
+		list := g.EdgeList()
+		list.Names = names
+		g, err = graph.Build(c.Context, list, c.Int("threads"))
+	}
+	return g, account, err
+}
+
+// unguard restores names if they came from one of netfit's own tables, and
+// reports whether they did: no formula among them is bare, and one that is
+// guarded is a node of the fit.
+func (f *savedFit) unguard(names []string) bool {
+	guarded := false
+	for _, name := range names {
+		original := sheet.Original(name)
+		if sheet.Guard(original) != name {
+			return false
+		}
+		guarded = guarded || original != name && f.hasNode(original)
+	}
+	if guarded {
+		for i, name := range names {
+			names[i] = sheet.Original(name)
+		}
+	}
+	return guarded
+}
+
+func (f *savedFit) hasNode(name string) bool {
+	_, first := f.Graph.Find(name, 0)
+	_, second := f.Graph.Find(name, 1)
+	return first || second
 }
 
 // readFlagsWithout leaves out the reading flags that mean nothing to a command.
