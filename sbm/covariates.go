@@ -2,12 +2,14 @@ package sbm
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/prose"
 	"github.com/netfit/netfit/internal/regression"
 )
 
@@ -159,8 +161,29 @@ func (c *covariateFit) report(ctx context.Context, result *Result, tuned family.
 		result.Notes = append(result.Notes, "The coefficients did not converge; the covariates may be nearly collinear, or separate the values.")
 	}
 	c.reportCoefficients(result, coefficients, tuned.Unit())
+	result.Notes = append(result.Notes, c.describe())
 	replaceValueRows(result.Pairs, pairs, tuned)
 	return nil
+}
+
+// describe names the terms that are in the model.
+func (c *covariateFit) describe() string {
+	const mostNamed = 10
+	var names []string
+	for _, term := range c.kept[:min(len(c.kept), mostNamed)] {
+		names = append(names, c.design.Terms[term].Name())
+	}
+	list, all := strings.Join(names, ", "), prose.Count(len(c.design.Terms), "covariate term")
+	if len(c.kept) > mostNamed {
+		list += " and so on"
+	}
+	switch {
+	case !c.selects():
+		return fmt.Sprintf("The values are adjusted for %s: %s.", all, list)
+	case len(c.kept) == 0:
+		return fmt.Sprintf("The L1 penalty kept none of the %s.", all)
+	}
+	return fmt.Sprintf("The L1 penalty kept %d of the %s: %s.", len(c.kept), all, list)
 }
 
 func (c *covariateFit) reportCoefficients(result *Result, coefficients []pooled, unit float64) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/membership"
@@ -112,4 +113,27 @@ func keptNumbering(options Options, blocks []int32, count int) []int32 {
 		}
 	}
 	return numbers
+}
+
+// renumberedPins returns a note if pinned nodes are not in blocks of the numbers they were given.
+func renumberedPins(fixed, blocks []int32) []string {
+	moved := map[[2]int32]bool{}
+	for node, given := range fixed {
+		if given >= 0 && given != blocks[node] {
+			moved[[2]int32{given, blocks[node]}] = true
+		}
+	}
+	if len(moved) == 0 {
+		return nil
+	}
+	const mostShown = 20
+	var shown []string
+	for _, move := range slices.SortedFunc(maps.Keys(moved), func(a, b [2]int32) int { return slices.Compare(a[:], b[:]) }) {
+		if len(shown) == mostShown {
+			shown = append(shown, "and so on")
+			break
+		}
+		shown = append(shown, fmt.Sprintf("%d is now %d", move[0], move[1]))
+	}
+	return []string{"Blocks are numbered from 0 without gaps, so of the fixed blocks " + strings.Join(shown, ", ") + "."}
 }

@@ -29,7 +29,6 @@ func fitCommand() *cli.Command {
 		Flags: slices.Concat([]cli.Flag{
 			outputFlag("save the result in `DIR` instead of printing the node table"),
 			switchFlag("nested", "fit a hierarchy, which can see smaller blocks"),
-			&cli.StringFlag{Name: "l1", Usage: "select among the covariates with penalty `TAU`, or auto"},
 			&cli.StringFlag{Name: "init", Usage: "start from the partition in `FILE` and keep its numbering"},
 			&cli.StringFlag{Name: "fixed", Usage: "pin the nodes in `FILE` to their blocks"},
 			&cli.Float64Flag{Name: "holdout", Usage: "also fit without this `SHARE` of the edges, and score their prediction", DefaultText: "none"},

@@ -21,6 +21,7 @@ func modelFlags() []cli.Flag {
 		&cli.StringFlag{Name: "values", DefaultText: "auto",
 			Usage: "`FAMILY` of the edge values: " + strings.Join(valueChoices(), ", ")},
 		&cli.StringSliceFlag{Name: "covariates", Usage: "columns `A,B` that help explain the values"},
+		&cli.StringFlag{Name: "l1", Usage: "select among the covariates with penalty `TAU`, or auto"},
 	}
 }
 

@@ -179,7 +179,8 @@ func (s *Spec) reportLevels(parameters, errors []float64) []Parameter {
 			perValue := square(errors[level]) * share * (1 - share)
 			variance += share * square(s.Levels[level]-mean) * perValue
 		}
-		reported = append(reported, Linear(meanName, mean, math.Sqrt(variance)))
+		lowest, highest := slices.Min(s.Levels), slices.Max(s.Levels)
+		reported = append(reported, transformed(meanName, mean, math.Sqrt(variance), 1, func(x float64) float64 { return min(max(x, lowest), highest) }))
 	}
 	for level, share := range shares {
 		reported = append(reported, probability(s.levelName(level), logit(share), errors[level]))
