@@ -141,7 +141,8 @@ func unjoinedPairs(g *graph.Graph, joined, n int, stream *random.Stream) (pairs 
 	if g.Bipartite() {
 		all = float64(sides[0]) * float64(sides[1])
 	}
-	if g.Directed() {
+	oneWay := runsOneWay(g)
+	if g.Directed() && !oneWay {
 		all *= 2
 	}
 	all -= float64(joined)
@@ -150,7 +151,7 @@ func unjoinedPairs(g *graph.Graph, joined, n int, stream *random.Stream) (pairs 
 		from, to := stream.IntN(nodes), stream.IntN(nodes)
 		if g.Bipartite() {
 			from, to = stream.IntN(sides[0]), sides[0]+stream.IntN(sides[1])
-			if stream.IntN(2) == 0 {
+			if !oneWay && stream.IntN(2) == 0 {
 				from, to = to, from
 			}
 		}

@@ -67,6 +67,20 @@ func TestHoldoutAfterANamedFamilyWasIgnored(t *testing.T) {
 	}
 }
 
+func TestReversedPairsOfAOneWayGraphAreNoCandidates(t *testing.T) {
+	list := planted.Spec{Shape: planted.Bipartite, Nodes: 200, Blocks: 2, Degree: 20, Noise: 1}.Model().Graph(1).EdgeList()
+	list.Directed = true
+	fit := must(sbm.Fit(t.Context(), must(graph.New(list)), sbm.Options{Structure: sbm.Plain}))
+	if score := must(fit.Holdout(t.Context(), 0.3)); *score.AUC > 0.56 {
+		t.Errorf("on a random graph: %v", score)
+	}
+	sides := fit.Graph.SideCounts()
+	missing := must(fit.MissingEdges(t.Context(), 2*sides[0]*sides[1], sbm.PredictOptions{})).Pairs
+	if want := sides[0]*sides[1] - fit.Graph.EdgeCount(); len(missing) != want {
+		t.Errorf("%d edges are missing, not %d", len(missing), want)
+	}
+}
+
 const linkSplits = "../../shared/data/links/"
 
 // splitAUC fits a split's training graph and scores its test pairs.

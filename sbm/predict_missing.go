@@ -107,8 +107,9 @@ type gridCell struct {
 
 func (p *predictor) newPairQueue(view *blockView, senders, receivers []int32) *pairQueue {
 	q := &pairQueue{predictor: p, senders: view.members(senders), receivers: view.members(receivers)}
+	oneWay, sides := runsOneWay(p.Graph), view.table.sides
 	start := func(from, to int32) {
-		if view.table.bipartite && view.table.sides[from] == view.table.sides[to] {
+		if view.table.bipartite && sides[from] == sides[to] || oneWay && sides[from] == 1 {
 			return
 		}
 		cell := gridCell{from: uint16(from), to: uint16(to), rate: float64(view.rate(uint16(from), uint16(to)))}
@@ -133,6 +134,20 @@ func (p *predictor) newPairQueue(view *blockView, senders, receivers []int32) *p
 		}
 	}
 	return q
+}
+
+// runsOneWay reports whether a graph is directed from its first side to its second,
+// as any two-sided edge list is. The reversed pairs are then not candidates for an edge.
+func runsOneWay(g *graph.Graph) bool {
+	if !g.Directed() || !g.Bipartite() {
+		return false
+	}
+	for node := g.SideCounts()[0]; node < g.NodeCount(); node++ {
+		if len(g.Out(node)) > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // members deals nodes into their blocks, keeping their order.
