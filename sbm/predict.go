@@ -242,8 +242,8 @@ func (p *predictor) loopChances() []float64 {
 			looped++
 		}
 	}
-	for block, nodes := range p.blockSizes() {
-		chances[block] = (chances[block] + looped/float64(len(p.Block))) / (nodes + 1)
+	for block, nodes := range p.Sizes() {
+		chances[block] = (chances[block] + looped/float64(len(p.Block))) / float64(nodes+1)
 	}
 	return chances
 }

@@ -60,20 +60,11 @@ func (r *Result) newPropensities() propensities {
 	return p
 }
 
-// blockSizes counts the nodes that have each block as their most probable one.
-func (r *Result) blockSizes() []float64 {
-	sizes := make([]float64, r.Blocks)
-	for _, block := range r.Block {
-		sizes[block]++
-	}
-	return sizes
-}
-
 // densityAtEdges returns the mean, over edges, of the share of their blocks' pairs that are joined.
 func (r *Result) densityAtEdges() float64 {
-	sizes, sum, total := r.blockSizes(), 0.0, 1.0
+	sizes, sum, total := r.Sizes(), 0.0, 1.0
 	for _, pair := range r.Pairs {
-		edges, pairs := float64(pair.Edges), max(1, sizes[pair.From]*sizes[pair.To])
+		edges, pairs := float64(pair.Edges), max(1, float64(sizes[pair.From])*float64(sizes[pair.To]))
 		if pair.From == pair.To && !r.Graph.Directed() {
 			pairs /= 2
 		}

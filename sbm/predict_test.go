@@ -217,6 +217,22 @@ func coinValue(source *rand.Rand, inside bool) float64 {
 	return byPlace(source.Float64() < byPlace(inside, 0.85, 0.1), 1, 0)
 }
 
+func TestPredictRefusesCovariatesOutOfRange(t *testing.T) {
+	list := valuedGraph(30, 0.5, nil, gaussianValue).EdgeList()
+	for bad, levels := range map[float64][]string{2: {"a", "b"}, math.Inf(1): nil} {
+		column := graph.Column{Name: "x", Levels: levels}
+		for edge := range list.Edges {
+			column.Numbers = append(column.Numbers, float64(edge%2))
+		}
+		list.Covariates = []graph.Column{column}
+		fit := must(sbm.Fit(t.Context(), must(graph.New(list)), sbm.Options{Blocks: 1}))
+		column.Numbers = []float64{bad}
+		if _, err := fit.Predict(t.Context(), []graph.Edge{{To: 1}}, sbm.PredictOptions{Covariates: []graph.Column{column}}); err == nil {
+			t.Errorf("%v was accepted", bad)
+		}
+	}
+}
+
 func TestExpectedValues(t *testing.T) {
 	pairs := []graph.Edge{{From: 0, To: 2}, {From: 0, To: 1}}
 	for name, c := range map[string]struct {

@@ -59,6 +59,15 @@ type Result struct {
 	Notes []string
 }
 
+// Sizes counts the nodes that have each block as their most probable one.
+func (r *Result) Sizes() []int {
+	sizes := make([]int, r.Blocks)
+	for _, block := range r.Block {
+		sizes[block]++
+	}
+	return sizes
+}
+
 // Communities returns the nodes of each block, in the form of gonum's community
 // package. A graph that came from gonum gets its own nodes back.
 func (r *Result) Communities() [][]gonum.Node {

@@ -148,6 +148,9 @@ func (d *ValueDistribution) Offsets(columns []graph.Column) ([]float64, error) {
 		}
 		read, fitted := effect.Read(column), d.fittedLevels(column)
 		for row, number := range column.Numbers {
+			if math.IsInf(number, 0) || column.Levels != nil && (number < 0 || number >= float64(len(column.Levels))) {
+				return nil, fmt.Errorf("covariate %q is out of range in row %d", column.Name, row)
+			}
 			if isKnown(number) && (column.Levels == nil || fitted[int(number)]) {
 				offsets[row] += effect.Slope * (read(row) - effect.Centre) / effect.Scale
 			}

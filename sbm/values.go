@@ -75,6 +75,8 @@ func prepareValues(g *graph.Graph, options *Options) (*valueFit, error) {
 	switch {
 	case options.Structure == None:
 		return nil, errors.New("structure none needs edge values that vary, since it leaves nothing else to carry the blocks")
+	case len(g.Covariates()) > 0 && options.Values == NoValues:
+		return nil, errors.New("covariates explain edge values, which the options ignore")
 	case len(g.Covariates()) > 0:
 		return nil, errors.New("covariates explain edge values, and there are none that vary; " +
 			"zeros are read as no edge unless you pass --structure none")
@@ -199,6 +201,9 @@ func (v *valueFit) usableValues() ([]float64, error) {
 	for _, column := range v.graph.Covariates() {
 		if err := checkFinite(v.graph, column, "covariate "+strconv.Quote(column.Name)); err != nil {
 			return nil, err
+		}
+		if len(column.Numbers) > 0 && !slices.ContainsFunc(column.Numbers, isKnown) {
+			return nil, fmt.Errorf("the covariate %q is unknown on every edge; leave it out", column.Name)
 		}
 		for edge, number := range column.Numbers {
 			if !isKnown(number) && isKnown(numbers[edge]) {

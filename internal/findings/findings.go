@@ -16,10 +16,7 @@ const SureProbability = 0.9
 
 // BlockSizes gives "3 blocks of 8 to 20 nodes".
 func BlockSizes(fit *sbm.Result) string {
-	sizes := make([]int, fit.Blocks)
-	for _, block := range fit.Block {
-		sizes[block]++
-	}
+	sizes := fit.Sizes()
 	text := prose.Count(fit.Blocks, "block") + " of "
 	smallest, largest := slices.Min(sizes), slices.Max(sizes)
 	if smallest < largest {

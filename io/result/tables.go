@@ -79,10 +79,7 @@ func pairTable(fit *sbm.Result) sheet.Table {
 }
 
 func blockTable(fit *sbm.Result) sheet.Table {
-	sizes := make([]int, fit.Blocks)
-	for _, block := range fit.Block {
-		sizes[block]++
-	}
+	sizes := fit.Sizes()
 	return sheet.Table{Header: "block,nodes,share,se,lower,upper", Rows: fit.Blocks, AppendRow: func(row []byte, block int) []byte {
 		return nextEstimate(nextInt(sheet.AppendInt(row, block), sizes[block]), fit.Shares[block])
 	}}
