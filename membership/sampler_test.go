@@ -209,16 +209,21 @@ func TestSamplerMatchesEnumeration(t *testing.T) {
 	for _, c := range samplerCases() {
 		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
 			f := c.fixture(t)
-			f.Tally()
-			f.sweep(t, 200_000)
-			worst := 0.0
-			for node, exact := range f.exactMarginals() {
-				blocks, probabilities := f.Probabilities(node, nil, nil)
-				for i, block := range blocks {
-					exact[block] -= float64(probabilities[i])
+			errors := f.exactMarginals()
+			const runs = 100 // short ones, as in a fit, since a tally has single precision
+			for range runs {
+				f.SetParameters(f.parameters)
+				f.Tally()
+				f.sweep(t, 2000)
+				for node := range errors {
+					blocks, probabilities := f.Probabilities(node, nil, nil)
+					for i, block := range blocks {
+						errors[node][block] -= float64(probabilities[i]) / runs
+					}
 				}
-				worst = max(worst, slices.Max(exact), -slices.Min(exact))
 			}
+			all := slices.Concat(errors...)
+			worst := max(slices.Max(all), -slices.Min(all))
 			if t.Logf("largest error %.4f", worst); worst > 0.01 {
 				t.Error("a marginal is more than 0.01 from exact")
 			}
