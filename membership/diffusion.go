@@ -6,26 +6,30 @@ import (
 	"github.com/netfit/netfit/internal/entropy"
 )
 
+// leaning is a node's part of a diffusing pattern. Two bytes keep large graphs
+// in cache, and their limits keep outliers from taking over.
+type leaning struct {
+	value int8
+	// echo is how much of each neighbour's last value is in this one, in 256ths.
+	echo uint8
+}
+
 // diffuse gives each node of the marked blocks a leaning whose sign splits its
 // block. Random leanings are averaged over neighbours again and again, with each
 // block's mean taken out. That is power iteration: what survives is the
 // strongest pattern in the edges that the blocks do not yet explain. It finds
 // faint splits of large blocks, where greedy moves from a rough seed freeze.
-func (s *searcher) diffuse(marked []bool) []int8 {
+// Each node discounts the echo of its own leaning, which on a sparse graph
+// would otherwise drown the pattern.
+func (s *searcher) diffuse(marked []bool) []leaning {
 	const tasks = 32
-	leanings, averages := make([]int8, s.nodes), make([]float32, s.nodes)
-	stream, largest := s.nextStream(), int32(0)
-	for r, b := range s.blocks {
-		largest = max(largest, b.size*int32(oneIf(marked[r])))
-	}
+	leanings, earlier, averages := make([]leaning, s.nodes), make([]leaning, s.nodes), make([]float32, s.nodes)
+	stream, steps := s.nextStream(), s.diffusionSteps(marked)
 	chunk, blocks := (s.nodes+tasks-1)/tasks, len(s.blocks)
 	parts, whole := make([]moments, tasks*blocks), make([]moments, blocks)
-	damping := float32(s.edges) / float32(s.nodes) // keeps the pattern off small clumps
-	// The pattern starts as one part in √n.
-	for step := range 1 + int(0.9*entropy.Log(int(largest))) {
+	for step := 0; step <= steps && !s.stopped(); step++ {
 		s.pool.Chunks(s.nodes, chunk, func(_, from, to int) {
-			part, stream := parts[from/chunk*blocks:][:blocks], stream.Fork(uint64(from))
-			clear(part)
+			part, stream := make([]moments, blocks), stream.Fork(uint64(from))
 			for node := from; node < to; node++ {
 				r := s.labels[node]
 				if !marked[r] {
@@ -35,47 +39,68 @@ func (s *searcher) diffuse(marked []bool) []int8 {
 				if step == 0 {
 					averages[node] = float32(stream.Float64())
 				} else {
-					averages[node] = float32(sumAt(leanings, neighbours)) / (float32(len(neighbours)) + damping)
+					averages[node] = heard(leanings, neighbours, earlier[node].value) * s.receptiveness(len(neighbours))
 				}
 				part[r].add(averages[node], float32(len(neighbours)))
 			}
+			copy(parts[from/chunk*blocks:], part)
 		})
-		for r := range whole {
-			whole[r] = moments{}
-			for task := range tasks {
-				whole[r].join(parts[task*blocks+r])
-			}
+		clear(whole)
+		for i, part := range parts {
+			whole[i%blocks].join(part)
 		}
-		s.standardise(leanings, averages, whole, chunk)
-		if s.stopped() {
-			break
-		}
+		leanings, earlier = earlier, leanings
+		s.standardise(leanings, averages, whole, chunk, step > 0)
 	}
 	return leanings
 }
 
-func sumAt(leanings []int8, nodes []int32) (sum int) {
-	for _, node := range nodes {
-		sum += int(leanings[node])
+// diffusionSteps is enough for a clear pattern, which starts as one part in √n,
+// to take over. While blocks are few, a second try looks for fainter ones.
+func (s *searcher) diffusionSteps(marked []bool) (steps int) {
+	const stepsPerLogNode = 0.9
+	for r, b := range s.blocks {
+		if marked[r] {
+			thorough := s.occupied < fewBlocks && b.failures > 0
+			steps = max(steps, int(stepsPerLogNode*entropy.Log(int(b.size)))<<oneIf(thorough))
+		}
 	}
-	return sum
+	return steps
 }
 
-// standardise centres and scales the averages by block. A byte for each node
-// keeps large graphs in cache, and its limits keep outliers from taking over.
-func (s *searcher) standardise(leanings []int8, averages []float32, byBlock []moments, chunk int) {
+// heard sums the neighbours' leanings, less the echo of the node's own earlier one.
+func heard(leanings []leaning, neighbours []int32, own int8) float32 {
+	sum, echo := 0, 0
+	for _, neighbour := range neighbours {
+		l := leanings[neighbour]
+		sum, echo = sum+int(l.value), echo+int(l.echo)
+	}
+	return float32(sum) - float32(echo*int(own))/256
+}
+
+// receptiveness is the weight that a node gives each neighbour. It is less than
+// an equal share, which keeps the pattern off small clumps.
+func (net *network) receptiveness(degree int) float32 {
+	return float32(net.nodes) / float32(degree*net.nodes+net.edges)
+}
+
+// standardise centres and scales the averages by block.
+func (s *searcher) standardise(leanings []leaning, averages []float32, byBlock []moments, chunk int, echoes bool) {
 	const deviation = 80
-	scales := make([][2]float32, len(byBlock))
+	scales := make([]struct{ mean, scale, echo float32 }, len(byBlock))
 	for r, m := range byBlock {
 		if m.weight > 0 {
 			mean := m.sum / m.weight
-			scales[r] = [2]float32{float32(mean), float32(deviation / math.Sqrt(max(m.squares/m.weight-mean*mean, 1e-12)))}
+			scale := float32(deviation / math.Sqrt(max(m.squares/m.weight-mean*mean, 1e-12)))
+			scales[r].mean, scales[r].scale, scales[r].echo = float32(mean), scale, 256*scale*float32(oneIf(echoes))
 		}
 	}
 	s.pool.Chunks(s.nodes, chunk, func(_, from, to int) {
 		for node := from; node < to; node++ {
-			scale := scales[s.labels[node]]
-			leanings[node] = int8(min(max(int((averages[node]-scale[0])*scale[1]), -math.MaxInt8), math.MaxInt8))
+			b := &scales[s.labels[node]]
+			value, echo := int((averages[node]-b.mean)*b.scale), int(b.echo*s.receptiveness(len(s.Of(node))))
+			clipped := min(max(value, -math.MaxInt8), math.MaxInt8)
+			leanings[node] = leaning{int8(clipped), uint8(min(echo, math.MaxUint8) * oneIf(clipped == value))}
 		}
 	})
 }

@@ -93,6 +93,20 @@ func TestSearchIsNoWorseThanThePlantedBlocks(t *testing.T) {
 	}
 }
 
+func TestSearchFindsASmallBlockOfASparseGraph(t *testing.T) {
+	rates := make([][]float64, 5)
+	for r := range rates {
+		rates[r] = slices.Repeat([]float64{3.0 / 4000}, 5)
+		rates[r][r] = 40.0 / 4000
+	}
+	for seed := range uint64(10) {
+		m := planted.Model{Blocks: planted.Shuffled(seed, 1200, 1000, 800, 600, 400), Rates: planted.Matrix(rates, false)}
+		if got := search(t, m.Graph(seed), Model{}, Settings{}).Count; got != 5 {
+			t.Errorf("seed %d: %d blocks", seed, got)
+		}
+	}
+}
+
 func TestSearchFindsTheBestPartitionOfASmallGraph(t *testing.T) {
 	g := cliques(t, 2, 6, true)
 	for _, structure := range []Structure{DegreeCorrected, Plain, Assortative} {

@@ -17,16 +17,19 @@ const (
 	byDegree                    // takes the hubs: finds cores and their leaves
 )
 
+// fewBlocks is a number of blocks below which each split matters much.
+const fewBlocks = 20
+
 // tries counts the splits of one seeding, and those that paid.
 type tries struct{ made, paid float64 }
 
 func (t tries) success() float64 { return (t.paid + 0.5) / (t.made + 1) }
 
 // seedHalves gives about half of each splitting block's nodes to its sibling.
-func (s *searcher) seedHalves(sibling []int32, blocks []block) []seeding {
+func (s *searcher) seedHalves(sibling []int32, blocks []block, bold bool) []seeding {
 	byBlock, stream, labels := s.roster(), s.nextStream(), slices.Clone(s.labels)
-	seedings, diffused := make([]seeding, len(s.blocks)), s.planDiffusion(sibling, blocks)
-	var leanings []int8
+	seedings, diffused := make([]seeding, len(s.blocks)), s.planDiffusion(sibling, blocks, bold)
+	var leanings []leaning
 	if slices.Contains(diffused, true) {
 		leanings = s.diffuse(diffused)
 	}
@@ -43,7 +46,7 @@ func (s *searcher) seedHalves(sibling []int32, blocks []block) []seeding {
 			seedings[r], w.choice = byDiffusion, resized(w.choice, len(members))
 			chosen = w.choice
 			for i, node := range members {
-				chosen[i] = int32(oneIf(leanings[node] > 0))
+				chosen[i] = int32(oneIf(leanings[node].value > 0))
 			}
 		default:
 			seedings[r] = s.chooseSeeding(int32(r), &stream)
@@ -60,12 +63,12 @@ func (s *searcher) seedHalves(sibling []int32, blocks []block) []seeding {
 
 // planDiffusion marks the blocks to seed by diffusion: large ones at every other
 // try, and always those too large to copy.
-func (s *searcher) planDiffusion(sibling []int32, blocks []block) []bool {
+func (s *searcher) planDiffusion(sibling []int32, blocks []block, bold bool) []bool {
 	const mostEndsToCopy = 1 << 22
 	marked := make([]bool, len(s.blocks))
 	if s.roomy() && s.wiring != uniform && s.wiring != unobserved {
 		for r, b := range blocks[:len(marked)] {
-			itsTurn := (int(b.failures)+oneIf(s.clustered))%2 == 0
+			itsTurn := (int(b.failures)+oneIf(s.clustered))%2 == 0 || bold && s.clustered
 			marked[r] = sibling[r] >= 0 && (itsTurn || int(b.ends[0])+int(b.ends[1]) > mostEndsToCopy)
 		}
 	}
@@ -92,7 +95,6 @@ func (s *searcher) chooseSeeding(r int32, stream *random.Stream) seeding {
 		return byEdges
 	}
 	// While blocks are few, an early split by degree traps the hubs together.
-	const fewBlocks = 20
 	b := &s.blocks[r]
 	hubs, others := s.hubSplits.success(), s.otherSplits.success()
 	if (b.failures > 0 || s.occupied > fewBlocks) && stream.Float64()*(hubs+others) < hubs {

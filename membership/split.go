@@ -27,9 +27,13 @@ func (s *searcher) split(bold bool) (kept int, decisive bool) {
 	if len(blocks) == parents {
 		return 0, false
 	}
-	seedings := s.seedHalves(sibling, blocks)
+	seedings := s.seedHalves(sibling, blocks, bold)
 	price := s.blockPrice()
-	for range siblingSweeps {
+	sweeps := siblingSweeps
+	if bold && parents < fewBlocks/2 {
+		sweeps *= 4 // a small block within a large one emerges slowly
+	}
+	for range sweeps {
 		if gain, _ := s.sweepNodes(sweep{sibling: sibling}); gain < siblingSweepWorthwhile*price*float64(len(blocks)-parents) {
 			break
 		}
@@ -38,9 +42,7 @@ func (s *searcher) split(bold bool) (kept int, decisive bool) {
 		s.observe(s.occupied, s.cost())
 	}
 	excuse := excusedLoss * price
-	if s.target != (target{}) {
-		excuse = price // the number of blocks will be the same in the end
-	} else if bold {
+	if bold {
 		excuse = boldLoss * price
 	}
 	m, w := s.newMerger(), s.workers[0]

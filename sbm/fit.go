@@ -117,6 +117,11 @@ func (f *fitter) runChain(ctx context.Context, number int) (*chain, error) {
 	if err != nil {
 		return nil, err
 	}
+	if start != nil && model.Values == nil {
+		if found, err = f.searchFromFaint(ctx, model, settings, found, start); err != nil {
+			return nil, err
+		}
+	}
 	c := &chain{found: found, faint: start != nil && start.Count >= found.Count}
 	if !c.faint {
 		start = &found.Partition
@@ -137,6 +142,23 @@ func (f *fitter) runChain(ctx context.Context, number int) (*chain, error) {
 	c.blocks, c.pairs, c.bernoulli = start.Count, network.Pairs().Pairs, network.Bernoulli()
 	c.memberships = collectMemberships(f.graph.NodeCount(), network.Probabilities)
 	return c, ctx.Err()
+}
+
+// searchFromFaint searches again from faint blocks, which may shorten the
+// description although no split from fewer blocks does. It returns the shorter.
+func (f *fitter) searchFromFaint(ctx context.Context, model membership.Model, settings membership.Settings,
+	first *membership.Found, start *membership.Partition,
+) (*membership.Found, error) {
+	settings.Start = start.Blocks
+	second, err := membership.Search(ctx, f.graph, model, settings)
+	if err != nil {
+		return nil, err
+	}
+	if second.DescriptionLength >= first.DescriptionLength || second.Count > start.Count {
+		return first, nil
+	}
+	second.Steps = append(first.Steps, second.Steps...)
+	return second, nil
 }
 
 func (f *fitter) searchSettings(number int) (membership.Settings, error) {
