@@ -25,7 +25,7 @@ func (s *searcher) improve() {
 		if stalls > 0 && stalls%2 == 0 && s.spareCycles() > 0 {
 			s.shake()
 		}
-		kept, decisive := s.split(stalls%2 == 1)
+		kept, decisive := s.split(stalls)
 		if kept == 0 && stalls > 0 && s.roomy() {
 			stalls++ // the nodes have settled already
 			continue
@@ -89,7 +89,7 @@ func (s *searcher) shake() {
 	for r := range s.blocks {
 		s.blocks[r].failures = 0
 	}
-	kept, _ := s.split(true)
+	kept, _ := s.split(1)
 	s.polish(kept)
 }
 

@@ -21,10 +21,18 @@ type leaning struct {
 // faint splits of large blocks, where greedy moves from a rough seed freeze.
 // Each node discounts the echo of its own leaning, which on a sparse graph
 // would otherwise drown the pattern.
-func (s *searcher) diffuse(marked []bool) []leaning {
+func (s *searcher) diffuse(marked []bool, thorough bool) []leaning {
 	const tasks = 32
 	leanings, earlier, averages := make([]leaning, s.nodes), make([]leaning, s.nodes), make([]float32, s.nodes)
-	stream, steps := s.nextStream(), s.diffusionSteps(marked)
+	stream, steps := s.nextStream(), 0
+	for r, b := range s.blocks {
+		if marked[r] { // a pattern starts as one part in √n
+			steps = max(steps, int(0.9*entropy.Log(int(b.size))))
+		}
+	}
+	if thorough {
+		steps *= 3
+	}
 	chunk, blocks := (s.nodes+tasks-1)/tasks, len(s.blocks)
 	parts, whole := make([]moments, tasks*blocks), make([]moments, blocks)
 	for step := 0; step <= steps && !s.stopped(); step++ {
@@ -53,19 +61,6 @@ func (s *searcher) diffuse(marked []bool) []leaning {
 		s.standardise(leanings, averages, whole, chunk, step > 0)
 	}
 	return leanings
-}
-
-// diffusionSteps is enough for a clear pattern, which starts as one part in √n,
-// to take over. While blocks are few, a second try looks for fainter ones.
-func (s *searcher) diffusionSteps(marked []bool) (steps int) {
-	const stepsPerLogNode = 0.9
-	for r, b := range s.blocks {
-		if marked[r] {
-			thorough := s.occupied < fewBlocks && b.failures > 0
-			steps = max(steps, int(stepsPerLogNode*entropy.Log(int(b.size)))<<oneIf(thorough))
-		}
-	}
-	return steps
 }
 
 // heard sums the neighbours' leanings, less the echo of the node's own earlier one.

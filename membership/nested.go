@@ -91,7 +91,7 @@ func (s *searcher) improveUpper(tolerance float64, spareCycles int) {
 	const fewNodes = 24
 	for stalls := 0; stalls <= spareCycles*oneIf(s.nodes < fewNodes) && !s.stopped(); {
 		before := s.occupied
-		s.split(stalls%2 == 1)
+		s.split(stalls)
 		s.wakeAll()
 		s.sweepNodes(sweep{temperature: 0.5})
 		s.sweepNodes(sweep{})

@@ -26,12 +26,12 @@ type tries struct{ made, paid float64 }
 func (t tries) success() float64 { return (t.paid + 0.5) / (t.made + 1) }
 
 // seedHalves gives about half of each splitting block's nodes to its sibling.
-func (s *searcher) seedHalves(sibling []int32, blocks []block, bold bool) []seeding {
+func (s *searcher) seedHalves(sibling []int32, blocks []block, stalls int) []seeding {
 	byBlock, stream, labels := s.roster(), s.nextStream(), slices.Clone(s.labels)
-	seedings, diffused := make([]seeding, len(s.blocks)), s.planDiffusion(sibling, blocks, bold)
+	seedings, diffused := make([]seeding, len(s.blocks)), s.planDiffusion(sibling, blocks, stalls)
 	var leanings []leaning
 	if slices.Contains(diffused, true) {
-		leanings = s.diffuse(diffused)
+		leanings = s.diffuse(diffused, s.occupied < fewBlocks && stalls > 0)
 	}
 	s.pool.Run(len(s.blocks), func(worker, r int) {
 		if sibling[r] < 0 {
@@ -63,12 +63,12 @@ func (s *searcher) seedHalves(sibling []int32, blocks []block, bold bool) []seed
 
 // planDiffusion marks the blocks to seed by diffusion: large ones at every other
 // try, and always those too large to copy.
-func (s *searcher) planDiffusion(sibling []int32, blocks []block, bold bool) []bool {
+func (s *searcher) planDiffusion(sibling []int32, blocks []block, stalls int) []bool {
 	const mostEndsToCopy = 1 << 22
 	marked := make([]bool, len(s.blocks))
 	if s.roomy() && s.wiring != uniform && s.wiring != unobserved {
 		for r, b := range blocks[:len(marked)] {
-			itsTurn := (int(b.failures)+oneIf(s.clustered))%2 == 0 || bold && s.clustered
+			itsTurn := (int(b.failures)+oneIf(s.clustered))%2 == 0 && stalls == 0 || stalls%2 == 1
 			marked[r] = sibling[r] >= 0 && (itsTurn || int(b.ends[0])+int(b.ends[1]) > mostEndsToCopy)
 		}
 	}

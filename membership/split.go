@@ -19,15 +19,17 @@ const (
 
 // split cuts every block that may still hide structure in two, all at once:
 // where blocks have roles, one block's split pays only if its partners split
-// too. It then undoes the splits that are far from paying, fewer of them if
-// bold. It returns the number kept, and whether any paid several times over.
-func (s *searcher) split(bold bool) (kept int, decisive bool) {
+// too. It then undoes the splits that are far from paying, and tries harder
+// after an odd number of stalled cycles. It returns the number of splits kept,
+// and whether any paid several times over.
+func (s *searcher) split(stalls int) (kept int, decisive bool) {
+	bold := stalls%2 == 1
 	parents, surplus := len(s.blocks), s.surplus()
 	blocks, sibling := s.planSplits(surplus)
 	if len(blocks) == parents {
 		return 0, false
 	}
-	seedings := s.seedHalves(sibling, blocks, bold)
+	seedings := s.seedHalves(sibling, blocks, stalls)
 	price := s.blockPrice()
 	sweeps := siblingSweeps
 	if bold && parents < fewBlocks/2 {
