@@ -8,6 +8,7 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/prose"
 )
 
 // sortedRows is an edge list in which the rows of each unordered pair stand
@@ -130,7 +131,7 @@ func (j *job) chooseDirection(l *listing, c census) (isDirected, mirrored bool, 
 	if l.mustMirror && c.pairs > 0 && !mirrored {
 		return false, false, errors.New("the format lists each edge at both its ends with one weight, and this file does not")
 	}
-	reason := fmt.Sprintf("%d of %s are listed both ways", c.bothWays, counted(c.pairs, "pair"))
+	reason := fmt.Sprintf("%d of %s are listed both ways", c.bothWays, prose.Count(c.pairs, "pair"))
 	switch {
 	case j.Directed || j.Undirected:
 		isDirected, reason = j.Directed, ""

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/prose"
 )
 
 // direction is what a file declares of an edge or a graph.
@@ -92,7 +93,7 @@ const (
 // checkClaim refuses a number of nodes that would cost far more than the file does.
 func checkClaim(line, nodes, lines int) error {
 	if int64(nodes) > freeNodes+nodesPerLine*int64(lines) {
-		return errorAt(line, "the header claims %d nodes, far more than the file's %s can describe", nodes, counted(lines, "line"))
+		return errorAt(line, "the header claims %d nodes, far more than the file's %s can describe", nodes, prose.Count(lines, "line"))
 	}
 	return nil
 }
@@ -215,7 +216,7 @@ func (j *job) unifyDirections(l *listing, list *graph.EdgeList) {
 	if l.declared = directed; counts[undirected] == 0 || j.Undirected {
 		return
 	}
-	j.note("The file mixes directed edges with %s, which now go both ways (--undirected).", counted(counts[undirected], "undirected one"))
+	j.note("The file mixes directed edges with %s, which now go both ways (--undirected).", prose.Count(counts[undirected], "undirected one"))
 	columns := columnsOf(list)
 	for i, d := range l.directions {
 		if e := list.Edges[i]; d == undirected && e.From != e.To {

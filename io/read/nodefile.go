@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/prose"
 )
 
 // nodeIndex finds a listing's nodes by side and name.
@@ -73,6 +74,6 @@ func (j *job) addNodeFile(ctx context.Context, l *listing) error {
 		}
 		l.attributes = append(l.attributes, graph.Attribute{Name: column.Name, Texts: texts})
 	}
-	j.note("%s adds %s and %s (--nodes).", table.file, counted(len(l.names)-before, "isolated node"), counted(len(table.columns), "attribute"))
+	j.note("%s adds %s and %s (--nodes).", table.file, prose.Count(len(l.names)-before, "isolated node"), prose.Count(len(table.columns), "attribute"))
 	return nil
 }

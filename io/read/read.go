@@ -182,11 +182,3 @@ func blame(file string, err error) error {
 	}
 	return &Error{File: file, Err: err}
 }
-
-// counted writes a count with its noun, as in "1 pair" and "2 pairs".
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/prose"
 )
 
 // repeatRule says what becomes of the rows of one edge.
@@ -54,7 +55,7 @@ func (j *job) merge(l *listing, list *graph.EdgeList) error {
 	flattened := j.Undirected && l.declared != undirected && !m.mirrored && c.bothWays > 0 && isStray(rows-edges-c.bothWays, edges)
 	if flattened && isBare(list.Values) && j.Repeats != "keep" && j.Repeats != "sum" {
 		m.rule = dropRepeats
-		j.note("Found %s listed both ways: each is one edge (--repeats sum counts the ways, --repeats keep keeps them).", counted(c.bothWays, "pair"))
+		j.note("Found %s listed both ways: each is one edge (--repeats sum counts the ways, --repeats keep keeps them).", prose.Count(c.bothWays, "pair"))
 	} else if rows > edges {
 		m.rule = j.chooseRule(list.Values, rows-edges, edges)
 	}
@@ -97,7 +98,7 @@ func closeGaps[T any](items []T, starts, ends []int) []T {
 
 func (j *job) chooseRule(values *graph.Column, extra, edges int) repeatRule {
 	choose := func(rule repeatRule, outcome string) repeatRule {
-		j.note("Found %s of a pair listed before: %s.", counted(extra, "repeat"), outcome)
+		j.note("Found %s of a pair listed before: %s.", prose.Count(extra, "repeat"), outcome)
 		return rule
 	}
 	stray := isStray(extra, edges) && j.Repeats != "sum"

@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/netfit/netfit/internal/prose"
 )
 
 const (
@@ -105,7 +107,7 @@ func (j *job) findHeader(t *table, best trial, head block) error {
 	t.first, t.rows = rows[start], rows[start:]
 	t.remarks = string(head.text[:len(head.text)-len(t.first.from.text)])
 	if titles := slices.DeleteFunc(slices.Clone(rows[:start]), func(r row) bool { return r.marked }); len(titles) > 0 {
-		j.note("Skipped %s above the table as a title, starting with %.60q.", counted(len(titles), "line"), titles[0].line())
+		j.note("Skipped %s above the table as a title, starting with %.60q.", prose.Count(len(titles), "line"), titles[0].line())
 	}
 	t.rows = slices.DeleteFunc(slices.Clone(t.rows[1:]), func(r row) bool { return r.marked })
 	named := j.namesColumn(t.first)

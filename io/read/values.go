@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/prose"
 )
 
 // findColumn returns the column that a flag gives by name or number.
@@ -18,7 +19,7 @@ func findColumn(names []string, flag, wanted string) (int, error) {
 		return n - 1, nil
 	}
 	if strings.Join(names, "") == "" {
-		return 0, fmt.Errorf("--%s %q matches nothing: there are %s, without names", flag, wanted, counted(len(names), "column"))
+		return 0, fmt.Errorf("--%s %q matches nothing: there are %s, without names", flag, wanted, prose.Count(len(names), "column"))
 	}
 	return 0, fmt.Errorf("--%s %q is not among the columns %.60q", flag, wanted, names[:min(len(names), 30)])
 }
@@ -119,7 +120,7 @@ func (j *job) readValues(l *listing) (*graph.Column, error) {
 	}
 	j.note("Edge values are from %q (--weight names another column, or none).", c.name)
 	if r.missing > 0 {
-		j.note("The value is unknown for %s.", counted(r.missing, "row"))
+		j.note("The value is unknown for %s.", prose.Count(r.missing, "row"))
 	}
 	return values, nil
 }
