@@ -23,10 +23,16 @@ func (r *Result) twinModel(options TwinOptions) planted.Model {
 		}
 	}
 	cells := newTwinCells(m, r.Blocks)
+	reversed := make([]bool, r.Blocks) // blocks whose floor rates would send edges the wrong way
+	if runsOneWay(g) {
+		for _, block := range r.Block[m.FirstSide:] {
+			reversed[block] = true
+		}
+	}
 	for _, pair := range r.Pairs {
 		rate := planted.Rate{From: int32(pair.From), To: int32(pair.To), Value: pair.Value}
 		switch {
-		case pair.Parameter != affinityName && pair.Parameter != probabilityName:
+		case pair.Parameter != affinityName && pair.Parameter != probabilityName, reversed[pair.From]:
 			continue
 		case pair.Parameter == probabilityName && m.Repeats: // a probability near 1 no longer tells the number of edges
 			rate.Value = float64(pair.Edges) / max(1, cells.of(rate))

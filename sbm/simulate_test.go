@@ -125,3 +125,14 @@ func TestTwinKeepsTheEffectOfACovariate(t *testing.T) {
 		t.Errorf("the slope is %v, want 2", slope)
 	}
 }
+
+func TestTwinOfAOneWayGraphRunsOneWay(t *testing.T) {
+	s := must(sbm.Generate(t.Context(), sbm.Planted{Shape: sbm.BipartiteShape, Nodes: 200, Blocks: 2, Degree: 8}))
+	s.Directed = true
+	_, twin := fitAndTwin(t, s, sbm.Options{Structure: sbm.Plain, SideBlocks: [2]int{10, 10}})
+	for _, edge := range twin.Edges() {
+		if twin.Side(int(edge.From)) != 0 {
+			t.Fatalf("%v runs from the second side", edge)
+		}
+	}
+}
