@@ -70,7 +70,7 @@ func Compare(ctx context.Context, g *graph.Graph, options Options) (*Comparison,
 		}
 		comparison.Models = append(comparison.Models, comparedModel(fit))
 	}
-	comparison.rank()
+	comparison.rank(g)
 	return comparison, nil
 }
 
@@ -88,12 +88,12 @@ func rivalsOf(structure Structure, g *graph.Graph) (rivals []ComparedModel, left
 	}
 	rivals = []ComparedModel{{Structure: DegreeCorrected, Nested: true}, {Structure: Plain}, {Structure: Plain, Nested: true}}
 	if g.Directed() || g.Bipartite() {
-		return rivals, []string{"The assortative model is left out: it is for undirected graphs with one kind of node."}
+		return rivals, []string{"The assortative model is left out: it suits undirected graphs with one kind of node."}
 	}
 	return append(rivals, ComparedModel{Structure: Assortative}), nil
 }
 
-func (c *Comparison) rank() {
+func (c *Comparison) rank(g *graph.Graph) {
 	// Ties that rounding alone breaks go to the simpler model, which was fitted first.
 	slices.SortStableFunc(c.Models, func(a, b ComparedModel) int {
 		return cmp.Compare(float32(a.DescriptionLength), float32(b.DescriptionLength))
@@ -105,8 +105,12 @@ func (c *Comparison) rank() {
 	switch next := c.Models[min(1, len(c.Models)-1)]; {
 	case len(c.Models) == 1:
 		c.Verdict = fmt.Sprintf("No other model codes the same data as the %s one.", best.Name())
-	case best.Blocks == 1:
-		c.Verdict = fmt.Sprintf("The shortest description, the %s model's, has a single block: the data give no reason to divide the nodes.", best.Name())
+	case best.Blocks == fewestBlocks(g):
+		blocks := "a single block"
+		if g.Bipartite() {
+			blocks += " for each side"
+		}
+		c.Verdict = fmt.Sprintf("The shortest description, the %s model's, has %s: the data give no reason to divide the nodes.", best.Name(), blocks)
 	case next.Excess < decisiveNats:
 		c.Verdict = fmt.Sprintf("The %s model is shortest, but by %.1f nats, too few to rule out the %s model.", best.Name(), next.Excess, next.Name())
 	default:

@@ -21,7 +21,8 @@ func TestComparePrefersTheModelThatMadeTheGraph(t *testing.T) {
 		"directed and uneven": {
 			planted.Spec{Shape: planted.Roles, Blocks: 30, Noise: 0.1, Tail: 1.8, Directed: true}, 4, sbm.DegreeCorrected, "degree-corrected model",
 		},
-		"random": {planted.Spec{Blocks: 1, Noise: 1}, 5, sbm.Plain, "single block"},
+		"random with sides": {planted.Spec{Shape: planted.Bipartite, Blocks: 2, Noise: 1}, 4, sbm.Plain, "single block for each side"},
+		"random":            {planted.Spec{Blocks: 1, Noise: 1}, 5, sbm.Plain, "single block"},
 	} {
 		c.spec.Nodes, c.spec.Degree, c.spec.Seed = 600, 16, 1
 		g, _ := c.spec.Graph()

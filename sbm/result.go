@@ -68,6 +68,17 @@ func (r *Result) Sizes() []int {
 	return sizes
 }
 
+// Divided reports whether there is more than one block, or in a bipartite graph
+// more than one for each side.
+func (r *Result) Divided() bool { return r.Blocks > fewestBlocks(r.Graph) }
+
+func fewestBlocks(g *graph.Graph) int {
+	if g.Bipartite() {
+		return 2
+	}
+	return 1
+}
+
 // Communities returns the nodes of each block, in the form of gonum's community
 // package. A graph that came from gonum gets its own nodes back.
 func (r *Result) Communities() [][]gonum.Node {

@@ -54,6 +54,9 @@ func hierarchyOf(g *graph.Graph, levels [][]int32) (membership.Partition, error)
 			return partition, fmt.Errorf("node %q has no block", g.Name(unlabelled))
 		}
 		if level == 0 {
+			if g.Bipartite() {
+				groups, count = partedBySide(g, groups)
+			}
 			partition.Blocks, partition.Count = groups, count
 		} else {
 			parents, stray := parentsOf(below, groupsBelow, groups)
@@ -67,6 +70,15 @@ func hierarchyOf(g *graph.Graph, levels [][]int32) (membership.Partition, error)
 		below, groupsBelow = groups, count
 	}
 	return partition, nil
+}
+
+// partedBySide makes two blocks of a label that both sides use, since no block mixes them.
+func partedBySide(g *graph.Graph, blocks []int32) (parted []int32, count int) {
+	for node, block := range blocks {
+		blocks[node] = 2*block + int32(g.Side(node))
+	}
+	parted, count, _ = denseLabels(blocks)
+	return parted, count
 }
 
 // denseLabels numbers labels from 0 in order of appearance. It stops at the

@@ -17,7 +17,7 @@ func (j *fitJob) summarise() {
 	say(c, "Found %s with the %s model.", findings.BlockSizes(fit), modelName(fit.Options))
 	length := fmt.Sprintf("Description length: %.2f nats. Between fits of the same data, shorter is better.", fit.DescriptionLength)
 	sayNotes(c, slices.Concat(findings.Model(fit), []string{length}, fit.Notes, j.advice()))
-	if fit.Blocks > 1 {
+	if fit.Divided() {
 		say(c, "%s", findings.Certainty(fit))
 	}
 	if j.holdout != nil {
@@ -48,8 +48,12 @@ func (j *fitJob) advice() []string {
 	hasLimit := !options.Nested && canNest(options.Structure)
 	switch {
 	case j.c.IsSet("blocks") || j.c.IsSet("fixed") || fit.CutShort:
-	case fit.Blocks == 1:
-		tries := []string{"-k 2 to force a split", "--effort 4 to search harder"}
+	case !fit.Divided():
+		outcome, split := "One block", "-k 2"
+		if g.Bipartite() {
+			outcome, split = "One block for each side", "-k 2,2"
+		}
+		tries := []string{split + " to force a split", "--effort 4 to search harder"}
 		if hasLimit {
 			tries = append([]string{"--nested, which can see smaller blocks"}, tries...)
 		}
@@ -57,7 +61,7 @@ func (j *fitJob) advice() []string {
 			tries = append([]string{"--structure assortative, which needs less evidence to find communities"}, tries...)
 		}
 		return []string{
-			"One block means that no division of the nodes stands out from chance under this model: there may be none, or too few edges to show it.",
+			outcome + " means that no division of the nodes stands out from chance under this model: there may be none, or too few edges to show it.",
 			"Try " + strings.Join(tries, "; ") + ".",
 		}
 	case hasLimit && nearResolutionLimit(fit.Blocks, g.NodeCount()):

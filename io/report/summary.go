@@ -33,7 +33,7 @@ func summarise(r *sbm.Result, blocks []block, opts Options) string {
 	}
 	paragraph("found", blockMeaning(r), "netfit found "+findings.BlockSizes(r)+".", kindCounts(r, blocks), innerShare(r, blocks))
 	paragraph("found", findings.Model(r)...)
-	if r.Blocks > 1 {
+	if r.Divided() {
 		paragraph("found", findings.Certainty(r))
 	}
 	paragraph("found", slices.Concat(r.Notes, opts.Notes)...)
