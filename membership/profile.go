@@ -33,6 +33,7 @@ type gatherer struct {
 	touched     []int32
 	used        int
 	classCounts []int32
+	prefetched  int   // keeps the compiler from dropping prefetch's loads
 	inner       int32 // a spare block, to which edges inside the set are counted
 }
 
@@ -52,6 +53,30 @@ func (g *gatherer) reserve(blocks int) {
 	g.touched = make([]int32, columns+1)
 	g.links = make([]tally, awayLinks+columns)
 	g.sums = make([]float64, (awayLinks+columns)*g.net.width)
+}
+
+// prefetchBatch is how many nodes are worth prefetching at once.
+const prefetchBatch = 32
+
+// prefetch draws the labels of some nodes' neighbours into cache. Its loads
+// overlap, where those of a count wait for each other.
+func (g *gatherer) prefetch(nodes []int32, labels []uint16) {
+	const cachedNodes = 1 << 18
+	if len(labels) < cachedNodes {
+		return
+	}
+	sum := 0
+	for _, node := range nodes {
+		if neighbours := g.net.Of(int(node)); len(neighbours) > 0 {
+			sum += int(neighbours[0] + neighbours[len(neighbours)-1])
+		}
+	}
+	for _, node := range nodes {
+		for _, neighbour := range g.net.Of(int(node)) {
+			sum += int(labels[neighbour])
+		}
+	}
+	g.prefetched = sum
 }
 
 // gather returns the profile of one node.
@@ -74,7 +99,10 @@ func (g *gatherer) gatherGroup(members []int32, labels []uint16, groupOf []int32
 	net := g.net
 	degrees, classes := resized(g.degrees, net.classes+1), 0
 	g.size, g.ends = int32(len(members)), [2]int32{}
-	for _, node := range members {
+	for i, node := range members {
+		if i%prefetchBatch == 0 && groupOf == nil {
+			g.prefetch(members[i:min(i+prefetchBatch, len(members))], labels)
+		}
 		for direction := range net.directions() {
 			from, to := net.span(node, direction)
 			g.ends[direction] += g.count(node, from, to, direction, labels, groupOf)

@@ -2,6 +2,7 @@ package membership
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/netfit/netfit/internal/kernel"
@@ -85,8 +86,13 @@ func (s *searcher) run(sw *sweep, units []int32) (gain float64, moves int) {
 			c := &s.chunks[task]
 			c.proposals = c.proposals[:0]
 			c.empty()
-			for _, unit := range round[task*len(round)/chunksPerRound : (task+1)*len(round)/chunksPerRound] {
-				s.propose(sw, s.workers[worker], unit, c)
+			for batch := range slices.Chunk(round[task*len(round)/chunksPerRound:(task+1)*len(round)/chunksPerRound], prefetchBatch) {
+				if sw.groups == nil {
+					s.workers[worker].prefetch(batch, s.labels)
+				}
+				for _, unit := range batch {
+					s.propose(sw, s.workers[worker], unit, c)
+				}
 			}
 		})
 		for task := range s.chunks {

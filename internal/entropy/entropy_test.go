@@ -13,6 +13,14 @@ func logOf(x *big.Int) float64 {
 	return math.Log(m) + float64(exponent)*math.Ln2
 }
 
+func TestLogMatchesTheLibrary(t *testing.T) {
+	for n := 1; n < 1<<60; n += 1 + n/7 {
+		if got, want := Log(n), math.Log(float64(n)); math.Abs(got-want) > 1e-15*want {
+			t.Errorf("ln %d = %v, want %v", n, got, want)
+		}
+	}
+}
+
 func TestBinomialsMatchExactIntegers(t *testing.T) {
 	for _, c := range [][2]int{{1, 0}, {10, 3}, {16383, 8000}, {16384, 2}, {90_000, 700}, {1 << 24, 1}, {1 << 40, 50}, {1 << 30, 1 << 30}} {
 		want := logOf(new(big.Int).Binomial(int64(c[0]), int64(c[1])))
