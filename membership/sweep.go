@@ -28,8 +28,8 @@ const (
 )
 
 const (
-	searchRounds   = 12
-	smallestRound  = 128
+	searchRounds   = 8
+	smallestRound  = 512
 	largestRound   = 4096
 	chunksPerRound = 8
 	// smallestGain keeps rounding error from passing for a gain.

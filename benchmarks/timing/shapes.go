@@ -68,7 +68,7 @@ func (b *bench) shapes() error {
 		if err != nil {
 			return err
 		}
-		usual, err := b.timeTwin(awkward)
+		usual, err := b.timeTwin(awkward, s.flags)
 		if err != nil {
 			return err
 		}
@@ -78,24 +78,15 @@ func (b *bench) shapes() error {
 	return nil
 }
 
-// timeTwin fits a planted graph with the same nodes, edges and blocks, with the
-// number of blocks given and chosen. Either may be slow for reasons of its own,
-// so the quicker one is the yardstick.
-func (b *bench) timeTwin(awkward fitted) (fitted, error) {
+// timeTwin fits a planted graph with the same nodes, edges and blocks, under the same flags.
+func (b *bench) timeTwin(awkward fitted, flags []string) (fitted, error) {
 	twin := b.communities(awkward.Edges)
 	twin.Nodes, twin.Blocks, twin.Degree = awkward.Nodes, awkward.Blocks, 2*float64(awkward.Edges)/float64(awkward.Nodes)
+	twin.Noise = 0.02 // so that blocks are clear even at low degree: faint ones take far longer
 	twin.Seed++
 	path, err := b.writePlanted(twin)
 	if err != nil {
 		return fitted{}, err
 	}
-	given, err := b.timeFit(path, "-k", strconv.Itoa(twin.Blocks))
-	if err != nil {
-		return given, err
-	}
-	chosen, err := b.timeFit(path)
-	if given.seconds < chosen.seconds {
-		return given, err
-	}
-	return chosen, err
+	return b.timeFit(path, flags...)
 }
