@@ -30,3 +30,11 @@ func (g *Graph) WithoutValues() *Graph {
 	bare.values, bare.covariates, bare.adjacency.Edges = nil, nil, nil
 	return &bare
 }
+
+// WithNumbers returns the graph, which must have values, with other numbers
+// for them: one for each edge. It shares g's memory and the numbers.
+func (g *Graph) WithNumbers(numbers []float64) *Graph {
+	changed, values := *g, *g.values
+	values.Numbers, changed.values = numbers, &values
+	return &changed
+}

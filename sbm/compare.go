@@ -57,7 +57,7 @@ func Compare(ctx context.Context, g *graph.Graph, options Options) (*Comparison,
 	}
 	comparison := &Comparison{Models: []ComparedModel{comparedModel(first)}}
 	if first.Values != nil {
-		options.Values = first.Values.Family
+		g, options.Values = first.Graph, first.Values.Family // with the same values unknown
 		comparison.Notes = append(comparison.Notes, fmt.Sprintf("Every model codes the edge values as %s.", options.Values))
 	}
 	rivals, leftOut := rivalsOf(first.Options.Structure, g)

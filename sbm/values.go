@@ -119,6 +119,9 @@ func (v *valueFit) readColumn(options *Options) error {
 			v.dropZeros()
 		}
 	}
+	if options.Values == AutoValues && values.Levels == nil {
+		v.dropWildValues()
+	}
 	numbers, err := v.usableValues()
 	if err != nil {
 		return err

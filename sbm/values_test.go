@@ -214,6 +214,20 @@ func TestZerosAreNoEdgeAndUnknownValuesAreEdges(t *testing.T) {
 	}
 }
 
+func TestAFewWildValuesDoNotHideTheBlocks(t *testing.T) {
+	v := plantValues(valueCase("gaussian"), 150, 60, 1, 1)
+	if clean := v.fit(t, sbm.Options{}); clean.Blocks != 3 || hasNote(clean, "far from the rest") {
+		t.Fatalf("clean values gave %d blocks, with %q", clean.Blocks, clean.Notes)
+	}
+	copy(v.Values.Numbers, []float64{-999, 1e6, -999})
+	if got := v.fit(t, sbm.Options{}); got.Blocks != 3 || got.Values.Family != "gaussian" || !hasNote(got, "3 edges") {
+		t.Errorf("%d blocks under %s, with %q", got.Blocks, got.Values.Family, got.Notes)
+	}
+	if named := v.fit(t, sbm.Options{Values: "gaussian"}); hasNote(named, "far from the rest") {
+		t.Errorf("a named family left values out: %q", named.Notes)
+	}
+}
+
 func TestListingEveryPairDefaultsToStructureNone(t *testing.T) {
 	square := []graph.Edge{{From: 0, To: 2}, {From: 0, To: 3}, {From: 1, To: 2}, {From: 1, To: 3}}
 	with := func(more ...graph.Edge) []graph.Edge { return slices.Concat(square, more) }
