@@ -67,7 +67,7 @@ func (s *searcher) patience() int {
 // spareCycles is how many more tries are due to a high effort, or to a graph so
 // small that they cost next to nothing.
 func (s *searcher) spareCycles() int {
-	const spareVisits, mostSpare = 4000, 6
+	const spareVisits, mostSpare = 3000, 6
 	return int(min(s.effort, 1)*float64(min(spareVisits/s.nodes, mostSpare)) + 2*math.Log2(max(s.effort, 1)))
 }
 

@@ -25,6 +25,7 @@ func (p *profile) linkSums(link, width int) []float64 { return p.sums[link*width
 
 // gatherer builds profiles. Each worker has its own.
 type gatherer struct {
+	_   [cacheLinePad]byte
 	net *network
 	// The profile is overwritten by the next gather.
 	profile
@@ -38,7 +39,7 @@ type gatherer struct {
 }
 
 func newGatherer(net *network) *gatherer {
-	return &gatherer{net: net, classCounts: make([]int32, net.classes)}
+	return &gatherer{net: net, classCounts: private[int32](net.classes), profile: profile{degrees: private[tally](net.classes + 2)}}
 }
 
 // reserve makes room for labels below blocks.
@@ -48,11 +49,11 @@ func (g *gatherer) reserve(blocks int) {
 	}
 	g.inner = int32(blocks)
 	columns := (blocks + 1) << g.net.shift
-	g.counts = make([]int32, columns)
-	g.columnSums = make([]float64, columns*g.net.width)
-	g.touched = make([]int32, columns+1)
-	g.links = make([]tally, awayLinks+columns)
-	g.sums = make([]float64, (awayLinks+columns)*g.net.width)
+	g.counts = private[int32](columns)
+	g.columnSums = private[float64](columns * g.net.width)
+	g.touched = private[int32](columns + 1)
+	g.links = private[tally](awayLinks + columns)
+	g.sums = private[float64]((awayLinks + columns) * g.net.width)
 }
 
 // prefetchBatch is how many nodes are worth prefetching at once.
@@ -140,13 +141,7 @@ func (g *gatherer) count(node int32, from, to uint32, direction int, labels []ui
 	ends = int32(len(neighbours))
 	switch bare := net.repeats == nil && net.observations == nil; {
 	case bare && groupOf == nil:
-		for _, neighbour := range neighbours {
-			if neighbour == node {
-				add(inner, 1)
-			} else {
-				add(int32(labels[neighbour]), 1)
-			}
-		}
+		used = countLabels(counts[direction:], touched, used, neighbours, labels, node, inner, shift, int32(direction))
 	case bare:
 		group := groupOf[node]
 		for _, neighbour := range neighbours {
@@ -234,3 +229,21 @@ func (s *shelf) keep(p *profile) profile {
 }
 
 func (s *shelf) empty() { s.tallies, s.sums = s.tallies[:0], s.sums[:0] }
+
+// countLabels stands apart so that its loop has the registers to itself.
+//
+//go:noinline
+func countLabels(counts, touched []int32, used int, neighbours []int32, labels []uint16, node, inner int32, shift uint, direction int32) int {
+	for _, neighbour := range neighbours {
+		block := int32(labels[neighbour])
+		if neighbour == node {
+			block = inner
+		}
+		block <<= shift & 1
+		count := counts[block]
+		touched[used] = block | direction
+		used += oneIf(count == 0)
+		counts[block] = count + 1
+	}
+	return used
+}

@@ -31,7 +31,7 @@ type voter struct {
 	// cumulative holds the running sum of the choices' weights, of which the largest is 1.
 	cumulative []float32
 	decay      *decayTable
-	_          [64]byte // keeps workers off each other's cache lines
+	_          [cacheLinePad]byte
 }
 
 // decayTable holds exp(-i/stepsPerNat).
@@ -49,8 +49,9 @@ func newDecayTable() *decayTable {
 func newVoter(g *gatherer, blocks int) *voter {
 	room := kernel.Pad(blocks) + 2*kernel.Lanes
 	v := &voter{
-		gatherer: g, offered: make([]uint16, blocks, room), scores: make([]float32, kernel.Pad(blocks), room),
-		choices: make([]int32, room), cumulative: make([]float32, room), decay: newDecayTable(),
+		gatherer: g, offered: private[uint16](room)[:blocks], scores: private[float32](room)[:kernel.Pad(blocks)],
+		choices: private[int32](room), cumulative: private[float32](room), decay: newDecayTable(),
+		terms: private[kernel.Term](2 * room),
 	}
 	for block := range v.offered {
 		v.offered[block] = uint16(block)

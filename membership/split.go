@@ -86,7 +86,7 @@ func (s *searcher) triesFor(b *block) int {
 	if s.occupied < fewBlocks {
 		return splitTries + 4/s.occupied
 	}
-	return splitTries - oneIf(b.size > 4000) - oneIf(b.size > 40_000)
+	return splitTries - oneIf(b.size > 200) - oneIf(b.size > 40_000)
 }
 
 // planSplits adds a sibling for each block that is worth a try, or whose side is short of blocks.

@@ -49,11 +49,12 @@ type proposal struct {
 type chunk struct {
 	proposals []proposal
 	shelf
-	_ [64]byte // keeps workers off each other's cache lines
+	_ [cacheLinePad]byte
 }
 
 // worker is one thread's scratch space.
 type worker struct {
+	_ [cacheLinePad]byte
 	*gatherer
 	scores  []float32
 	indices []int32
@@ -66,10 +67,11 @@ type worker struct {
 }
 
 func (w *worker) reserve(blocks int) {
-	w.gatherer.reserve(blocks)
-	w.scores, w.indices = resized(w.scores, kernel.Pad(blocks)), resized(w.indices, kernel.Pad(blocks))
-	w.terms = resized(w.terms, (cap(w.links)+2)*(1+w.net.width)+w.net.classes)
-	w.sums = resized(w.sums, 2*w.net.width)
+	if w.gatherer.reserve(blocks); len(w.scores) < kernel.Pad(blocks) {
+		room := kernel.Pad(blocks)
+		w.scores, w.indices, w.sums = private[float32](room), private[int32](room), private[float64](2*w.net.width)
+		w.terms = private[kernel.Term]((awayLinks+(room+1)<<w.net.shift+2)*(1+w.net.width) + w.net.classes)
+	}
 }
 
 // run sweeps over the units, and returns the gain and the number of moves.
@@ -140,6 +142,9 @@ func (s *searcher) propose(sw *sweep, w *worker, unit int32, c *chunk) {
 	}
 	from := int32(s.labels[members[0]])
 	p := s.gatherUnit(sw, w, members)
+	if len(p.links) == awayLinks && s.isCommunity(from) && p.links[homeLink].count+p.links[homeLink+1].count > 1 {
+		return // no other block is as close to all of its neighbours
+	}
 	stream := sw.stream.Fork(uint64(unit))
 	noise := noise{s.gumbels, stream.Uint64(), float32(sw.temperature)}
 	if sw.sibling != nil {
@@ -163,6 +168,12 @@ func (s *searcher) propose(sw *sweep, w *worker, unit int32, c *chunk) {
 		best.profile = c.keep(p)
 		c.proposals = append(c.proposals, best)
 	}
+}
+
+// isCommunity reports whether a block keeps most of its edges to itself, and they are all that counts.
+func (st *state) isCommunity(r int32) bool {
+	b := &st.blocks[r]
+	return st.values == nil && st.wiring != uniform && 4*st.inner(r) > int(b.ends[0])+int(b.ends[1])
 }
 
 // settle makes a proposed move if it still pays.

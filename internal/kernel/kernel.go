@@ -31,6 +31,10 @@ func Above(dst []int32, scores []float32, floor float32) []int32 {
 	return dst[:above(dst, scores, floor)]
 }
 
+// Pause tells the processor that the caller is waiting in a loop, so that a
+// thread on the same core gets its share.
+func Pause() { pause() }
+
 func combinePortable(dst, table []float32, terms []Term) float32 {
 	clear(dst)
 	for _, term := range terms {

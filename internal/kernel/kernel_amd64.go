@@ -25,3 +25,5 @@ func combineAVX2(dst, table []float32, terms []Term) float32
 
 //go:noescape
 func aboveAVX2(dst []int32, scores []float32, floor float32) int
+
+func pause()

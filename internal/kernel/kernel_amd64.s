@@ -671,3 +671,8 @@ done:
 	VZEROUPPER
 	MOVQ BX, ret+56(FP)
 	RET
+
+// func pause()
+TEXT ·pause(SB), NOSPLIT, $0
+	PAUSE
+	RET

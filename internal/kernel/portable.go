@@ -7,3 +7,5 @@ func combine(dst, table []float32, terms []Term) float32 { return combinePortabl
 func above(dst []int32, scores []float32, floor float32) int {
 	return abovePortable(dst, scores, floor)
 }
+
+func pause() {}

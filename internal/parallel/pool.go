@@ -4,13 +4,15 @@ package parallel
 import (
 	"runtime"
 	"sync/atomic"
+
+	"github.com/netfit/netfit/internal/kernel"
 )
 
 // An idle worker polls this often before it sleeps. Rounds last tens of
 // microseconds, which is about what waking a sleeping thread costs.
 const (
-	pollsPerYield = 1 << 11
-	yieldsToSleep = 1 << 7
+	pollsPerYield = 1 << 8
+	yieldsToSleep = 1 << 6
 )
 
 // Pool is a set of workers. One goroutine at a time may use it, and a task
@@ -26,8 +28,16 @@ type Pool struct {
 type round struct {
 	do    func(worker, task int)
 	tasks int64
-	next  atomic.Int64
-	done  atomic.Int64
+	// Each worker has a share of the tasks, which it takes before it helps with
+	// the others. So it meets the same data round after round, still in its cache.
+	taken []counter
+	done  counter
+}
+
+// counter has a cache line to itself.
+type counter struct {
+	_ [56]byte
+	atomic.Int64
 }
 
 // NewPool starts a pool of at most the given number of threads, the caller's
@@ -63,7 +73,7 @@ func (p *Pool) Run(tasks int, do func(worker, task int)) {
 		}
 		return
 	}
-	r := &round{do: do, tasks: int64(tasks)}
+	r := &round{do: do, tasks: int64(tasks), taken: make([]counter, p.workers)}
 	p.current.Store(r)
 	for range p.sleepers.Load() {
 		select {
@@ -73,7 +83,7 @@ func (p *Pool) Run(tasks int, do func(worker, task int)) {
 	}
 	r.work(0)
 	for polls := 1; r.done.Load() < r.tasks; polls++ {
-		if polls%pollsPerYield == 0 {
+		if kernel.Pause(); polls%pollsPerYield == 0 {
 			runtime.Gosched()
 		}
 	}
@@ -90,9 +100,13 @@ func (p *Pool) Chunks(n, size int, do func(worker, from, to int)) {
 
 func (r *round) work(worker int) {
 	done := int64(0)
-	for task := r.next.Add(1) - 1; task < r.tasks; task = r.next.Add(1) - 1 {
-		r.do(worker, int(task))
-		done++
+	for turn := range r.taken {
+		owner, workers := int64((worker+turn)%len(r.taken)), int64(len(r.taken))
+		first, end := owner*r.tasks/workers, (owner+1)*r.tasks/workers
+		for task := first + r.taken[owner].Add(1) - 1; task < end; task = first + r.taken[owner].Add(1) - 1 {
+			r.do(worker, int(task))
+			done++
+		}
 	}
 	r.done.Add(done)
 }
@@ -109,7 +123,7 @@ func (p *Pool) serve(worker int) {
 			last, polls = r, 0
 			continue
 		}
-		if polls%pollsPerYield != 0 {
+		if kernel.Pause(); polls%pollsPerYield != 0 {
 			continue
 		}
 		if polls < pollsPerYield*yieldsToSleep {

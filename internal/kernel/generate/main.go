@@ -20,6 +20,7 @@ func main() {
 	build.ConstraintExpr("!purego")
 	combine()
 	above()
+	pause()
 	build.Generate()
 }
 
@@ -140,5 +141,11 @@ func above() {
 	build.Label("done")
 	build.VZEROUPPER()
 	build.Store(found, build.ReturnIndex(0))
+	build.RET()
+}
+
+func pause() {
+	build.TEXT("pause", build.NOSPLIT, "func()")
+	build.PAUSE()
 	build.RET()
 }
