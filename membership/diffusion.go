@@ -2,6 +2,7 @@ package membership
 
 import (
 	"math"
+	"slices"
 
 	"github.com/netfit/netfit/internal/entropy"
 )
@@ -35,6 +36,7 @@ func (s *searcher) diffuse(marked []bool, thorough bool) []leaning {
 	}
 	chunk, blocks := (s.nodes+tasks-1)/tasks, len(s.blocks)
 	parts, whole := make([]moments, tasks*blocks), make([]moments, blocks)
+	var history [][]moments
 	for step := 0; step <= steps && !s.stopped(); step++ {
 		s.pool.Chunks(s.nodes, chunk, func(_, from, to int) {
 			part, stream := make([]moments, blocks), stream.Fork(uint64(from))
@@ -59,8 +61,27 @@ func (s *searcher) diffuse(marked []bool, thorough bool) []leaning {
 		}
 		leanings, earlier = earlier, leanings
 		s.standardise(leanings, averages, whole, chunk, step > 0)
+		if history = append(history, slices.Clone(whole)); settled(history) {
+			break
+		}
 	}
 	return leanings
+}
+
+// settled reports whether a pattern has taken over in every block: neighbours
+// agree far more than they did on noise, and hardly more than two steps ago.
+func settled(history [][]moments) bool {
+	const noiseStep = 1
+	last := len(history) - 1
+	if last < noiseStep+2 {
+		return false
+	}
+	for r, now := range history[last] {
+		if now.weight > 0 && (now.variance() < 2*history[noiseStep][r].variance() || now.variance() > 1.3*history[last-2][r].variance()) {
+			return false
+		}
+	}
+	return true
 }
 
 // heard sums the neighbours' leanings, less the echo of the node's own earlier one.
@@ -85,9 +106,8 @@ func (s *searcher) standardise(leanings []leaning, averages []float32, byBlock [
 	scales := make([]struct{ mean, scale, echo float32 }, len(byBlock))
 	for r, m := range byBlock {
 		if m.weight > 0 {
-			mean := m.sum / m.weight
-			scale := float32(deviation / math.Sqrt(max(m.squares/m.weight-mean*mean, 1e-12)))
-			scales[r].mean, scales[r].scale, scales[r].echo = float32(mean), scale, 256*scale*float32(oneIf(echoes))
+			scale := float32(deviation / math.Sqrt(max(m.variance(), 1e-12)))
+			scales[r].mean, scales[r].scale, scales[r].echo = float32(m.mean()), scale, 256*scale*float32(oneIf(echoes))
 		}
 	}
 	s.pool.Chunks(s.nodes, chunk, func(_, from, to int) {
@@ -110,3 +130,7 @@ func (m *moments) add(x, weight float32) {
 func (m *moments) join(other moments) {
 	m.weight, m.sum, m.squares = m.weight+other.weight, m.sum+other.sum, m.squares+other.squares
 }
+
+func (m *moments) mean() float64 { return m.sum / m.weight }
+
+func (m *moments) variance() float64 { return m.squares/m.weight - m.mean()*m.mean() }
