@@ -46,7 +46,7 @@ func (s *searcher) improve() {
 // that the search has gained.
 func (s *searcher) tolerance() float64 {
 	share := 0.0005
-	if s.clustered {
+	if s.clustered && s.wiring != assortative {
 		share *= 10 // such graphs go on yielding small gains for hundreds of cycles
 	}
 	if s.nested {
@@ -64,11 +64,15 @@ func (s *searcher) patience() int {
 	return patience
 }
 
-// spareCycles is how many more tries are due to a high effort, or to a graph so
-// small that they cost next to nothing.
+// spareCycles is how many more tries are due to a high effort, a hard model,
+// or a graph so small that they cost next to nothing.
 func (s *searcher) spareCycles() int {
 	const spareVisits, mostSpare = 3000, 6
-	return int(min(s.effort, 1)*float64(min(spareVisits/s.nodes, mostSpare)) + 2*math.Log2(max(s.effort, 1)))
+	spare := min(spareVisits/s.nodes, mostSpare)
+	if s.wiring == assortative && !s.loose {
+		spare = max(spare, 2) // its blocks share one rate, so a bad merge is hard to undo alone
+	}
+	return int(min(s.effort, 1)*float64(spare) + 2*math.Log2(max(s.effort, 1)))
 }
 
 // roomy reports whether the blocks are far larger than the smallest that can

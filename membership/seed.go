@@ -116,7 +116,19 @@ func (s *searcher) pickHalf(in *inside, members []int32, how seeding, stream *ra
 	} else {
 		in.loadShared(s.state, members)
 	}
-	return in.halve(stream)
+	if s.wiring != assortative {
+		return in.halve(stream)
+	}
+	// Only a cut between clusters has few enough edges to pay here.
+	const fewClusters = 8
+	for level := 0; level < groupLevels && in.current.size() > fewClusters; level++ {
+		in.contract(in.cluster(2, 3, stream))
+	}
+	half := in.halve(stream)
+	for member, cluster := range in.clusterOf {
+		in.clusterOf[member] = half[cluster]
+	}
+	return in.clusterOf
 }
 
 // halve grows half of the block's volume from a random seed, and returns for

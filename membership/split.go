@@ -82,9 +82,12 @@ func (s *searcher) noteSplit(r, half int32, how seeding, paid bool) {
 
 // triesFor is how often a block's split may fail. Chance matters less the larger
 // the block, and a miss matters more while blocks are few.
-func (s *searcher) triesFor(b *block) int {
+func (s *searcher) triesFor(b *block, frugal bool) int {
 	if s.occupied < fewBlocks {
 		return splitTries + 4/s.occupied
+	}
+	if frugal {
+		return 1
 	}
 	return splitTries - oneIf(b.size > 200) - oneIf(b.size > 40_000)
 }
@@ -92,12 +95,17 @@ func (s *searcher) triesFor(b *block) int {
 // planSplits adds a sibling for each block that is worth a try, or whose side is short of blocks.
 func (s *searcher) planSplits(surplus [2]int) (blocks []block, sibling []int32) {
 	blocks, sibling = slices.Clone(s.blocks), slices.Repeat([]int32{-1}, len(s.blocks))
+	// Blocks near the smallest that can pay seldom split, and their nodes always drift.
+	frugal, restless := s.clustered && !s.roomy() && s.spareCycles() == 0 && !s.nested, restlessShare
+	if frugal {
+		restless *= 4
+	}
 	for r := range s.blocks {
 		b := &blocks[r]
-		if float64(b.churn) > restlessShare*float64(b.size) {
+		if float64(b.churn) > restless*float64(b.size) {
 			b.failures, b.churn = 0, 0
 		}
-		if b.size > 1 && len(blocks) < MaxBlocks && (int(b.failures) < s.triesFor(b) || surplus[b.side] < 0) {
+		if b.size > 1 && len(blocks) < MaxBlocks && (int(b.failures) < s.triesFor(b, frugal) || surplus[b.side] < 0) {
 			sibling[r] = int32(len(blocks))
 			sibling = append(sibling, int32(r))
 			blocks = append(blocks, block{parent: b.parent})

@@ -1,5 +1,5 @@
 // Package kernel holds the vector loops that score a node against all blocks.
-// Each has an AVX2 form, chosen at run time, and a portable twin that gives
+// Each has an AVX2 or AVX-512 form, chosen at run time, and a portable twin that gives
 // the same bits.
 package kernel
 
@@ -10,8 +10,16 @@ import "math"
 // Lanes is the number of floats in a vector. Rows are padded to a multiple of it.
 const Lanes = 8
 
-// Pad rounds a row's length up to a multiple of Lanes.
-func Pad(n int) int { return (n + Lanes - 1) &^ (Lanes - 1) }
+// shortRow is the length up to which wider vectors gain nothing.
+const shortRow = 4 * Lanes
+
+// Pad rounds a row's length up to a multiple of Lanes, and a long one's to whole cache lines.
+func Pad(n int) int {
+	if n > shortRow {
+		return (n + 2*Lanes - 1) &^ (2*Lanes - 1)
+	}
+	return (n + Lanes - 1) &^ (Lanes - 1)
+}
 
 // Term is one weighted row of a table. Offset is the index at which the row starts.
 type Term struct {

@@ -4,9 +4,15 @@ package kernel
 
 import "golang.org/x/sys/cpu"
 
-var vectorised = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
+var (
+	vectorised = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
+	wide       = vectorised && cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ
+)
 
 func combine(dst, table []float32, terms []Term) float32 {
+	if wide && len(dst) > shortRow && len(dst)%(2*Lanes) == 0 {
+		return combineAVX512(dst, table, terms)
+	}
 	if vectorised {
 		return combineAVX2(dst, table, terms)
 	}
@@ -22,6 +28,9 @@ func above(dst []int32, scores []float32, floor float32) int {
 
 //go:noescape
 func combineAVX2(dst, table []float32, terms []Term) float32
+
+//go:noescape
+func combineAVX512(dst, table []float32, terms []Term) float32
 
 //go:noescape
 func aboveAVX2(dst []int32, scores []float32, floor float32) int

@@ -7,18 +7,19 @@
 // func combineAVX2(dst []float32, table []float32, terms []struct{Offset uint32; Weight float32}) float32
 // Requires: AVX, AVX2, SSE
 TEXT ·combineAVX2(SB), NOSPLIT, $0-76
-	MOVQ     dst_base+0(FP), AX
-	MOVQ     dst_len+8(FP), CX
-	MOVQ     table_base+24(FP), DX
-	MOVQ     table_len+32(FP), BX
-	MOVQ     terms_base+48(FP), BX
-	MOVQ     terms_len+56(FP), SI
-	LEAQ     (BX)(SI*8), SI
-	VPCMPEQD Y0, Y0, Y0
-	VPSLLD   $0x17, Y0, Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         dst_len+8(FP), CX
+	MOVQ         table_base+24(FP), DX
+	MOVQ         table_len+32(FP), BX
+	MOVQ         terms_base+48(FP), BX
+	MOVQ         terms_len+56(FP), SI
+	LEAQ         (BX)(SI*8), SI
+	VPCMPEQD     X0, X0, X0
+	VPSLLD       $0x17, X0, X0
+	VBROADCASTSS X0, Y0
 
 strip12:
-	CMPQ   CX, $0x60
+	CMPQ   CX, $0x00000060
 	JB     strip11
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -94,11 +95,11 @@ test12:
 	VMAXPS  Y12, Y0, Y0
 	ADDQ    $0x00000180, AX
 	ADDQ    $0x00000180, DX
-	SUBQ    $0x60, CX
+	SUBQ    $0x00000060, CX
 	JMP     strip12
 
 strip11:
-	CMPQ   CX, $0x58
+	CMPQ   CX, $0x00000058
 	JB     strip10
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -170,7 +171,7 @@ test11:
 	JMP     strip0
 
 strip10:
-	CMPQ   CX, $0x50
+	CMPQ   CX, $0x00000050
 	JB     strip9
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -237,7 +238,7 @@ test10:
 	JMP     strip0
 
 strip9:
-	CMPQ   CX, $0x48
+	CMPQ   CX, $0x00000048
 	JB     strip8
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -299,7 +300,7 @@ test9:
 	JMP     strip0
 
 strip8:
-	CMPQ   CX, $0x40
+	CMPQ   CX, $0x00000040
 	JB     strip7
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -356,7 +357,7 @@ test8:
 	JMP     strip0
 
 strip7:
-	CMPQ   CX, $0x38
+	CMPQ   CX, $0x00000038
 	JB     strip6
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -408,7 +409,7 @@ test7:
 	JMP     strip0
 
 strip6:
-	CMPQ   CX, $0x30
+	CMPQ   CX, $0x00000030
 	JB     strip5
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -455,7 +456,7 @@ test6:
 	JMP     strip0
 
 strip5:
-	CMPQ   CX, $0x28
+	CMPQ   CX, $0x00000028
 	JB     strip4
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -497,7 +498,7 @@ test5:
 	JMP     strip0
 
 strip4:
-	CMPQ   CX, $0x20
+	CMPQ   CX, $0x00000020
 	JB     strip3
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -534,7 +535,7 @@ test4:
 	JMP     strip0
 
 strip3:
-	CMPQ   CX, $0x18
+	CMPQ   CX, $0x00000018
 	JB     strip2
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -566,7 +567,7 @@ test3:
 	JMP     strip0
 
 strip2:
-	CMPQ   CX, $0x10
+	CMPQ   CX, $0x00000010
 	JB     strip1
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -593,7 +594,7 @@ test2:
 	JMP     strip0
 
 strip1:
-	CMPQ   CX, $0x08
+	CMPQ   CX, $0x00000008
 	JB     strip0
 	VXORPS Y1, Y1, Y1
 	MOVQ   BX, CX
@@ -622,6 +623,629 @@ strip0:
 	VMAXPS       X1, X0, X0
 	VZEROUPPER
 	MOVSS        X0, ret+72(FP)
+	RET
+
+// func combineAVX512(dst []float32, table []float32, terms []struct{Offset uint32; Weight float32}) float32
+// Requires: AVX, AVX512DQ, AVX512F, SSE
+TEXT ·combineAVX512(SB), NOSPLIT, $0-76
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         dst_len+8(FP), CX
+	MOVQ         table_base+24(FP), DX
+	MOVQ         table_len+32(FP), BX
+	MOVQ         terms_base+48(FP), BX
+	MOVQ         terms_len+56(FP), SI
+	LEAQ         (BX)(SI*8), SI
+	VPCMPEQD     X0, X0, X0
+	VPSLLD       $0x17, X0, X0
+	VBROADCASTSS X0, Z0
+
+strip12:
+	CMPQ   CX, $0x000000c0
+	JB     strip11
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	MOVQ   BX, DI
+	JMP    test12
+
+term12:
+	MOVL         (DI), R8
+	VBROADCASTSS 4(DI), Z13
+	LEAQ         (DX)(R8*4), R8
+	VMULPS       (R8), Z13, Z14
+	VADDPS       Z14, Z1, Z1
+	VMULPS       64(R8), Z13, Z14
+	VADDPS       Z14, Z2, Z2
+	VMULPS       128(R8), Z13, Z14
+	VADDPS       Z14, Z3, Z3
+	VMULPS       192(R8), Z13, Z14
+	VADDPS       Z14, Z4, Z4
+	VMULPS       256(R8), Z13, Z14
+	VADDPS       Z14, Z5, Z5
+	VMULPS       320(R8), Z13, Z14
+	VADDPS       Z14, Z6, Z6
+	VMULPS       384(R8), Z13, Z14
+	VADDPS       Z14, Z7, Z7
+	VMULPS       448(R8), Z13, Z14
+	VADDPS       Z14, Z8, Z8
+	VMULPS       512(R8), Z13, Z14
+	VADDPS       Z14, Z9, Z9
+	VMULPS       576(R8), Z13, Z14
+	VADDPS       Z14, Z10, Z10
+	VMULPS       640(R8), Z13, Z14
+	VADDPS       Z14, Z11, Z11
+	VMULPS       704(R8), Z13, Z14
+	VADDPS       Z14, Z12, Z12
+	ADDQ         $0x08, DI
+
+test12:
+	CMPQ    DI, SI
+	JB      term12
+	VMOVUPS Z1, (AX)
+	VMAXPS  Z1, Z0, Z0
+	VMOVUPS Z2, 64(AX)
+	VMAXPS  Z2, Z0, Z0
+	VMOVUPS Z3, 128(AX)
+	VMAXPS  Z3, Z0, Z0
+	VMOVUPS Z4, 192(AX)
+	VMAXPS  Z4, Z0, Z0
+	VMOVUPS Z5, 256(AX)
+	VMAXPS  Z5, Z0, Z0
+	VMOVUPS Z6, 320(AX)
+	VMAXPS  Z6, Z0, Z0
+	VMOVUPS Z7, 384(AX)
+	VMAXPS  Z7, Z0, Z0
+	VMOVUPS Z8, 448(AX)
+	VMAXPS  Z8, Z0, Z0
+	VMOVUPS Z9, 512(AX)
+	VMAXPS  Z9, Z0, Z0
+	VMOVUPS Z10, 576(AX)
+	VMAXPS  Z10, Z0, Z0
+	VMOVUPS Z11, 640(AX)
+	VMAXPS  Z11, Z0, Z0
+	VMOVUPS Z12, 704(AX)
+	VMAXPS  Z12, Z0, Z0
+	ADDQ    $0x00000300, AX
+	ADDQ    $0x00000300, DX
+	SUBQ    $0x000000c0, CX
+	JMP     strip12
+
+strip11:
+	CMPQ   CX, $0x000000b0
+	JB     strip10
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	MOVQ   BX, CX
+	JMP    test11
+
+term11:
+	MOVL         (CX), BX
+	VBROADCASTSS 4(CX), Z12
+	LEAQ         (DX)(BX*4), BX
+	VMULPS       (BX), Z12, Z13
+	VADDPS       Z13, Z1, Z1
+	VMULPS       64(BX), Z12, Z13
+	VADDPS       Z13, Z2, Z2
+	VMULPS       128(BX), Z12, Z13
+	VADDPS       Z13, Z3, Z3
+	VMULPS       192(BX), Z12, Z13
+	VADDPS       Z13, Z4, Z4
+	VMULPS       256(BX), Z12, Z13
+	VADDPS       Z13, Z5, Z5
+	VMULPS       320(BX), Z12, Z13
+	VADDPS       Z13, Z6, Z6
+	VMULPS       384(BX), Z12, Z13
+	VADDPS       Z13, Z7, Z7
+	VMULPS       448(BX), Z12, Z13
+	VADDPS       Z13, Z8, Z8
+	VMULPS       512(BX), Z12, Z13
+	VADDPS       Z13, Z9, Z9
+	VMULPS       576(BX), Z12, Z13
+	VADDPS       Z13, Z10, Z10
+	VMULPS       640(BX), Z12, Z13
+	VADDPS       Z13, Z11, Z11
+	ADDQ         $0x08, CX
+
+test11:
+	CMPQ    CX, SI
+	JB      term11
+	VMOVUPS Z1, (AX)
+	VMAXPS  Z1, Z0, Z0
+	VMOVUPS Z2, 64(AX)
+	VMAXPS  Z2, Z0, Z0
+	VMOVUPS Z3, 128(AX)
+	VMAXPS  Z3, Z0, Z0
+	VMOVUPS Z4, 192(AX)
+	VMAXPS  Z4, Z0, Z0
+	VMOVUPS Z5, 256(AX)
+	VMAXPS  Z5, Z0, Z0
+	VMOVUPS Z6, 320(AX)
+	VMAXPS  Z6, Z0, Z0
+	VMOVUPS Z7, 384(AX)
+	VMAXPS  Z7, Z0, Z0
+	VMOVUPS Z8, 448(AX)
+	VMAXPS  Z8, Z0, Z0
+	VMOVUPS Z9, 512(AX)
+	VMAXPS  Z9, Z0, Z0
+	VMOVUPS Z10, 576(AX)
+	VMAXPS  Z10, Z0, Z0
+	VMOVUPS Z11, 640(AX)
+	VMAXPS  Z11, Z0, Z0
+	JMP     strip0
+
+strip10:
+	CMPQ   CX, $0x000000a0
+	JB     strip9
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	MOVQ   BX, CX
+	JMP    test10
+
+term10:
+	MOVL         (CX), BX
+	VBROADCASTSS 4(CX), Z11
+	LEAQ         (DX)(BX*4), BX
+	VMULPS       (BX), Z11, Z12
+	VADDPS       Z12, Z1, Z1
+	VMULPS       64(BX), Z11, Z12
+	VADDPS       Z12, Z2, Z2
+	VMULPS       128(BX), Z11, Z12
+	VADDPS       Z12, Z3, Z3
+	VMULPS       192(BX), Z11, Z12
+	VADDPS       Z12, Z4, Z4
+	VMULPS       256(BX), Z11, Z12
+	VADDPS       Z12, Z5, Z5
+	VMULPS       320(BX), Z11, Z12
+	VADDPS       Z12, Z6, Z6
+	VMULPS       384(BX), Z11, Z12
+	VADDPS       Z12, Z7, Z7
+	VMULPS       448(BX), Z11, Z12
+	VADDPS       Z12, Z8, Z8
+	VMULPS       512(BX), Z11, Z12
+	VADDPS       Z12, Z9, Z9
+	VMULPS       576(BX), Z11, Z12
+	VADDPS       Z12, Z10, Z10
+	ADDQ         $0x08, CX
+
+test10:
+	CMPQ    CX, SI
+	JB      term10
+	VMOVUPS Z1, (AX)
+	VMAXPS  Z1, Z0, Z0
+	VMOVUPS Z2, 64(AX)
+	VMAXPS  Z2, Z0, Z0
+	VMOVUPS Z3, 128(AX)
+	VMAXPS  Z3, Z0, Z0
+	VMOVUPS Z4, 192(AX)
+	VMAXPS  Z4, Z0, Z0
+	VMOVUPS Z5, 256(AX)
+	VMAXPS  Z5, Z0, Z0
+	VMOVUPS Z6, 320(AX)
+	VMAXPS  Z6, Z0, Z0
+	VMOVUPS Z7, 384(AX)
+	VMAXPS  Z7, Z0, Z0
+	VMOVUPS Z8, 448(AX)
+	VMAXPS  Z8, Z0, Z0
+	VMOVUPS Z9, 512(AX)
+	VMAXPS  Z9, Z0, Z0
+	VMOVUPS Z10, 576(AX)
+	VMAXPS  Z10, Z0, Z0
+	JMP     strip0
+
+strip9:
+	CMPQ   CX, $0x00000090
+	JB     strip8
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	MOVQ   BX, CX
+	JMP    test9
+
+term9:
+	MOVL         (CX), BX
+	VBROADCASTSS 4(CX), Z10
+	LEAQ         (DX)(BX*4), BX
+	VMULPS       (BX), Z10, Z11
+	VADDPS       Z11, Z1, Z1
+	VMULPS       64(BX), Z10, Z11
+	VADDPS       Z11, Z2, Z2
+	VMULPS       128(BX), Z10, Z11
+	VADDPS       Z11, Z3, Z3
+	VMULPS       192(BX), Z10, Z11
+	VADDPS       Z11, Z4, Z4
+	VMULPS       256(BX), Z10, Z11
+	VADDPS       Z11, Z5, Z5
+	VMULPS       320(BX), Z10, Z11
+	VADDPS       Z11, Z6, Z6
+	VMULPS       384(BX), Z10, Z11
+	VADDPS       Z11, Z7, Z7
+	VMULPS       448(BX), Z10, Z11
+	VADDPS       Z11, Z8, Z8
+	VMULPS       512(BX), Z10, Z11
+	VADDPS       Z11, Z9, Z9
+	ADDQ         $0x08, CX
+
+test9:
+	CMPQ    CX, SI
+	JB      term9
+	VMOVUPS Z1, (AX)
+	VMAXPS  Z1, Z0, Z0
+	VMOVUPS Z2, 64(AX)
+	VMAXPS  Z2, Z0, Z0
+	VMOVUPS Z3, 128(AX)
+	VMAXPS  Z3, Z0, Z0
+	VMOVUPS Z4, 192(AX)
+	VMAXPS  Z4, Z0, Z0
+	VMOVUPS Z5, 256(AX)
+	VMAXPS  Z5, Z0, Z0
+	VMOVUPS Z6, 320(AX)
+	VMAXPS  Z6, Z0, Z0
+	VMOVUPS Z7, 384(AX)
+	VMAXPS  Z7, Z0, Z0
+	VMOVUPS Z8, 448(AX)
+	VMAXPS  Z8, Z0, Z0
+	VMOVUPS Z9, 512(AX)
+	VMAXPS  Z9, Z0, Z0
+	JMP     strip0
+
+strip8:
+	CMPQ   CX, $0x00000080
+	JB     strip7
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	MOVQ   BX, CX
+	JMP    test8
+
+term8:
+	MOVL         (CX), BX
+	VBROADCASTSS 4(CX), Z9
+	LEAQ         (DX)(BX*4), BX
+	VMULPS       (BX), Z9, Z10
+	VADDPS       Z10, Z1, Z1
+	VMULPS       64(BX), Z9, Z10
+	VADDPS       Z10, Z2, Z2
+	VMULPS       128(BX), Z9, Z10
+	VADDPS       Z10, Z3, Z3
+	VMULPS       192(BX), Z9, Z10
+	VADDPS       Z10, Z4, Z4
+	VMULPS       256(BX), Z9, Z10
+	VADDPS       Z10, Z5, Z5
+	VMULPS       320(BX), Z9, Z10
+	VADDPS       Z10, Z6, Z6
+	VMULPS       384(BX), Z9, Z10
+	VADDPS       Z10, Z7, Z7
+	VMULPS       448(BX), Z9, Z10
+	VADDPS       Z10, Z8, Z8
+	ADDQ         $0x08, CX
+
+test8:
+	CMPQ    CX, SI
+	JB      term8
+	VMOVUPS Z1, (AX)
+	VMAXPS  Z1, Z0, Z0
+	VMOVUPS Z2, 64(AX)
+	VMAXPS  Z2, Z0, Z0
+	VMOVUPS Z3, 128(AX)
+	VMAXPS  Z3, Z0, Z0
+	VMOVUPS Z4, 192(AX)
+	VMAXPS  Z4, Z0, Z0
+	VMOVUPS Z5, 256(AX)
+	VMAXPS  Z5, Z0, Z0
+	VMOVUPS Z6, 320(AX)
+	VMAXPS  Z6, Z0, Z0
+	VMOVUPS Z7, 384(AX)
+	VMAXPS  Z7, Z0, Z0
+	VMOVUPS Z8, 448(AX)
+	VMAXPS  Z8, Z0, Z0
+	JMP     strip0
+
+strip7:
+	CMPQ   CX, $0x00000070
+	JB     strip6
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   BX, CX
+	JMP    test7
+
+term7:
+	MOVL         (CX), BX
+	VBROADCASTSS 4(CX), Z8
+	LEAQ         (DX)(BX*4), BX
+	VMULPS       (BX), Z8, Z9
+	VADDPS       Z9, Z1, Z1
+	VMULPS       64(BX), Z8, Z9
+	VADDPS       Z9, Z2, Z2
+	VMULPS       128(BX), Z8, Z9
+	VADDPS       Z9, Z3, Z3
+	VMULPS       192(BX), Z8, Z9
+	VADDPS       Z9, Z4, Z4
+	VMULPS       256(BX), Z8, Z9
+	VADDPS       Z9, Z5, Z5
+	VMULPS       320(BX), Z8, Z9
+	VADDPS       Z9, Z6, Z6
+	VMULPS       384(BX), Z8, Z9
+	VADDPS       Z9, Z7, Z7
+	ADDQ         $0x08, CX
+
+test7:
+	CMPQ    CX, SI
+	JB      term7
+	VMOVUPS Z1, (AX)
+	VMAXPS  Z1, Z0, Z0
+	VMOVUPS Z2, 64(AX)
+	VMAXPS  Z2, Z0, Z0
+	VMOVUPS Z3, 128(AX)
+	VMAXPS  Z3, Z0, Z0
+	VMOVUPS Z4, 192(AX)
+	VMAXPS  Z4, Z0, Z0
+	VMOVUPS Z5, 256(AX)
+	VMAXPS  Z5, Z0, Z0
+	VMOVUPS Z6, 320(AX)
+	VMAXPS  Z6, Z0, Z0
+	VMOVUPS Z7, 384(AX)
+	VMAXPS  Z7, Z0, Z0
+	JMP     strip0
+
+strip6:
+	CMPQ   CX, $0x00000060
+	JB     strip5
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	MOVQ   BX, CX
+	JMP    test6
+
+term6:
+	MOVL         (CX), BX
+	VBROADCASTSS 4(CX), Z7
+	LEAQ         (DX)(BX*4), BX
+	VMULPS       (BX), Z7, Z8
+	VADDPS       Z8, Z1, Z1
+	VMULPS       64(BX), Z7, Z8
+	VADDPS       Z8, Z2, Z2
+	VMULPS       128(BX), Z7, Z8
+	VADDPS       Z8, Z3, Z3
+	VMULPS       192(BX), Z7, Z8
+	VADDPS       Z8, Z4, Z4
+	VMULPS       256(BX), Z7, Z8
+	VADDPS       Z8, Z5, Z5
+	VMULPS       320(BX), Z7, Z8
+	VADDPS       Z8, Z6, Z6
+	ADDQ         $0x08, CX
+
+test6:
+	CMPQ    CX, SI
+	JB      term6
+	VMOVUPS Z1, (AX)
+	VMAXPS  Z1, Z0, Z0
+	VMOVUPS Z2, 64(AX)
+	VMAXPS  Z2, Z0, Z0
+	VMOVUPS Z3, 128(AX)
+	VMAXPS  Z3, Z0, Z0
+	VMOVUPS Z4, 192(AX)
+	VMAXPS  Z4, Z0, Z0
+	VMOVUPS Z5, 256(AX)
+	VMAXPS  Z5, Z0, Z0
+	VMOVUPS Z6, 320(AX)
+	VMAXPS  Z6, Z0, Z0
+	JMP     strip0
+
+strip5:
+	CMPQ   CX, $0x00000050
+	JB     strip4
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ   BX, CX
+	JMP    test5
+
+term5:
+	MOVL         (CX), BX
+	VBROADCASTSS 4(CX), Z6
+	LEAQ         (DX)(BX*4), BX
+	VMULPS       (BX), Z6, Z7
+	VADDPS       Z7, Z1, Z1
+	VMULPS       64(BX), Z6, Z7
+	VADDPS       Z7, Z2, Z2
+	VMULPS       128(BX), Z6, Z7
+	VADDPS       Z7, Z3, Z3
+	VMULPS       192(BX), Z6, Z7
+	VADDPS       Z7, Z4, Z4
+	VMULPS       256(BX), Z6, Z7
+	VADDPS       Z7, Z5, Z5
+	ADDQ         $0x08, CX
+
+test5:
+	CMPQ    CX, SI
+	JB      term5
+	VMOVUPS Z1, (AX)
+	VMAXPS  Z1, Z0, Z0
+	VMOVUPS Z2, 64(AX)
+	VMAXPS  Z2, Z0, Z0
+	VMOVUPS Z3, 128(AX)
+	VMAXPS  Z3, Z0, Z0
+	VMOVUPS Z4, 192(AX)
+	VMAXPS  Z4, Z0, Z0
+	VMOVUPS Z5, 256(AX)
+	VMAXPS  Z5, Z0, Z0
+	JMP     strip0
+
+strip4:
+	CMPQ   CX, $0x00000040
+	JB     strip3
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	MOVQ   BX, CX
+	JMP    test4
+
+term4:
+	MOVL         (CX), BX
+	VBROADCASTSS 4(CX), Z5
+	LEAQ         (DX)(BX*4), BX
+	VMULPS       (BX), Z5, Z6
+	VADDPS       Z6, Z1, Z1
+	VMULPS       64(BX), Z5, Z6
+	VADDPS       Z6, Z2, Z2
+	VMULPS       128(BX), Z5, Z6
+	VADDPS       Z6, Z3, Z3
+	VMULPS       192(BX), Z5, Z6
+	VADDPS       Z6, Z4, Z4
+	ADDQ         $0x08, CX
+
+test4:
+	CMPQ    CX, SI
+	JB      term4
+	VMOVUPS Z1, (AX)
+	VMAXPS  Z1, Z0, Z0
+	VMOVUPS Z2, 64(AX)
+	VMAXPS  Z2, Z0, Z0
+	VMOVUPS Z3, 128(AX)
+	VMAXPS  Z3, Z0, Z0
+	VMOVUPS Z4, 192(AX)
+	VMAXPS  Z4, Z0, Z0
+	JMP     strip0
+
+strip3:
+	CMPQ   CX, $0x00000030
+	JB     strip2
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   BX, CX
+	JMP    test3
+
+term3:
+	MOVL         (CX), BX
+	VBROADCASTSS 4(CX), Z4
+	LEAQ         (DX)(BX*4), BX
+	VMULPS       (BX), Z4, Z5
+	VADDPS       Z5, Z1, Z1
+	VMULPS       64(BX), Z4, Z5
+	VADDPS       Z5, Z2, Z2
+	VMULPS       128(BX), Z4, Z5
+	VADDPS       Z5, Z3, Z3
+	ADDQ         $0x08, CX
+
+test3:
+	CMPQ    CX, SI
+	JB      term3
+	VMOVUPS Z1, (AX)
+	VMAXPS  Z1, Z0, Z0
+	VMOVUPS Z2, 64(AX)
+	VMAXPS  Z2, Z0, Z0
+	VMOVUPS Z3, 128(AX)
+	VMAXPS  Z3, Z0, Z0
+	JMP     strip0
+
+strip2:
+	CMPQ   CX, $0x00000020
+	JB     strip1
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	MOVQ   BX, CX
+	JMP    test2
+
+term2:
+	MOVL         (CX), BX
+	VBROADCASTSS 4(CX), Z3
+	LEAQ         (DX)(BX*4), BX
+	VMULPS       (BX), Z3, Z4
+	VADDPS       Z4, Z1, Z1
+	VMULPS       64(BX), Z3, Z4
+	VADDPS       Z4, Z2, Z2
+	ADDQ         $0x08, CX
+
+test2:
+	CMPQ    CX, SI
+	JB      term2
+	VMOVUPS Z1, (AX)
+	VMAXPS  Z1, Z0, Z0
+	VMOVUPS Z2, 64(AX)
+	VMAXPS  Z2, Z0, Z0
+	JMP     strip0
+
+strip1:
+	CMPQ   CX, $0x00000010
+	JB     strip0
+	VXORPS Z1, Z1, Z1
+	MOVQ   BX, CX
+	JMP    test1
+
+term1:
+	MOVL         (CX), BX
+	VBROADCASTSS 4(CX), Z2
+	LEAQ         (DX)(BX*4), BX
+	VMULPS       (BX), Z2, Z2
+	VADDPS       Z2, Z1, Z1
+	ADDQ         $0x08, CX
+
+test1:
+	CMPQ    CX, SI
+	JB      term1
+	VMOVUPS Z1, (AX)
+	VMAXPS  Z1, Z0, Z0
+
+strip0:
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VMAXPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VMAXPS        X1, X0, X0
+	VPERMILPS     $0x4e, X0, X1
+	VMAXPS        X1, X0, X0
+	VPERMILPS     $0xb1, X0, X1
+	VMAXPS        X1, X0, X0
+	VZEROUPPER
+	MOVSS         X0, ret+72(FP)
 	RET
 
 // func aboveAVX2(dst []int32, scores []float32, floor float32) int

@@ -21,7 +21,7 @@ func randomCase(rng *rand.Rand, width, count int) ([]float32, []Term) {
 
 func TestKernelsMatchTheirTwinsBitForBit(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	for width := Lanes; width <= 320; width += Lanes {
+	for width := Lanes; width <= 424; width += Lanes {
 		for _, count := range []int{0, 1, 2, 17} {
 			table, terms := randomCase(rng, width, count)
 			got, want := make([]float32, width+1), make([]float32, width+1)

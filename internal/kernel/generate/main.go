@@ -1,4 +1,4 @@
-// Command generate writes the AVX2 form of package kernel.
+// Command generate writes the vector forms of package kernel.
 package main
 
 import (
@@ -9,16 +9,23 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+// unit is a vector width for which combine is written.
+type unit struct {
+	name     string
+	lanes    int
+	register func() reg.VecVirtual
+}
+
 const (
-	lanes       = 8
-	vectorBytes = 4 * lanes
+	lanes = 8
 	// With the weight, a product and the maximum, these fill 15 of the 16 registers.
 	accumulators = 12
 )
 
 func main() {
 	build.ConstraintExpr("!purego")
-	combine()
+	unit{"AVX2", lanes, build.YMM}.combine()
+	unit{"AVX512", 2 * lanes, build.ZMM}.combine()
 	above()
 	pause()
 	build.Generate()
@@ -28,36 +35,42 @@ func slice(name string) (base, length reg.Register) {
 	return build.Load(build.Param(name).Base(), build.GP64()), build.Load(build.Param(name).Len(), build.GP64())
 }
 
-func combine() {
-	build.TEXT("combineAVX2", build.NOSPLIT, "func(dst, table []float32, terms []struct{Offset uint32; Weight float32}) float32")
+func (u unit) combine() {
+	build.TEXT("combine"+u.name, build.NOSPLIT, "func(dst, table []float32, terms []struct{Offset uint32; Weight float32}) float32")
 	dst, left := slice("dst")
 	table, _ := slice("table")
 	terms, termsEnd := slice("terms")
 	build.LEAQ(operand.Mem{Base: terms, Index: termsEnd, Scale: 8}, termsEnd)
 
-	top := build.YMM()
-	build.VPCMPEQD(top, top, top)
-	build.VPSLLD(operand.U8(23), top, top) // minus infinity
+	top := u.register()
+	build.VPCMPEQD(top.AsX(), top.AsX(), top.AsX())
+	build.VPSLLD(operand.U8(23), top.AsX(), top.AsX()) // minus infinity
+	build.VBROADCASTSS(top.AsX(), top)
 
 	// One pass over the terms for each strip of columns that fits in registers.
 	for vectors := accumulators; vectors > 0; vectors-- {
 		build.Label(fmt.Sprint("strip", vectors))
-		build.CMPQ(left, operand.U8(vectors*lanes))
+		build.CMPQ(left, operand.U32(vectors*u.lanes))
 		build.JB(operand.LabelRef(fmt.Sprint("strip", vectors-1)))
-		strip(vectors, dst, table, terms, termsEnd, top)
+		u.strip(vectors, dst, table, terms, termsEnd, top)
 		if vectors < accumulators {
 			build.JMP(operand.LabelRef("strip0"))
 			continue
 		}
-		build.ADDQ(operand.U32(vectors*vectorBytes), dst)
-		build.ADDQ(operand.U32(vectors*vectorBytes), table)
-		build.SUBQ(operand.U8(vectors*lanes), left)
+		build.ADDQ(operand.U32(vectors*4*u.lanes), dst)
+		build.ADDQ(operand.U32(vectors*4*u.lanes), table)
+		build.SUBQ(operand.U32(vectors*u.lanes), left)
 		build.JMP(operand.LabelRef(fmt.Sprint("strip", vectors)))
 	}
 
 	build.Label("strip0")
+	if u.lanes > lanes {
+		upper := build.YMM()
+		build.VEXTRACTF64X4(operand.U8(1), top, upper)
+		build.VMAXPS(upper, top.AsY(), top.AsY())
+	}
 	half := build.XMM()
-	build.VEXTRACTF128(operand.U8(1), top, half)
+	build.VEXTRACTF128(operand.U8(1), top.AsY(), half)
 	build.VMAXPS(half, top.AsX(), top.AsX())
 	for _, swap := range []operand.U8{0x4e, 0xb1} {
 		build.VPERMILPS(swap, top.AsX(), half)
@@ -68,13 +81,13 @@ func combine() {
 	build.RET()
 }
 
-func strip(vectors int, dst, table, terms, termsEnd reg.Register, top reg.VecVirtual) {
+func (u unit) strip(vectors int, dst, table, terms, termsEnd reg.Register, top reg.VecVirtual) {
 	sums := make([]reg.VecVirtual, vectors)
 	for i := range sums {
-		sums[i] = build.YMM()
+		sums[i] = u.register()
 		build.VXORPS(sums[i], sums[i], sums[i])
 	}
-	term, offset, weight, product := build.GP64(), build.GP64(), build.YMM(), build.YMM()
+	term, offset, weight, product := build.GP64(), build.GP64(), u.register(), u.register()
 	next, test := fmt.Sprint("term", vectors), fmt.Sprint("test", vectors)
 	build.MOVQ(terms, term)
 	build.JMP(operand.LabelRef(test))
@@ -83,7 +96,7 @@ func strip(vectors int, dst, table, terms, termsEnd reg.Register, top reg.VecVir
 	build.VBROADCASTSS(operand.Mem{Base: term, Disp: 4}, weight)
 	build.LEAQ(operand.Mem{Base: table, Index: offset, Scale: 4}, offset)
 	for i, sum := range sums {
-		build.VMULPS(operand.Mem{Base: offset, Disp: i * vectorBytes}, weight, product)
+		build.VMULPS(operand.Mem{Base: offset, Disp: i * 4 * u.lanes}, weight, product)
 		build.VADDPS(product, sum, sum)
 	}
 	build.ADDQ(operand.U8(8), term)
@@ -91,7 +104,7 @@ func strip(vectors int, dst, table, terms, termsEnd reg.Register, top reg.VecVir
 	build.CMPQ(term, termsEnd)
 	build.JB(operand.LabelRef(next))
 	for i, sum := range sums {
-		build.VMOVUPS(sum, operand.Mem{Base: dst, Disp: i * vectorBytes})
+		build.VMOVUPS(sum, operand.Mem{Base: dst, Disp: i * 4 * u.lanes})
 		build.VMAXPS(sum, top, top)
 	}
 }
