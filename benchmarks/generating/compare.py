@@ -29,7 +29,7 @@ def median_times(run: Callable[[], object], repeats: int) -> np.ndarray:
     times = []
     for _ in range(repeats):
         start = clocks()
-        kept = run()  # freeing the graph is not timed
+        kept = run()  # freeing the graph, or deleting the files, is not timed
         times.append(clocks() - start)
         del kept
     return np.median(times, axis=0)
@@ -51,10 +51,11 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
 
-    def netfit_call() -> None:
-        with tempfile.TemporaryDirectory() as scratch:
-            flags = f"--nodes {args.nodes} --blocks {args.blocks} --degree {DEGREE} --noise {NOISE} --tail {TAIL}"
-            subprocess.run([args.netfit, "generate", "--quiet", "-o", f"{scratch}/g.csv", *flags.split()], check=True)
+    def netfit_call() -> tempfile.TemporaryDirectory[str]:
+        scratch = tempfile.TemporaryDirectory()
+        flags = f"--nodes {args.nodes} --blocks {args.blocks} --degree {DEGREE} --noise {NOISE} --tail {TAIL}"
+        subprocess.run([args.netfit, "generate", "--quiet", "-o", f"{scratch.name}/g.csv", *flags.split()], check=True)
+        return scratch
 
     ours = median_times(netfit_call, args.repeats)
     theirs = median_times(graph_tool_call(args.nodes, args.blocks), args.repeats)
