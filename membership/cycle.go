@@ -40,6 +40,23 @@ func (s *searcher) improve() {
 		}
 	}
 	s.restore()
+	s.conclude()
+}
+
+// conclude makes the last greedy moves, which are not worth their time in a cycle.
+func (s *searcher) conclude() {
+	const sweeps = 6
+	if s.occupied == 1 {
+		return
+	}
+	s.wakeAll()
+	for range sweeps {
+		if _, moves := s.sweepNodes(sweep{}); moves == 0 {
+			break
+		}
+	}
+	s.record()
+	s.restore()
 }
 
 // tolerance is the gain below which a cycle counts as a stall: a share of all
@@ -118,8 +135,8 @@ func (s *searcher) polish(splits int) {
 func (s *searcher) anneal(sweeps int) {
 	const frozenShare = 0.015
 	sweeps = int(math.Round(float64(sweeps) * math.Sqrt(s.effort)))
+	s.wakeAll()
 	for i := 0; i < sweeps && !s.stopped(); i++ {
-		s.wakeAll()
 		_, moves := s.sweepNodes(sweep{temperature: hottest * (1 - float64(i)/float64(sweeps))})
 		if float64(moves) < frozenShare*float64(s.nodes) {
 			return // too few nodes are in doubt for heat to help

@@ -5,6 +5,10 @@ import "github.com/netfit/netfit/internal/entropy"
 // A move changes the description length by leaveCost plus joinCost, exactly.
 // The first is worked out once, and the second for each candidate.
 
+func (st *state) moveCost(w *worker, p *profile, from, to int32) float64 {
+	return st.leaveCost(p, from, w.sums) + st.joinCost(p, from, to, w.sums)
+}
+
 // leaveCost is the change from taking a set out of its block.
 func (st *state) leaveCost(p *profile, from int32, scratch []float64) float64 {
 	b, row := &st.blocks[from], &st.rows[from]

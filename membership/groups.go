@@ -14,6 +14,8 @@ const groupLevels = 3
 type clustering struct {
 	grouping
 	groupOf []int32
+	// innerEnds counts the edge ends within each group, loops aside.
+	innerEnds []int32
 }
 
 // moveGroups clusters the inside of each block and offers each cluster a move.
@@ -26,7 +28,7 @@ func (s *searcher) moveGroups() (gain float64) {
 	for i := range s.clusterings {
 		c := &s.clusterings[i]
 		c.starts, c.nodes, c.groupOf = resized(c.starts, s.nodes+1), resized(c.nodes, s.nodes), resized(c.groupOf, s.nodes)
-		c.starts[0] = 0
+		c.starts[0], c.innerEnds = 0, resized(c.innerEnds, s.nodes)
 	}
 	s.pool.Run(len(s.blocks), func(worker, r int) {
 		if members := byBlock.members(int32(r)); len(members) > 0 {
@@ -54,7 +56,7 @@ func (s *searcher) moveGroups() (gain float64) {
 
 func (s *searcher) clusterBlock(in *inside, members []int32, first int32, stream random.Stream) {
 	in.load(s.state, members, s.position)
-	for level, c := range s.clusterings {
+	for _, c := range s.clusterings {
 		clusters := in.cluster(1, 1, &stream)
 		local := groupByLabel(in.clusterOf, clusters, nil)
 		for i, member := range local.nodes {
@@ -62,8 +64,7 @@ func (s *searcher) clusterBlock(in *inside, members []int32, first int32, stream
 			c.groupOf[members[i]] = first + in.clusterOf[i]
 			c.starts[int(first)+i+1] = first + local.starts[min(i+1, clusters)]
 		}
-		if level+1 < len(s.clusterings) {
-			in.contract(clusters)
-		}
+		in.contract(clusters)
+		copy(c.innerEnds[first:], in.current.innerEnds)
 	}
 }

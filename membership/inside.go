@@ -98,11 +98,15 @@ func (in *inside) contract(clusters int) {
 	byCluster, next := groupByLabel(in.choice, clusters, nil), &in.next
 	next.reset()
 	for cluster := range int32(clusters) {
-		n, volume := 0, float32(0)
+		n, volume, inner := 0, float32(0), int32(0)
 		for _, node := range byCluster.members(cluster) {
 			n = in.tallyLinks(node, n)
 			volume += in.current.volumes[node]
+			if len(in.current.innerEnds) > 0 {
+				inner += in.current.innerEnds[node]
+			}
 		}
+		next.innerEnds = append(next.innerEnds, inner+in.edgesTo[cluster])
 		for _, other := range in.seen[:n] {
 			if other != cluster {
 				next.links = append(next.links, tally{other, in.edgesTo[other]})

@@ -19,6 +19,7 @@ func (s *searcher) newMerger() *merger {
 func (m *merger) merge(p *profile, from, to int32) {
 	m.blocks[to].pinned = m.blocks[to].pinned || m.blocks[from].pinned
 	m.blocks[to].failures = max(m.blocks[to].failures, m.blocks[from].failures)
+	m.blocks[to].vetted = m.blocks[to].vetted || m.vetting
 	churn := m.blocks[to].churn
 	m.move(p, from, to)
 	m.blocks[to].churn = churn
@@ -70,7 +71,7 @@ func (s *searcher) mergeOnce() (merges int) {
 			continue
 		}
 		p := s.blockProfile(from, w.gatherer)
-		cost := s.leaveCost(p, from, w.sums) + s.joinCost(p, from, to, w.sums)
+		cost := s.moveCost(w, p, from, to)
 		// A merge whose blocks have grown must still be among the best.
 		rival := candidates[min(i+limit-merges, len(candidates)-1)].cost
 		if (changed[from] || changed[to]) && cost > rival || !forced && cost > -smallestGain {
@@ -82,12 +83,12 @@ func (s *searcher) mergeOnce() (merges int) {
 		merges++
 	}
 	if merges > 0 {
-		wake := make([]uint8, len(changed))
+		wake := make([]bool, len(changed))
 		for r := range wake {
-			wake[r] = awake * uint8(oneIf(changed[m.heir(int32(r))]))
+			wake[r] = changed[m.heir(int32(r))]
 		}
 		for node, r := range s.labels {
-			s.flags[node] |= wake[r]
+			s.flags[node].wakeIf(wake[r])
 		}
 	}
 	m.finish()

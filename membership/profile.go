@@ -142,11 +142,6 @@ func (g *gatherer) count(node int32, from, to uint32, direction int, labels []ui
 	switch bare := net.repeats == nil && net.observations == nil; {
 	case bare && groupOf == nil:
 		used = countLabels(counts[direction:], touched, used, neighbours, labels, node, inner, shift, int32(direction))
-	case bare:
-		group := groupOf[node]
-		for _, neighbour := range neighbours {
-			add(innerIf(groupOf[neighbour] == group, labels[neighbour]), 1)
-		}
 	default:
 		for i, neighbour := range neighbours {
 			edges := int32(1)

@@ -24,13 +24,14 @@ type searcher struct {
 	// clustered says that the search began from fine clusters, and loose that
 	// such clusters hold few of the edges.
 	clustered, loose       bool
+	vetting                bool // see block.vetted
 	hubSplits, otherSplits tries
 	groupsRest             int // cycles until groups are moved again
 	firstCost              float64
 	best                   snapshot
 
 	// Scratch space.
-	flags       []uint8
+	flags       []repose
 	workers     []*worker
 	chunks      [chunksPerRound]chunk
 	gumbels     *gumbelTable
@@ -80,7 +81,7 @@ type snapshot struct {
 }
 
 func newSearcher(o *objective, c *control) *searcher {
-	s := &searcher{state: &state{objective: o}, control: c, flags: make([]uint8, o.nodes), gumbels: gumbelQuantiles()}
+	s := &searcher{state: &state{objective: o}, control: c, flags: make([]repose, o.nodes), gumbels: gumbelQuantiles()}
 	for range c.pool.Workers() {
 		s.workers = append(s.workers, &worker{gatherer: newGatherer(o.network)})
 	}

@@ -56,7 +56,7 @@ func (s *searcher) seedHalves(sibling []int32, blocks []block, stalls int) []see
 	})
 	s.rebuild(labels, blocks)
 	for node, r := range labels {
-		s.flags[node] |= awake * uint8(oneIf(sibling[r] >= 0))
+		s.flags[node].wakeIf(sibling[r] >= 0)
 	}
 	return seedings
 }

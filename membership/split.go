@@ -35,17 +35,13 @@ func (s *searcher) split(stalls int) (kept int, decisive bool) {
 	if bold && parents < fewBlocks/2 {
 		sweeps *= 4 // a small block within a large one emerges slowly
 	}
-	for range sweeps {
-		if gain, _ := s.sweepNodes(sweep{sibling: sibling}); gain < siblingSweepWorthwhile*price*float64(len(blocks)-parents) {
-			break
-		}
-	}
-	if s.observe != nil && !s.nested {
-		s.observe(s.occupied, s.cost())
-	}
 	excuse := excusedLoss * price
 	if bold {
 		excuse = boldLoss * price
+	}
+	s.sortHalves(slices.Clone(sibling), parents, sweeps, excuse)
+	if s.observe != nil && !s.nested {
+		s.observe(s.occupied, s.cost())
 	}
 	m, w := s.newMerger(), s.workers[0]
 	for half := int32(parents); int(half) < len(blocks); half++ {
@@ -54,7 +50,7 @@ func (s *searcher) split(stalls int) (kept int, decisive bool) {
 			continue
 		}
 		p := s.blockProfile(half, w.gatherer)
-		gain := s.leaveCost(p, half, w.sums) + s.joinCost(p, half, r, w.sums)
+		gain := s.moveCost(w, p, half, r)
 		s.noteSplit(r, half, seedings[r], gain > 0)
 		if gain > -excuse || surplus[s.blocks[r].side] < 0 {
 			kept, decisive = kept+1, decisive || gain > decisiveGain*price
@@ -66,6 +62,37 @@ func (s *searcher) split(stalls int) (kept int, decisive bool) {
 	return kept, decisive
 }
 
+// sortHalves moves nodes between siblings. After the first sweep it gives up
+// the splits that would not be kept even if the others gained half as much again.
+func (s *searcher) sortHalves(sibling []int32, parents, sweeps int, excuse float64) {
+	const hope = 0.2
+	worthwhile := siblingSweepWorthwhile * s.blockPrice()
+	gains, trying := make([]float64, len(sibling)), len(sibling)-parents
+	for i := range sweeps {
+		if gain, _ := s.sweepNodes(sweep{sibling: sibling, gains: gains}); gain < worthwhile*float64(trying) {
+			return
+		}
+		if i > 0 || !s.roomy() || s.target != (target{}) {
+			continue
+		}
+		s.pool.Chunks(trying, 8, func(worker, from, to int) {
+			w := s.workers[worker]
+			for half := int32(parents + from); half < int32(parents+to); half++ {
+				r := sibling[half]
+				if s.moveCost(w, s.blockProfile(half, w.gatherer), half, r)+hope*float64(sweeps)*(gains[r]+gains[half]) < -excuse {
+					sibling[r], sibling[half] = -1, -1
+				}
+			}
+		})
+		for _, r := range sibling[parents:] {
+			trying -= oneIf(r < 0)
+		}
+		if trying == 0 {
+			return
+		}
+	}
+}
+
 func (s *searcher) noteSplit(r, half int32, how seeding, paid bool) {
 	record, failures := &s.hubSplits, s.blocks[r].failures
 	if how != byDegree {
@@ -73,7 +100,7 @@ func (s *searcher) noteSplit(r, half int32, how seeding, paid bool) {
 	}
 	if record.made++; paid {
 		record.paid++
-		failures = 0
+		failures, s.blocks[r].vetted = 0, false
 	}
 	for _, b := range []int32{r, half} {
 		s.blocks[b].failures, s.blocks[b].churn = failures, 0
@@ -84,12 +111,12 @@ func (s *searcher) noteSplit(r, half int32, how seeding, paid bool) {
 // the block, and a miss matters more while blocks are few.
 func (s *searcher) triesFor(b *block, frugal bool) int {
 	if s.occupied < fewBlocks {
-		return splitTries + 4/s.occupied
+		return splitTries + 4/s.occupied - oneIf(b.vetted)
 	}
 	if frugal {
 		return 1
 	}
-	return splitTries - oneIf(b.size > 200) - oneIf(b.size > 40_000)
+	return max(1, splitTries-oneIf(b.size > 200)-oneIf(b.size > 40_000)-oneIf(b.vetted))
 }
 
 // planSplits adds a sibling for each block that is worth a try, or whose side is short of blocks.

@@ -24,7 +24,10 @@ func (s *searcher) startAfresh() {
 		return
 	}
 	labels, clusters := s.fineClusters()
-	if s.loose = labels == nil; clusters < 2 {
+	if s.loose = labels == nil; s.loose {
+		s.startFromBearings()
+	}
+	if clusters < 2 {
 		return
 	}
 	fewest := s.occupied
@@ -43,6 +46,28 @@ func (s *searcher) startAfresh() {
 	if s.clustered = len(s.best.blocks) != fewest; !s.clustered {
 		s.restore()
 	}
+}
+
+// startFromBearings saves the splits that it takes to double the blocks up to
+// their number, where the graph shows them plainly.
+func (s *searcher) startFromBearings() {
+	labels, clusters := s.bearingClusters()
+	if labels == nil {
+		return
+	}
+	s.record()
+	s.rebuildBySide(labels, clusters)
+	s.wakeAll()
+	s.sweepNodes(sweep{})
+	s.vetting = true
+	for s.mergeOnce() > s.occupied/20 {
+	}
+	s.vetting = false
+	s.descend()
+	s.mergeDown()
+	s.dissolveSmallest()
+	s.record()
+	s.restore()
 }
 
 // rebuildBySide starts from clusters, each cut into its sides.

@@ -7,6 +7,8 @@ type subgraph struct {
 	starts  []int32
 	links   []tally   // neighbour and edges
 	volumes []float32 // edge ends, those within a clustered node too
+	// innerEnds counts those within each node, and is empty until a contraction.
+	innerEnds []int32
 }
 
 func (g *subgraph) size() int { return len(g.volumes) }
@@ -15,6 +17,7 @@ func (g *subgraph) of(node int32) []tally { return g.links[g.starts[node]:g.star
 
 func (g *subgraph) reset() {
 	g.starts, g.links, g.volumes = append(g.starts[:0], 0), g.links[:0], g.volumes[:0]
+	g.innerEnds = g.innerEnds[:0]
 }
 
 func (g *subgraph) closeNode(volume float32) {
@@ -85,7 +88,7 @@ func (in *inside) loadShared(st *state, members []int32) {
 	in.firsts = resized(in.firsts, slots)
 	clear(in.firsts)
 	pairs, g := in.next.links[:0], &in.current
-	g.starts = resized(g.starts, len(members)+2)
+	g.starts, g.innerEnds = resized(g.starts, len(members)+2), g.innerEnds[:0]
 	clear(g.starts)
 	for i, node := range members {
 		for _, neighbour := range st.Of(int(node)) {

@@ -18,14 +18,10 @@ type sweep struct {
 	temperature float64
 	// sibling, unless nil, holds the only block that each block's nodes may move to.
 	sibling []int32
-	stream  random.Stream
+	// gains, unless nil, adds up the gains of the moves into each block.
+	gains  []float64
+	stream random.Stream
 }
-
-// A node's flags.
-const (
-	awake   uint8 = 1 << iota // worth offering a move
-	touched                   // a neighbour has moved since it was last gathered
-)
 
 const (
 	searchRounds   = 8
@@ -124,24 +120,33 @@ func (sw *sweep) members(unit *[1]int32) []int32 {
 	return sw.groups.members(unit[0])
 }
 
-func (s *searcher) gatherUnit(sw *sweep, w *worker, members []int32) *profile {
-	if sw.groups == nil {
-		return w.gather(members[0], s.labels)
+func (s *searcher) gatherUnit(sw *sweep, w *worker, unit int32, members []int32) *profile {
+	switch {
+	case sw.groups == nil:
+		return w.gather(unit, s.labels)
+	case s.width > 0:
+		return w.gatherGroup(members, s.labels, sw.groups.groupOf)
 	}
-	return w.gatherGroup(members, s.labels, sw.groups.groupOf)
+	// Without values it is enough to know how many of the links to the block stay in the group.
+	p, ends := w.gatherGroup(members, s.labels, nil), sw.groups.innerEnds[unit]
+	p.links[innerLink].count += ends / 2
+	for direction := range s.directions() {
+		p.links[homeLink+direction].count -= ends >> s.shift
+	}
+	return p
 }
 
 func (s *searcher) propose(sw *sweep, w *worker, unit int32, c *chunk) {
 	members := sw.members(&[1]int32{unit})
 	if sw.groups == nil {
-		s.flags[unit] = 0
+		s.flags[unit] = reposeFor(1 + len(s.Of(int(unit)))/unrivalledShare)
 	} else {
 		for _, node := range members {
 			s.flags[node] &^= touched
 		}
 	}
 	from := int32(s.labels[members[0]])
-	p := s.gatherUnit(sw, w, members)
+	p := s.gatherUnit(sw, w, unit, members)
 	if len(p.links) == awayLinks && s.isCommunity(from) && p.links[homeLink].count+p.links[homeLink+1].count > 1 {
 		return // no other block is as close to all of its neighbours
 	}
@@ -156,17 +161,13 @@ func (s *searcher) propose(sw *sweep, w *worker, unit int32, c *chunk) {
 	if w.shortlist.count == 0 {
 		return
 	}
-	best, leave := proposal{unit: unit, to: from}, s.leaveCost(p, from, w.sums)
-	lowest := -smallestGain
-	for _, to := range w.listed() {
-		allowance := float64(noise.at(to) - noise.at(from))
-		if cost := leave + s.joinCost(p, from, to, w.sums) - allowance; cost < lowest {
-			lowest, best.to, best.allowance, best.cost = cost, to, allowance, cost+allowance
-		}
+	to, cost := s.cheapest(w, p, from, noise)
+	if sw.groups == nil {
+		s.flags[unit] = reposeFor(1 + int(min(max(cost, 0)/natsPerMove, math.MaxUint8)))
+		s.flags[unit].wakeIf(cost < temperaturesInDoubt*sw.temperature)
 	}
-	if best.to != from {
-		best.profile = c.keep(p)
-		c.proposals = append(c.proposals, best)
+	if allowance := float64(noise.at(to) - noise.at(from)); cost < allowance-smallestGain {
+		c.proposals = append(c.proposals, proposal{c.keep(p), unit, to, allowance, cost})
 	}
 }
 
@@ -187,7 +188,7 @@ func (s *searcher) settle(sw *sweep, move *proposal) (cost float64, made bool) {
 	}
 	for _, node := range members {
 		if s.flags[node]&touched != 0 {
-			p = s.gatherUnit(sw, w, members)
+			p = s.gatherUnit(sw, w, move.unit, members)
 			break
 		}
 	}
@@ -195,22 +196,23 @@ func (s *searcher) settle(sw *sweep, move *proposal) (cost float64, made bool) {
 	const largeBlock = 200
 	cost = move.cost
 	if p != &move.profile || int(min(s.blocks[from].size, s.blocks[to].size)) < largeBlock*int(p.size) {
-		cost = s.leaveCost(p, from, w.sums) + s.joinCost(p, from, to, w.sums)
+		cost = s.moveCost(w, p, from, to)
 	}
 	if cost >= move.allowance-smallestGain {
 		return 0, false
 	}
 	s.move(p, from, to)
+	if sw.gains != nil {
+		sw.gains[to] -= cost
+	}
 	s.screen.changesSinceFilled += len(p.links)
 	flags := s.flags
 	for _, node := range members {
 		s.labels[node] = uint16(to)
 		for _, neighbour := range s.Of(int(node)) {
-			flags[neighbour] = awake | touched
+			flags[neighbour].disturb()
 		}
-		if cost > 0 || sw.groups != nil {
-			flags[node] |= awake
-		}
+		flags[node].wakeIf(cost > 0 || sw.groups != nil)
 	}
 	return cost, true
 }
@@ -220,7 +222,7 @@ func (s *searcher) sweepNodes(sw sweep) (gain float64, moves int) {
 	nodes, n := resized(s.units, s.nodes+1), 0
 	for node, flags := range s.flags {
 		nodes[n] = int32(node)
-		n += int(flags & awake)
+		n += oneIf(flags.awake())
 	}
 	s.units, nodes = nodes, nodes[:n]
 	if sw.sibling != nil || s.pinned != nil {
@@ -235,11 +237,7 @@ func (s *searcher) sweepNodes(sw sweep) (gain float64, moves int) {
 	return s.run(&sw, nodes[:n])
 }
 
-func (s *searcher) wakeAll() {
-	for node := range s.flags {
-		s.flags[node] = awake
-	}
-}
+func (s *searcher) wakeAll() { clear(s.flags) }
 
 // noise gives each block a Gumbel draw, scaled by the temperature. The block
 // with the lowest cost less its noise is a draw from the Boltzmann distribution.
