@@ -1,6 +1,10 @@
 package membership
 
-import "github.com/netfit/netfit/internal/parallel"
+import (
+	"slices"
+
+	"github.com/netfit/netfit/internal/parallel"
+)
 
 // grouping lists the nodes of each of several disjoint groups, in ascending order.
 type grouping struct {
@@ -56,4 +60,33 @@ func (s *searcher) roster() grouping {
 		}
 	})
 	return byBlock
+}
+
+// gatherBlocks passes on the profiles of all nodes, a few to a block. One
+// block's come in order, and different blocks' may come at once.
+func gatherBlocks(labels []uint16, blocks int, gatherers []*gatherer, pool *parallel.Pool, absorb func(block int32, side uint8, p *profile)) {
+	byBlock := groupByLabel(labels, blocks, pool)
+	// Large blocks are gathered in pieces, so that a few of them keep all workers busy.
+	var pieces [][]int32
+	firstPiece := make([]int, blocks+1)
+	for r := range blocks {
+		pieces = slices.AppendSeq(pieces, slices.Chunk(byBlock.members(int32(r)), 1<<11))
+		firstPiece[r+1] = len(pieces)
+	}
+	profiles := make([]profile, len(pieces))
+	for _, g := range gatherers {
+		g.reserve(blocks)
+		g.shelf.empty()
+	}
+	pool.Run(len(pieces), func(worker, piece int) {
+		g := gatherers[worker]
+		profiles[piece] = g.shelf.keep(g.gatherGroup(pieces[piece], labels, nil))
+	})
+	pool.Chunks(blocks, 8, func(_, from, to int) {
+		for r := from; r < to; r++ {
+			for piece := firstPiece[r]; piece < firstPiece[r+1]; piece++ {
+				absorb(int32(r), gatherers[0].net.side(pieces[piece][0]), &profiles[piece])
+			}
+		}
+	})
 }

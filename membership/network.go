@@ -56,6 +56,15 @@ func (net *network) span(node int32, direction int) (from, to uint32) {
 	return net.Starts[run], net.Starts[run+1]
 }
 
+// ends counts a node's edge ends by direction.
+func (net *network) ends(node int32) (ends [2]int32) {
+	for direction := range net.directions() {
+		from, to := net.span(node, direction)
+		ends[direction&1] = int32(to - from)
+	}
+	return ends
+}
+
 // classifyDegrees gives each distinct degree of each direction a class.
 func (net *network) classifyDegrees() {
 	net.classes = 0

@@ -1,5 +1,7 @@
 package membership
 
+import "github.com/netfit/netfit/internal/parallel"
+
 // tally counts the edges to a column, or the nodes in a degree class.
 type tally struct{ key, count int32 }
 
@@ -34,12 +36,22 @@ type gatherer struct {
 	touched     []int32
 	used        int
 	classCounts []int32
+	shelf       shelf
 	prefetched  int   // keeps the compiler from dropping prefetch's loads
 	inner       int32 // a spare block, to which edges inside the set are counted
+	_           [cacheLinePad]byte
 }
 
 func newGatherer(net *network) *gatherer {
 	return &gatherer{net: net, classCounts: private[int32](net.classes), profile: profile{degrees: private[tally](net.classes + 2)}}
+}
+
+func newGatherers(net *network, pool *parallel.Pool) []*gatherer {
+	gatherers := make([]*gatherer, pool.Workers())
+	for i := range gatherers {
+		gatherers[i] = newGatherer(net)
+	}
+	return gatherers
 }
 
 // reserve makes room for labels below blocks.

@@ -16,6 +16,7 @@ const (
 	roundsPerSweep   = 32
 	maxRoundNodes    = 8192
 	nodesPerTask     = 32
+	tasksPerRound    = 32
 	minRoundingNodes = 512
 	// wakeInterval is the number of sweeps after which settled nodes are scored
 	// again, since the parameters have moved.
@@ -36,7 +37,6 @@ type SamplerSettings struct {
 type Sampler struct {
 	*census
 	pinned []bool
-	pool   *parallel.Pool
 	stream random.Stream
 	scorer blockScorer
 	voters []*voter
@@ -67,7 +67,7 @@ func NewSampler(g *graph.Graph, model Model, start Partition, settings SamplerSe
 	}
 	s := &Sampler{
 		census: newCensus(g, model, start, settings.Pool),
-		pinned: settings.Pinned, pool: settings.Pool, stream: random.Stream(settings.Seed),
+		pinned: settings.Pinned, stream: random.Stream(settings.Seed),
 		anchor: newAnchor(start), rest: make([]uint8, n), disturbed: make([]uint8, n), roundSize: 1,
 	}
 	if n >= minRoundingNodes {
@@ -146,7 +146,13 @@ func (s *Sampler) redrawRound(nodes []int32, votes *ballotBox) {
 	if len(nodes) <= nodesPerTask {
 		s.proposeAll(s.voters[0], nodes, s.proposals, stream, votes)
 	} else {
-		s.pool.Chunks(len(nodes), nodesPerTask, func(worker, from, to int) {
+		size := max(nodesPerTask, len(nodes)/tasksPerRound&^(nodesPerTask-1))
+		s.pool.Run(1+(len(nodes)+size-1)/size, func(worker, task int) {
+			if task == 0 {
+				s.ledger.replay()
+				return
+			}
+			from, to := (task-1)*size, min(task*size, len(nodes))
 			s.proposeAll(s.voters[worker], nodes[from:to], s.proposals[from:to], stream, votes)
 		})
 	}
@@ -173,15 +179,25 @@ func (s *Sampler) settleShifts() {
 	}
 }
 
+// proposeAll leaves -1 for a node that is not drawn.
 func (s *Sampler) proposeAll(v *voter, nodes, proposals []int32, stream random.Stream, votes *ballotBox) {
-	for i, node := range nodes {
-		if s.rest[node] > 0 || s.pinned != nil && s.pinned[node] || s.sizes[s.labels[node]] == 1 {
-			proposals[i] = -1
-			continue
+	var due, places [prefetchBatch]int32
+	for next := 0; next < len(nodes); {
+		n := 0
+		for ; next < len(nodes) && n < prefetchBatch; next++ {
+			node := nodes[next]
+			proposals[next], due[n], places[n] = -1, node, int32(next)
+			n += oneIf(s.rest[node] == 0)
 		}
-		proposals[i] = s.propose(v, node, stream)
-		if votes != nil && s.rest[node] == 0 {
-			votes.cast(node, s.labels[node], v)
+		v.prefetch(due[:n], s.labels)
+		for i, node := range due[:n] {
+			if s.pinned != nil && s.pinned[node] || s.sizes[s.labels[node]] == 1 {
+				continue
+			}
+			proposals[places[i]] = s.propose(v, node, stream)
+			if votes != nil && s.rest[node] == 0 {
+				votes.cast(node, s.labels[node], v)
+			}
 		}
 	}
 }
@@ -207,15 +223,16 @@ func (s *Sampler) propose(v *voter, node int32, stream random.Stream) int32 {
 }
 
 func (s *Sampler) relabel(node, from, to int32) {
-	p := s.voters[0].gather(node, s.labels)
-	s.table.move(p, from, to)
-	s.enrol(node, p.links[innerLink].count, from, -1)
-	s.enrol(node, p.links[innerLink].count, to, 1)
+	ends := s.net.ends(node)
+	class := s.classOf(ends)
+	s.ledger.moves = append(s.ledger.moves, nodeMove{node, to})
+	s.enrol(ends, class, from, -1)
+	s.enrol(ends, class, to, 1)
 	s.labels[node] = uint16(to)
 	s.anchor.move(node, from, to)
 	for direction := range s.net.directions() {
 		// A node's own out-mass is what others' in-links run into.
-		mass, seenAs := s.massOf(p, direction), direction^int(s.net.shift)
+		mass, seenAs := s.mass(ends[direction]), direction^int(s.net.shift)
 		s.shifts.add(s.net.column(from, seenAs), -mass)
 		s.shifts.add(s.net.column(to, seenAs), mass)
 	}

@@ -10,6 +10,8 @@ import (
 // a bare undirected graph.
 const maxDenseFloats = 1 << 21
 
+const pairsPerTask = 2048
+
 // blockScorer finds a node's log conditional probabilities, up to a constant.
 type blockScorer interface {
 	set(p *Parameters)
@@ -117,10 +119,12 @@ func (d *denseScorer) set(p *Parameters) {
 		return
 	}
 	d.setUnlistedRates(p)
-	for number, logRate := range p.LogRates {
-		d.setPair(edgePlane, d.index.Pairs[number], float32(logRate))
-		d.setPair(absencePlane, d.index.Pairs[number], d.absence(logRate))
-	}
+	d.pool.Chunks(len(p.LogRates), pairsPerTask, func(_, from, to int) {
+		for number := from; number < to; number++ {
+			d.setPair(edgePlane, d.index.Pairs[number], float32(p.LogRates[number]))
+			d.setPair(absencePlane, d.index.Pairs[number], d.absence(p.LogRates[number]))
+		}
+	})
 	d.copyDiagonal(edgePlane)
 	d.copyDiagonal(absencePlane)
 	for direction := range d.net.directions() {
@@ -154,17 +158,18 @@ func (d *denseScorer) setUnlistedRates(p *Parameters) {
 				}
 			}
 		}
-		for s, logRate := range p.Unlisted[1-direction] {
-			column := d.net.column(int32(s), direction)
-			d.fill(d.at(edgePlane, column), kernel.Term{Offset: d.unlistedLogs[direction], Weight: 1}, kernel.Term{Offset: d.ones, Weight: float32(logRate)})
-			d.fill(d.at(absencePlane, column), kernel.Term{Offset: d.unlistedRates[direction][d.sides[s]], Weight: float32(math.Exp(logRate))})
-		}
+		d.pool.Chunks(len(d.sizes), 64, func(_, from, to int) {
+			for s := from; s < to; s++ {
+				column, logRate := d.net.column(int32(s), direction), p.Unlisted[1-direction][s]
+				d.fill(d.at(edgePlane, column), kernel.Term{Offset: d.unlistedLogs[direction], Weight: 1}, kernel.Term{Offset: d.ones, Weight: float32(logRate)})
+				d.fill(d.at(absencePlane, column), kernel.Term{Offset: d.unlistedRates[direction][d.sides[s]], Weight: float32(math.Exp(logRate))})
+			}
+		})
 	}
 }
 
 func (d *denseScorer) fill(offset uint32, terms ...kernel.Term) {
-	d.terms = append(d.terms[:0], terms...)
-	kernel.Combine(d.row(offset), d.table, d.terms)
+	kernel.Combine(d.row(offset), d.table, terms)
 }
 
 func (d *denseScorer) setPair(plane int, pair BlockPair, x float32) {

@@ -2,7 +2,6 @@ package membership
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/family"
 )
 
@@ -271,12 +271,8 @@ func TestSamplerTotalsMatchARecount(t *testing.T) {
 	for _, c := range samplerCases() {
 		f := c.fixture(t)
 		f.sweep(t, 25)
-		got, parts := f.Totals(), f.Totals()
-		everyNode := map[int32]float64{}
-		for node := range int32(len(f.labels)) {
-			everyNode[node] = 1
-		}
-		f.PartialTotals(parts, maps.All(everyNode))
+		got := f.Totals()
+		parts := f.PartialTotals(bulk.Indices(len(f.labels)), slices.Repeat([]float64{1}, len(f.labels)))
 		edges, sums := make([]float64, len(got.Edges)), make([]float64, len(got.Sums))
 		for edge, e := range f.graph.Edges() {
 			number := f.Pairs().Find(int32(f.labels[e.From]), int32(f.labels[e.To]))

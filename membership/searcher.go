@@ -82,8 +82,8 @@ type snapshot struct {
 
 func newSearcher(o *objective, c *control) *searcher {
 	s := &searcher{state: &state{objective: o}, control: c, flags: make([]repose, o.nodes), gumbels: gumbelQuantiles()}
-	for range c.pool.Workers() {
-		s.workers = append(s.workers, &worker{gatherer: newGatherer(o.network)})
+	for _, g := range newGatherers(o.network, c.pool) {
+		s.workers = append(s.workers, &worker{gatherer: g})
 	}
 	s.best.cost = math.Inf(1)
 	return s

@@ -1,10 +1,6 @@
 package membership
 
-import (
-	"slices"
-
-	"github.com/netfit/netfit/internal/parallel"
-)
+import "github.com/netfit/netfit/internal/parallel"
 
 // block holds one block's totals.
 type block struct {
@@ -46,31 +42,14 @@ func emptyState(o *objective, labels []uint16, inherited []block) *state {
 
 // newState counts the totals from the graph. It takes over labels and inherited.
 func newState(o *objective, labels []uint16, inherited []block, pool *parallel.Pool, workers []*worker) *state {
-	st := emptyState(o, labels, inherited)
-	byBlock := groupByLabel(labels, len(inherited), pool)
-	// Large blocks are gathered in pieces, so that a few of them keep all workers busy.
-	var pieces [][]int32
-	firstPiece := make([]int, len(inherited)+1)
-	for r := range inherited {
-		pieces = slices.AppendSeq(pieces, slices.Chunk(byBlock.members(int32(r)), 1<<11))
-		firstPiece[r+1] = len(pieces)
-	}
-	profiles := make([]profile, len(pieces))
-	for _, w := range workers {
+	st, gatherers := emptyState(o, labels, inherited), make([]*gatherer, len(workers))
+	for i, w := range workers {
 		w.reserve(len(inherited))
-		w.shelf.empty()
+		gatherers[i] = w.gatherer
 	}
-	pool.Run(len(pieces), func(worker, piece int) {
-		w := workers[worker]
-		profiles[piece] = w.shelf.keep(w.gatherGroup(pieces[piece], labels, nil))
-	})
-	pool.Chunks(len(inherited), 8, func(_, from, to int) {
-		for r := from; r < to; r++ {
-			for piece := firstPiece[r]; piece < firstPiece[r+1]; piece++ {
-				st.blocks[r].side = o.side(pieces[piece][0])
-				st.absorb(int32(r), &profiles[piece], nil)
-			}
-		}
+	gatherBlocks(labels, len(inherited), gatherers, pool, func(r int32, side uint8, p *profile) {
+		st.blocks[r].side = side
+		st.absorb(r, p, nil)
 	})
 	st.summarise()
 	return st

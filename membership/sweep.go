@@ -58,7 +58,6 @@ type worker struct {
 	sums    []float64
 	shortlist
 	inside
-	shelf       shelf
 	valueSeeder valueSeeder
 }
 

@@ -17,8 +17,6 @@ const (
 	minMinibatch     = 32
 	// maxMinibatchStep bounds γ·L times the nodes of a step.
 	maxMinibatchStep = 0.5
-	// Past cachedEdges a batch is visited in node order, to spare cache misses.
-	cachedEdges = 1 << 19
 	// MaxMove is the furthest that one step should move a parameter.
 	MaxMove = 1
 )
@@ -29,7 +27,7 @@ const (
 // the paper's Algorithm 2. Draws stop when ctx ends.
 func (n *Network) Problem(ctx context.Context, schedule vrsgd.Schedule) vrsgd.Problem {
 	b := &batches{
-		Network: n, perUnit: 1 / schedule.Units(), part: n.Totals(),
+		Network: n, perUnit: 1 / schedule.Units(),
 		redraw: func(nodes []int32) { _ = n.Redraw(ctx, nodes) }, // Minimize reports the context's error
 	}
 	if n.structure == membership.Plain {
@@ -62,10 +60,11 @@ type batches struct {
 	isolated []int32 // never drawn, but their absent edges count under the plain structure
 
 	theta []float64
-	batch []vrsgd.Item
-	nodes []int32
+	// The batch, weighted to stand for the whole graph.
+	nodes   []int32
+	weights []float64
 	// The totals and evidence are worked out when first needed after a draw.
-	part, whole                 *membership.Totals
+	whole                       *membership.Totals
 	partEvidence, wholeEvidence []evidence
 }
 
@@ -74,14 +73,14 @@ func (b *batches) Draw(theta []float64, batch []vrsgd.Item, _ *rand.Rand) {
 		b.theta = append(b.theta[:0], theta...)
 		b.SetTheta(theta)
 	}
-	b.batch, b.nodes = append(b.batch[:0], batch...), b.nodes[:0]
-	if b.graph.EdgeCount() > cachedEdges {
-		slices.SortFunc(b.batch, func(x, y vrsgd.Item) int { return x.Index - y.Index })
-	}
-	for _, item := range b.batch {
-		b.nodes = append(b.nodes, int32(item.Index))
+	b.nodes, b.weights = b.nodes[:0], b.weights[:0]
+	for _, item := range batch {
+		b.nodes, b.weights = append(b.nodes, int32(item.Index)), append(b.weights, item.Weight/b.perUnit)
 	}
 	b.redraw(b.nodes)
+	for _, node := range b.isolated {
+		b.nodes, b.weights = append(b.nodes, node), append(b.weights, 1)
+	}
 	b.Recall()
 	b.whole, b.partEvidence, b.wholeEvidence = nil, b.partEvidence[:0], b.wholeEvidence[:0]
 }
@@ -96,26 +95,9 @@ func (b *batches) totals() *membership.Totals {
 func (b *batches) Gradient(dst, theta []float64) {
 	if len(b.partEvidence) == 0 {
 		whole := b.totals()
-		b.part.Edges = slices.Grow(b.part.Edges[:0], len(whole.Edges))[:len(whole.Edges)]
-		b.part.Sums = slices.Grow(b.part.Sums[:0], len(whole.Sums))[:len(whole.Sums)]
-		b.PartialTotals(b.part, b.weighted)
-		b.partEvidence = b.weigh(b.partEvidence, b.part, whole, b.pairs)
+		b.partEvidence = b.weigh(b.partEvidence, b.PartialTotals(b.nodes, b.weights), whole, b.pairs)
 	}
 	b.gradient(dst, theta, b.partEvidence)
-}
-
-// weighted yields the batch, weighted to stand for the whole graph.
-func (b *batches) weighted(yield func(int32, float64) bool) {
-	for _, item := range b.batch {
-		if !yield(int32(item.Index), item.Weight/b.perUnit) {
-			return
-		}
-	}
-	for _, node := range b.isolated {
-		if !yield(node, 1) {
-			return
-		}
-	}
 }
 
 func (b *batches) evidence() []evidence {
@@ -128,19 +110,20 @@ func (b *batches) evidence() []evidence {
 func (b *batches) fullGradient(dst, theta []float64) { b.gradient(dst, theta, b.evidence()) }
 
 func (b *batches) gradient(dst, theta []float64, all []evidence) {
-	rates := b.rates(b.pairs)
-	for i, e := range all {
-		gradient, _ := b.score(theta[i], e, i < rates)
-		dst[i] = gradient * b.perUnit
-	}
+	b.scoreAll(dst, theta, all, func(gradient, _ float64) float64 { return gradient })
 }
 
 // curvature is never below the gradient's size, so a scaled step stays short
 // even for a pair whose count has changed many times over.
 func (b *batches) curvature(dst, theta []float64) {
+	b.scoreAll(dst, theta, b.evidence(), func(gradient, curvature float64) float64 { return max(curvature, math.Abs(gradient)) })
+}
+
+func (b *batches) scoreAll(dst, theta []float64, all []evidence, pick func(gradient, curvature float64) float64) {
 	rates := b.rates(b.pairs)
-	for i, e := range b.evidence() {
-		gradient, curvature := b.score(theta[i], e, i < rates)
-		dst[i] = max(curvature, math.Abs(gradient)) * b.perUnit
-	}
+	b.pool.Chunks(len(all), parametersPerTask, func(_, from, to int) {
+		for i := from; i < to; i++ {
+			dst[i] = pick(b.score(theta[i], all[i], i < rates)) * b.perUnit
+		}
+	})
 }

@@ -86,7 +86,7 @@ func TestDiagnosisTellsDriftFromNoise(t *testing.T) {
 			tr.begin(len(last))
 			for i := range last {
 				last[i] = next(sweep, last[i])
-				tr.add(last[i], 1)
+				tr.set(i, last[i], 1)
 			}
 		}
 		return tr.diagnose()

@@ -9,11 +9,15 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/parallel"
+	"github.com/netfit/netfit/internal/random"
 	"github.com/netfit/netfit/membership"
 )
 
 // jeffreys is the pseudo-count of the weak priors.
 const jeffreys = 0.5
+
+const parametersPerTask = 1024
 
 // Network is a block model on one graph, with its current memberships.
 //
@@ -31,6 +35,7 @@ type Network struct {
 	blocks    int
 	pairs     int // those that θ covers
 	seed      uint64
+	pool      *parallel.Pool
 	// pseudoCount is added to each pair's edges, so that no rate is zero.
 	pseudoCount float64
 	parameters  membership.Parameters
@@ -42,7 +47,10 @@ func New(g *graph.Graph, model membership.Model, start membership.Partition, set
 	if err != nil {
 		return nil, err
 	}
-	n := &Network{Sampler: sampler, graph: g, structure: model.Structure, blocks: start.Count, seed: settings.Seed, pseudoCount: jeffreys}
+	n := &Network{
+		Sampler: sampler, graph: g, structure: model.Structure, blocks: start.Count,
+		seed: settings.Seed, pool: settings.Pool, pseudoCount: jeffreys,
+	}
 	if values, ok := model.Values.(family.Likelihood); ok {
 		n.values, n.prior, n.width = values, values.Prior(), values.Width()
 	}
@@ -96,38 +104,41 @@ type evidence struct{ value, weight float64 }
 
 // weigh returns each parameter's evidence in a part of the whole totals.
 func (n *Network) weigh(all []evidence, part, whole *membership.Totals, pairs int) []evidence {
-	all = all[:0]
+	all = slices.Grow(all[:0], n.dimension(pairs))[:n.dimension(pairs)]
+	rates, each := n.rates(pairs), n.valueParameters()
 	if n.structure == membership.Assortative {
-		all = n.weighAssortative(all, part, whole)
-	} else {
-		for number, pair := range n.Pairs().Pairs[:n.rates(pairs)] {
-			all = append(all, evidence{part.Edges[number] + n.pseudoCount, n.exposure(pair, part, whole)})
-		}
+		n.weighAssortative(all, part, whole)
 	}
-	for number := range pairs * min(1, n.width) {
-		sums := part.Sums[number*n.width:][:n.width]
-		for j := 1; j < n.width; j++ {
-			all = append(all, evidence{sums[j] + n.prior[j], sums[0] + n.prior[0]})
+	ownRates := n.structure != membership.Assortative && rates > 0
+	n.pool.Chunks(pairs, 4*parametersPerTask, func(_, from, to int) {
+		for number := from; number < to; number++ {
+			if ownRates {
+				all[number] = evidence{part.Edges[number] + n.pseudoCount, n.exposure(n.Pairs().Pairs[number], part, whole)}
+			}
+			sums := part.Sums[number*n.width:][:n.width]
+			for j := 1; j < n.width; j++ {
+				all[rates+number*each+j-1] = evidence{sums[j] + n.prior[j], sums[0] + n.prior[0]}
+			}
 		}
-	}
+	})
 	return all
 }
 
-func (n *Network) weighAssortative(all []evidence, part, whole *membership.Totals) []evidence {
+func (n *Network) weighAssortative(all []evidence, part, whole *membership.Totals) {
 	between := evidence{value: n.pseudoCount, weight: 1}
 	var wholeOut, wholeIn float64
 	for r := range n.blocks {
 		wholeOut, wholeIn = wholeOut+whole.Masses[0][r], wholeIn+whole.Masses[1][r]
 	}
 	for r := range int32(n.blocks) { // the diagonal pairs are numbered first
-		all = append(all, evidence{part.Edges[r] + n.pseudoCount, n.exposure(membership.BlockPair{From: r, To: r}, part, whole)})
+		all[r] = evidence{part.Edges[r] + n.pseudoCount, n.exposure(membership.BlockPair{From: r, To: r}, part, whole)}
 		outward := part.Masses[0][r]*(wholeIn-whole.Masses[1][r]) + part.Masses[1][r]*(wholeOut-whole.Masses[0][r])
 		between.weight += outward / 2 * n.diagonalShare()
 	}
 	for _, edges := range part.Edges[n.blocks:] {
 		between.value += edges
 	}
-	return append(all, between)
+	all[n.blocks] = between
 }
 
 // diagonalShare turns ordered pairs of nodes into pairs that can have an edge.
@@ -190,16 +201,16 @@ func (n *Network) Solve() []float64 {
 
 // SetTheta makes the sampler draw at theta. The blocks' shares are those of the current memberships.
 func (n *Network) SetTheta(theta []float64) {
-	n.condition(theta, n.pairs, func(count float64) float64 { return count })
+	n.condition(theta, n.pairs, nil)
 }
 
 // condition hands the sampler a θ that covers the given number of pairs.
-// share turns a count into an unnormalised share: itself, or a gamma draw.
-func (n *Network) condition(theta []float64, pairs int, share func(float64) float64) {
+// The blocks' shares are drawn from the stream, or are those counted if it is nil.
+func (n *Network) condition(theta []float64, pairs int, stream *random.Stream) {
 	rates := n.rates(pairs)
 	n.setRates(theta[:rates], pairs)
 	n.setValues(theta[rates:], pairs)
-	n.parameters.LogPriors = appendLogPriors(n.parameters.LogPriors[:0], n.Classes(), n.blocks, share)
+	n.setLogPriors(stream)
 	n.SetParameters(&n.parameters)
 }
 
@@ -228,9 +239,11 @@ func (n *Network) setValues(parameters []float64, pairs int) {
 	}
 	p, each := &n.parameters, n.valueParameters()
 	p.ValueRows = slices.Grow(p.ValueRows[:0], pairs*n.width)[:pairs*n.width]
-	for number := range pairs {
-		n.values.RowAt(parameters[number*each:][:each], p.ValueRows[number*n.width:][:n.width])
-	}
+	n.pool.Chunks(pairs, 1+parametersPerTask/each, func(_, from, to int) {
+		for number := from; number < to; number++ {
+			n.values.RowAt(parameters[number*each:][:each], p.ValueRows[number*n.width:][:n.width])
+		}
+	})
 	unlisted := make([]float64, each)
 	for j := range unlisted {
 		unlisted[j] = n.values.Solve(n.prior[0], n.prior[1+j])

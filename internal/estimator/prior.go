@@ -5,36 +5,42 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/netfit/netfit/internal/random"
 )
 
-// appendLogPriors appends the log probability of each class of degree and
-// block, given their counts. A block's classes have a Dirichlet prior centred
-// on those of all nodes. Its strength, the root of the mean block size, steadies
-// small blocks and leaves large ones unbiased.
-func appendLogPriors(logs, counts []float64, blocks int, share func(count float64) float64) []float64 {
-	sizes, totals := make([]float64, blocks), make([]float64, blocks)
-	for class := range slices.Chunk(counts, blocks) {
-		floats.Add(sizes, class)
+// setLogPriors sets the log probability of each class of degree and block from
+// their counts, or from draws given them unless the stream is nil. A block's
+// classes have a Dirichlet prior centred on those of all nodes. Its strength,
+// the root of the mean block size, steadies small blocks and leaves large ones unbiased.
+func (n *Network) setLogPriors(stream *random.Stream) {
+	counts, nodes := n.Classes(), float64(n.graph.NodeCount())
+	logs := slices.Grow(n.parameters.LogPriors[:0], len(counts))[:len(counts)]
+	n.parameters.LogPriors = logs
+	var spreads, logSpreads []float64
+	for class := range slices.Chunk(counts, n.blocks) {
+		spread := math.Sqrt(nodes/float64(n.blocks)) * floats.Sum(class) / nodes
+		spreads, logSpreads = append(spreads, spread), append(logSpreads, math.Log(max(spread, 1e-30)))
 	}
-	nodes := floats.Sum(sizes)
-	strength := math.Sqrt(nodes / float64(blocks))
-	for class := range slices.Chunk(counts, blocks) {
-		spread := strength * floats.Sum(class) / nodes
-		logSpread := math.Log(max(spread, 1e-30))
-		for r, count := range class {
-			weight, logWeight := spread, logSpread
-			if count > 0 {
-				weight = share(count + spread)
-				logWeight = math.Log(weight)
-			}
-			logs, totals[r] = append(logs, logWeight), totals[r]+weight
+	n.pool.Chunks(n.blocks, 32, func(_, from, to int) {
+		share := func(count float64) float64 { return count }
+		if stream != nil {
+			share = newDrawer(stream.Fork(uint64(from))).gamma
 		}
-	}
-	for r, size := range sizes {
-		totals[r] = math.Log(share(size+1) / totals[r])
-	}
-	for class := range slices.Chunk(logs, blocks) {
-		floats.Add(class, totals)
-	}
-	return logs
+		for r := from; r < to; r++ {
+			size, total := 0.0, 0.0
+			for class, weight := range spreads {
+				at := class*n.blocks + r
+				if logs[at] = logSpreads[class]; counts[at] > 0 {
+					weight = share(counts[at] + weight)
+					logs[at] = math.Log(weight)
+				}
+				size, total = size+counts[at], total+weight
+			}
+			logShare := math.Log(share(size+1) / total)
+			for at := r; at < len(logs); at += n.blocks {
+				logs[at] += logShare
+			}
+		}
+	})
 }

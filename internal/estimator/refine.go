@@ -34,7 +34,7 @@ const (
 type refinement struct {
 	*Network
 	chain    *Chain
-	rng      *rand.Rand
+	stream   random.Stream
 	theta    []float64
 	evidence []evidence
 	trace    trace
@@ -42,8 +42,7 @@ type refinement struct {
 }
 
 func (n *Network) refine(ctx context.Context, b *budget, theta []float64, chain *Chain) error {
-	stream := random.Stream(n.seed).Fork(math.MaxUint64)
-	r := &refinement{Network: n, chain: chain, rng: rand.New(&stream)}
+	r := &refinement{Network: n, chain: chain, stream: random.Stream(n.seed).Fork(math.MaxUint64)}
 	n.SetTheta(theta)
 	r.restart()
 	for used, length := 0, b.least; ; {
@@ -125,30 +124,53 @@ func (r *refinement) keepDraw(most int) {
 // redrawTheta draws from θ's posterior given the totals, and traces its mode.
 func (r *refinement) redrawTheta(totals *membership.Totals) {
 	pairs := len(totals.Edges)
-	r.evidence, r.theta = r.weigh(r.evidence, totals, totals, pairs), r.theta[:0]
+	r.evidence = r.weigh(r.evidence, totals, totals, pairs)
+	r.theta = slices.Grow(r.theta[:0], len(r.evidence))[:len(r.evidence)]
 	rates, tracedRates := r.rates(pairs), r.rates(r.pairs)
 	r.trace.begin(r.dimension(r.pairs))
-	for i, e := range r.evidence {
-		isRate := i < rates
-		mode, curvature := r.solve(e, isRate), e.value
-		switch {
-		case !isRate:
-			_, curvature = r.score(mode, e, false)
-			r.theta = append(r.theta, mode+r.rng.NormFloat64()/math.Sqrt(max(curvature, 1)))
-		case e.value < 1: // a draw would nearly always shut an empty pair for good
-			r.theta = append(r.theta, mode)
-		case r.Bernoulli():
-			r.theta = append(r.theta, math.Log(r.gamma(e.value)/r.gamma(e.weight-e.value)))
-		default:
-			r.theta = append(r.theta, math.Log(r.gamma(e.value)/e.weight))
+	forTheta, forShares := random.Stream(r.stream.Uint64()), random.Stream(r.stream.Uint64())
+	r.pool.Chunks(len(r.theta), parametersPerTask/4, func(_, from, to int) {
+		d := newDrawer(forTheta.Fork(uint64(from)))
+		for i := from; i < to; i++ {
+			var mode, curvature float64
+			r.theta[i], mode, curvature = r.drawParameter(d, r.evidence[i], i < rates)
+			if i < tracedRates {
+				r.trace.set(i, mode, curvature)
+			} else if i >= rates && i-rates < r.pairs*r.valueParameters() {
+				r.trace.set(tracedRates+i-rates, mode, curvature)
+			}
 		}
-		if i < tracedRates || !isRate && i-rates < r.pairs*r.valueParameters() {
-			r.trace.add(mode, curvature)
-		}
-	}
-	r.condition(r.theta, pairs, r.gamma)
+	})
+	r.condition(r.theta, pairs, &forShares)
 }
 
-func (r *refinement) gamma(shape float64) float64 {
-	return max(distuv.Gamma{Alpha: shape, Beta: 1, Src: r.rng}.Rand(), 1e-12)
+func (n *Network) drawParameter(d *drawer, e evidence, isRate bool) (draw, mode, curvature float64) {
+	mode = n.solve(e, isRate)
+	switch {
+	case !isRate:
+		_, curvature = n.score(mode, e, false)
+		return mode + d.NormFloat64()/math.Sqrt(max(curvature, 1)), mode, curvature
+	case e.value < 1: // a draw would nearly always shut an empty pair for good
+		return mode, mode, e.value
+	case n.Bernoulli():
+		return math.Log(d.gamma(e.value) / d.gamma(e.weight-e.value)), mode, e.value
+	}
+	return math.Log(d.gamma(e.value) / e.weight), mode, e.value
+}
+
+// drawer is one task's source of random numbers.
+type drawer struct {
+	*rand.Rand
+	stream random.Stream
+	_      [128]byte // keeps tasks off each other's cache lines
+}
+
+func newDrawer(stream random.Stream) *drawer {
+	d := &drawer{stream: stream}
+	d.Rand = rand.New(&d.stream)
+	return d
+}
+
+func (d *drawer) gamma(shape float64) float64 {
+	return max(distuv.Gamma{Alpha: shape, Beta: 1, Src: &d.stream}.Rand(), 1e-12)
 }

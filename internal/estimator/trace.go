@@ -14,16 +14,15 @@ func (t *trace) begin(dimension int) {
 	if t.first == nil {
 		t.first, t.curvatures = make([]float64, dimension), make([]float64, dimension)
 	}
-	t.sweeps = append(t.sweeps, make([]float32, 0, dimension))
+	t.sweeps = append(t.sweeps, make([]float32, dimension))
 }
 
-func (t *trace) add(estimate, curvature float64) {
-	last := &t.sweeps[len(t.sweeps)-1]
-	i := len(*last)
+// set records one parameter of the sweep. Different ones may be set at once.
+func (t *trace) set(i int, estimate, curvature float64) {
 	if len(t.sweeps) == 1 {
 		t.first[i] = estimate
 	}
-	*last = append(*last, float32(estimate-t.first[i]))
+	t.sweeps[len(t.sweeps)-1][i] = float32(estimate - t.first[i])
 	t.curvatures[i] += curvature
 }
 

@@ -1,0 +1,78 @@
+package membership
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// PartialTotals returns the weighted sum of some nodes' parts of the totals,
+// for the pairs that are numbered. A node has half of each of its edges. The
+// next call overwrites the result.
+func (c *census) PartialTotals(nodes []int32, weights []float64) *Totals {
+	// Each piece has its own totals, so it must have nodes enough to pay for them.
+	const leastNodes, pairsPerNode = 128, 8
+	pieces := min(1+len(nodes)/max(leastNodes, len(c.index.Pairs)/pairsPerNode), len(c.partials))
+	c.pool.Run(pieces, func(worker, piece int) {
+		from, to := piece*len(nodes)/pieces, (piece+1)*len(nodes)/pieces
+		t, g := &c.partials[piece], c.gatherers[worker]
+		c.emptyTotals(t)
+		for first := from; first < to; first += prefetchBatch {
+			batch := nodes[first:min(first+prefetchBatch, to)]
+			g.prefetch(batch, c.labels)
+			for i, node := range batch {
+				c.addPart(t, g.gather(node, c.labels), int32(c.labels[node]), weights[first+i])
+			}
+		}
+	})
+	sum := &c.partials[0]
+	for _, t := range c.partials[1:pieces] {
+		floats.Add(sum.Edges, t.Edges)
+		floats.Add(sum.Sums, t.Sums)
+		floats.Add(sum.Sizes, t.Sizes)
+		for direction := range c.net.directions() {
+			floats.Add(sum.Masses[direction], t.Masses[direction])
+		}
+	}
+	return sum
+}
+
+func (c *census) emptyTotals(t *Totals) {
+	zeros := func(s []float64, n int) []float64 {
+		s = slices.Grow(s[:0], n+cacheLinePad)[:n]
+		clear(s)
+		return s
+	}
+	pairs, blocks := len(c.index.Pairs), len(c.sizes)
+	t.Edges, t.Sums, t.Sizes = zeros(t.Edges, pairs), zeros(t.Sums, pairs*c.net.width), zeros(t.Sizes, blocks)
+	for direction := range c.net.directions() {
+		t.Masses[direction] = zeros(t.Masses[direction], blocks)
+	}
+	t.Masses[1] = t.Masses[c.net.shift]
+}
+
+func (c *census) addPart(t *Totals, p *profile, block int32, weight float64) {
+	net := c.net
+	t.Sizes[block] += weight
+	for direction := range net.directions() {
+		t.Masses[direction][block] += weight * float64(c.massOf(p, direction))
+	}
+	for link, l := range p.links {
+		if l.count == 0 {
+			continue
+		}
+		pair, share, edges := BlockPair{block, block}, weight, float64(l.count)
+		if link != innerLink {
+			pair, share = net.pairAt(block, l.key), weight/2
+		} else if c.bernoulli {
+			edges = 0
+		}
+		if number := c.index.Find(pair.From, pair.To); number >= 0 {
+			t.Edges[number] += share * edges
+			sums := t.Sums[number*net.width:][:net.width]
+			for i, sum := range p.linkSums(link, net.width) {
+				sums[i] += share * sum
+			}
+		}
+	}
+}
