@@ -1,6 +1,11 @@
 package membership
 
-import "github.com/netfit/netfit/internal/random"
+import (
+	"slices"
+
+	"github.com/netfit/netfit/internal/parallel"
+	"github.com/netfit/netfit/internal/random"
+)
 
 // inside clusters the edges within one block by modularity, level by level.
 // The clusters are the groups that move together, and seed the block's split.
@@ -9,10 +14,26 @@ type inside struct {
 	// clusterOf gives each of the block's members its node in the current graph.
 	clusterOf []int32
 	volume    float32
+	// Blocks have a thread each, but a whole graph is shared out on the pool.
+	shared   bool
+	pool     *parallel.Pool
+	counters []linkCounter // by worker
 
-	choice, edgesTo, seen []int32
-	firsts                []tally
-	clusterVolumes        []float32
+	choice, seen   []int32
+	firsts         []tally
+	clusterVolumes []float32
+}
+
+// A shared pass has so many rounds, each of so many tasks, if that leaves a task its least nodes.
+const (
+	clusterRounds, clusterTasks = 32, 8
+	leastNodesToShare           = 16
+)
+
+// linkCounter adds up some nodes' edges by cluster.
+type linkCounter struct {
+	edgesTo []int32 // zero between uses
+	seen    []int32
 }
 
 // cluster joins clusters by passes of local modularity moves, and returns how
@@ -21,24 +42,22 @@ type inside struct {
 func (in *inside) cluster(resolution float32, passes int, stream *random.Stream) int {
 	g := &in.current
 	n := g.size()
-	in.choice, in.seen = resized(in.choice, n), resized(in.seen, n+1)
-	in.edgesTo = resized(in.edgesTo, n)
-	clear(in.edgesTo)
+	in.choice, in.counters = resized(in.choice, n), resized(in.counters, in.pool.Workers())
+	for i := range in.counters {
+		c := &in.counters[i]
+		c.edgesTo, c.seen = resized(c.edgesTo, n), resized(c.seen, n+1)
+	}
 	in.clusterVolumes = append(in.clusterVolumes[:0], g.volumes...)
 	for node := range in.choice {
 		in.choice[node] = int32(node)
 	}
 	first, perVolume := stream.IntN(n), resolution/max(in.volume, 1)
 	for range passes {
-		moves := 0
-		for node := first; node < first+n; node++ {
-			moves += in.moveToBest(int32(node-n*oneIf(node >= n)), perVolume)
-		}
-		if moves < n/20 {
+		if in.moveRange(first, n, perVolume)+in.moveRange(0, first, perVolume) < n/20 {
 			break
 		}
 	}
-	number, clusters := in.edgesTo, int32(0) // zero again by now
+	number, clusters := in.counters[0].edgesTo, int32(0)
 	for node, choice := range in.choice {
 		if number[choice] == 0 {
 			clusters++
@@ -46,74 +65,135 @@ func (in *inside) cluster(resolution float32, passes int, stream *random.Stream)
 		}
 		in.choice[node] = number[choice] - 1
 	}
+	clear(number)
 	for i, cluster := range in.clusterOf {
 		in.clusterOf[i] = in.choice[cluster]
 	}
 	return int(clusters)
 }
 
-// tallyLinks adds a node's edges to edgesTo by cluster, and lists new clusters from seen[n].
-func (in *inside) tallyLinks(node int32, n int) int {
-	choice, edgesTo, seen := in.choice, in.edgesTo, in.seen
-	for _, l := range in.current.of(node) {
-		cluster := choice[l.key]
+func (in *inside) sharing() bool {
+	return in.shared && in.current.size() >= clusterRounds*clusterTasks*leastNodesToShare
+}
+
+// moveRange moves each node to its best cluster. Where the work is shared, a
+// round's nodes choose at once and then move in order.
+func (in *inside) moveRange(from, to int, perVolume float32) (moves int) {
+	if !in.sharing() {
+		for node := int32(from); node < int32(to); node++ {
+			moves += in.join(node, in.bestCluster(&in.counters[0], node, perVolume))
+		}
+		return moves
+	}
+	size := in.current.size() / clusterRounds
+	for ; from < to; from += size {
+		in.seen = resized(in.seen, min(size, to-from))
+		in.pool.Chunks(len(in.seen), size/clusterTasks+1, func(worker, first, end int) {
+			for i := first; i < end; i++ {
+				in.seen[i] = in.bestCluster(&in.counters[worker], int32(from+i), perVolume)
+			}
+		})
+		for i, cluster := range in.seen {
+			if in.clusterVolumes[cluster] > 0 { // or two lone nodes would trade places
+				moves += in.join(int32(from+i), cluster)
+			}
+		}
+	}
+	return moves
+}
+
+func (in *inside) join(node, cluster int32) (moves int) {
+	home, volume := in.choice[node], in.current.volumes[node]
+	in.clusterVolumes[home] -= volume
+	in.clusterVolumes[cluster] += volume
+	in.choice[node] = cluster
+	return oneIf(cluster != home)
+}
+
+// tallyLinks adds a node's edges to the counter, and lists new clusters from seen[n].
+func (in *inside) tallyLinks(c *linkCounter, node int32, n int) int {
+	choice, edgesTo, seen := in.choice, c.edgesTo, c.seen
+	add := func(other, edges int32) {
+		cluster := choice[other]
 		seen[n] = cluster
 		n += oneIf(edgesTo[cluster] == 0)
-		edgesTo[cluster] += l.count
+		edgesTo[cluster] += edges
+	}
+	if net := in.current.whole; net != nil {
+		for _, neighbour := range net.Of(int(node)) {
+			if neighbour != node {
+				add(neighbour, 1)
+			}
+		}
+		return n
+	}
+	for _, l := range in.current.of(node) {
+		add(l.key, l.count)
 	}
 	return n
 }
 
-func (in *inside) moveToBest(node int32, perVolume float32) (moves int) {
-	seen := in.seen[:in.tallyLinks(node, 0)]
+func (in *inside) bestCluster(c *linkCounter, node int32, perVolume float32) int32 {
+	seen, edgesTo, volumes := c.seen[:in.tallyLinks(c, node, 0)], c.edgesTo, in.clusterVolumes
 	home, volume := in.choice[node], in.current.volumes[node]
-	in.clusterVolumes[home] -= volume
 	perVolume *= volume
-	best, highest := home, float32(in.edgesTo[home])-perVolume*in.clusterVolumes[home]
+	// Home is scored again below, but with the node's own volume, so no higher.
+	best, highest := home, float32(edgesTo[home])-perVolume*(volumes[home]-volume)
 	for _, cluster := range seen {
-		if merit := float32(in.edgesTo[cluster]) - perVolume*in.clusterVolumes[cluster]; merit > highest {
+		if merit := float32(edgesTo[cluster]) - perVolume*volumes[cluster]; merit > highest {
 			best, highest = cluster, merit
 		}
-		in.edgesTo[cluster] = 0
+		edgesTo[cluster] = 0
 	}
-	in.clusterVolumes[best] += volume
-	in.choice[node] = best
-	return oneIf(best != home)
+	return best
 }
 
-// innerShare is the share of the edge ends that lie within the clusters just found.
+// innerShare is the share of the edge ends that lie within the contracted clusters.
 func (in *inside) innerShare() float64 {
 	inner := 0
-	for node, cluster := range in.choice {
-		for _, l := range in.current.of(int32(node)) {
-			inner += int(l.count) * oneIf(in.choice[l.key] == cluster)
-		}
+	for _, ends := range in.current.innerEnds {
+		inner += int(ends)
 	}
 	return float64(inner) / float64(max(in.volume, 1))
 }
 
 // contract makes the clusters the nodes of the current graph.
 func (in *inside) contract(clusters int) {
-	clear(in.edgesTo)
-	byCluster, next := groupByLabel(in.choice, clusters, nil), &in.next
-	next.reset()
-	for cluster := range int32(clusters) {
+	byCluster := groupByLabel(in.choice, clusters, in.pool)
+	in.next.reset()
+	if in.sharing() {
+		var parts [clusterRounds]subgraph
+		in.pool.Run(len(parts), func(worker, i int) {
+			var part subgraph
+			part.reset()
+			in.contractRange(&part, &in.counters[worker], byCluster, i*clusters/len(parts), (i+1)*clusters/len(parts))
+			parts[i] = part
+		})
+		in.next.concatenate(parts[:])
+	} else {
+		in.contractRange(&in.next, &in.counters[0], byCluster, 0, clusters)
+	}
+	in.current, in.next = in.next, in.current
+}
+
+func (in *inside) contractRange(next *subgraph, c *linkCounter, byCluster grouping, from, to int) {
+	for cluster := int32(from); cluster < int32(to); cluster++ {
 		n, volume, inner := 0, float32(0), int32(0)
 		for _, node := range byCluster.members(cluster) {
-			n = in.tallyLinks(node, n)
+			n = in.tallyLinks(c, node, n)
 			volume += in.current.volumes[node]
 			if len(in.current.innerEnds) > 0 {
 				inner += in.current.innerEnds[node]
 			}
 		}
-		next.innerEnds = append(next.innerEnds, inner+in.edgesTo[cluster])
-		for _, other := range in.seen[:n] {
-			if other != cluster {
-				next.links = append(next.links, tally{other, in.edgesTo[other]})
-			}
-			in.edgesTo[other] = 0
+		next.innerEnds = append(next.innerEnds, inner+c.edgesTo[cluster])
+		links, used := slices.Grow(next.links, n)[:len(next.links)+n], len(next.links)
+		for _, other := range c.seen[:n] {
+			links[used] = tally{other, c.edgesTo[other]}
+			used += oneIf(other != cluster)
+			c.edgesTo[other] = 0
 		}
+		next.links = links[:used]
 		next.closeNode(volume)
 	}
-	in.current, in.next = in.next, in.current
 }

@@ -162,10 +162,10 @@ func (s *Sampler) redrawRound(nodes []int32, votes *ballotBox) {
 		}
 		node := nodes[i]
 		if s.disturbed[node] == stamp {
+			votes.creditUpTo(node, s.labels[node], 1) // unless it has voted
 			to = s.propose(s.voters[0], node, stream)
 		}
 		if from := int32(s.labels[node]); to != from && s.sizes[from] > 1 {
-			votes.creditUpTo(node, uint16(from), 1)
 			s.relabel(node, from, to)
 		}
 	}

@@ -92,9 +92,12 @@ func newDenseScorer(c *census) *denseScorer {
 	for r := range d.stride {
 		d.row(d.ones)[r] = 1
 		for side, mask := range d.sideMasks {
-			if int(r) >= blocks || int(c.sides[r]) != side {
+			if int(r) < blocks && int(c.sides[r]) != side {
 				d.row(mask)[r] = impossible
 			}
+		}
+		for priors := d.priors; priors < d.ones; priors += d.stride {
+			d.row(priors)[r] = impossible // which the padding stays
 		}
 	}
 	return d
@@ -197,9 +200,10 @@ func (d *denseScorer) shift(m *massShifts) {
 }
 
 func (d *denseScorer) score(v *voter, node int32, p *profile) float32 {
-	v.terms = append(v.terms[:0],
-		kernel.Term{Offset: d.sideMasks[d.net.side(node)], Weight: 1},
-		kernel.Term{Offset: d.priors + uint32(d.classOf(p.ends))*d.stride, Weight: 1})
+	v.terms = append(v.terms[:0], kernel.Term{Offset: d.priors + uint32(d.classOf(p.ends))*d.stride, Weight: 1})
+	if d.net.bipartite() {
+		v.terms = append(v.terms, kernel.Term{Offset: d.sideMasks[d.net.side(node)], Weight: 1})
+	}
 	if d.structure != None {
 		v.terms = d.appendWiring(v.terms, p)
 	}

@@ -106,18 +106,15 @@ func (s *searcher) fineClusters() (labels []uint16, blocks int) {
 	if s.tightShare() < leastTightShare {
 		return nil, 0
 	}
-	in, stream := &s.workers[0].inside, s.nextStream()
-	defer func() { *in = inside{} }() // it holds a copy of the graph
-	in.loadWhole(s.network)
+	in, stream := wholeInside(s.network, s.pool), s.nextStream()
 	goal := min(0.3*math.Sqrt(float64(s.edges)), MaxBlocks/25)
 	resolution := float32(max(1, 0.03*goal))
 	for passes := 1; ; passes = 3 {
 		before := in.current.size()
 		clusters := in.cluster(resolution, passes, &stream)
-		if passes == 1 && in.innerShare() < leastInnerShare || s.stopped() {
+		if in.contract(clusters); passes == 1 && in.innerShare() < leastInnerShare || s.stopped() {
 			return nil, 0
 		}
-		in.contract(clusters)
 		if float64(clusters) < goal || clusters*20 > before*19 {
 			break
 		}

@@ -1,9 +1,16 @@
 package membership
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/parallel"
+)
 
 // subgraph is a small weighted graph without loops or direction.
 type subgraph struct {
+	// whole, unless nil, stands in for starts and links.
+	whole   *network
 	starts  []int32
 	links   []tally   // neighbour and edges
 	volumes []float32 // edge ends, those within a clustered node too
@@ -17,11 +24,26 @@ func (g *subgraph) of(node int32) []tally { return g.links[g.starts[node]:g.star
 
 func (g *subgraph) reset() {
 	g.starts, g.links, g.volumes = append(g.starts[:0], 0), g.links[:0], g.volumes[:0]
-	g.innerEnds = g.innerEnds[:0]
+	g.whole, g.innerEnds = nil, g.innerEnds[:0]
 }
 
 func (g *subgraph) closeNode(volume float32) {
 	g.starts, g.volumes = append(g.starts, int32(len(g.links))), append(g.volumes, volume)
+}
+
+// concatenate appends parts whose links already have their final numbers.
+func (g *subgraph) concatenate(parts []subgraph) {
+	links := 0
+	for _, part := range parts {
+		links += len(part.links)
+	}
+	g.links = slices.Grow(g.links, links)
+	for _, part := range parts {
+		for _, end := range part.starts[1:] {
+			g.starts = append(g.starts, int32(len(g.links))+end)
+		}
+		g.links, g.volumes, g.innerEnds = append(g.links, part.links...), append(g.volumes, part.volumes...), append(g.innerEnds, part.innerEnds...)
+	}
 }
 
 // load starts from the block's members, each a cluster. position holds every
@@ -55,21 +77,14 @@ func (in *inside) load(st *state, members, position []int32) {
 	}
 }
 
-// loadWhole starts from all nodes of a network without repeats, each a cluster.
-func (in *inside) loadWhole(net *network) {
-	g := &in.current
-	g.starts, g.links, g.volumes = make([]int32, 1, net.nodes+1), make([]tally, 0, len(net.Neighbours)), make([]float32, 0, net.nodes)
-	in.clusterOf = make([]int32, net.nodes)
-	for node := range int32(net.nodes) {
-		for _, neighbour := range net.Of(int(node)) {
-			if neighbour != node {
-				g.links = append(g.links, tally{neighbour, 1})
-			}
-		}
-		g.closeNode(float32(len(g.links) - int(g.starts[node])))
-		in.clusterOf[node] = node
+// wholeInside starts from all nodes of a network without repeats, each a cluster.
+func wholeInside(net *network, pool *parallel.Pool) *inside {
+	in := &inside{shared: true, pool: pool, clusterOf: bulk.Indices(net.nodes), volume: float32(len(net.Neighbours))}
+	in.current = subgraph{whole: net, volumes: make([]float32, net.nodes)}
+	for node := range net.nodes {
+		in.current.volumes[node] = float32(len(net.Of(node)))
 	}
-	in.volume = float32(len(g.links))
+	return in
 }
 
 // copySize is the number of entries in a block's subgraph, or a little more.
