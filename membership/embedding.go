@@ -30,7 +30,7 @@ type vector [axes]float32
 func (s *searcher) embed() []bearing {
 	const (
 		leastRise = 1.5 // in agreement, over that of noise
-		plateau   = 1.08
+		plateau   = 1.04
 	)
 	bearings, next := make([]bearing, s.nodes), make([]bearing, s.nodes)
 	stream := s.nextStream()
@@ -41,7 +41,7 @@ func (s *searcher) embed() []bearing {
 		}
 	})
 	var history []float64
-	for step := 0; step <= int(1.3*entropy.Log(s.nodes)) && !s.stopped(); step++ {
+	for step := 0; step <= int(1.8*entropy.Log(s.nodes)) && !s.stopped(); step++ {
 		w, agreement := s.newWhitening(bearings, stream)
 		history = append(history, agreement)
 		s.pool.Chunks(s.nodes, max(s.nodes/64, 256), func(_, from, to int) {

@@ -62,33 +62,23 @@ func (s *searcher) split(stalls int) (kept int, decisive bool) {
 	return kept, decisive
 }
 
-// sortHalves moves nodes between siblings. After the first sweep it gives up
-// the splits that would not be kept even if the others gained half as much again.
+// sortHalves moves nodes between siblings. A vetted block's split ends after one
+// sweep if it would not be kept even with a hopeful gain from the others.
 func (s *searcher) sortHalves(sibling []int32, parents, sweeps int, excuse float64) {
-	const hope = 0.2
-	worthwhile := siblingSweepWorthwhile * s.blockPrice()
-	gains, trying := make([]float64, len(sibling)), len(sibling)-parents
-	for i := range sweeps {
-		if gain, _ := s.sweepNodes(sweep{sibling: sibling, gains: gains}); gain < worthwhile*float64(trying) {
+	const hopePerSweep = 0.2 // as a share of the first one's gain
+	worthwhile, trying := siblingSweepWorthwhile*s.blockPrice(), len(sibling)-parents
+	sw := sweep{sibling: sibling, gains: make([]float64, len(sibling))}
+	for i := 0; i < sweeps && trying > 0; i++ {
+		if gain, _ := s.sweepNodes(sw); gain < worthwhile*float64(trying) {
 			return
 		}
-		if i > 0 || !s.roomy() || s.target != (target{}) {
-			continue
-		}
-		s.pool.Chunks(trying, 8, func(worker, from, to int) {
-			w := s.workers[worker]
-			for half := int32(parents + from); half < int32(parents+to); half++ {
-				r := sibling[half]
-				if s.moveCost(w, s.blockProfile(half, w.gatherer), half, r)+hope*float64(sweeps)*(gains[r]+gains[half]) < -excuse {
-					sibling[r], sibling[half] = -1, -1
-				}
+		for half, w := int32(parents), s.workers[0]; i == 0 && int(half) < len(sibling); half++ {
+			r := sibling[half]
+			hope := hopePerSweep * float64(sweeps) * (sw.gains[r] + sw.gains[half])
+			if s.blocks[r].vetted && s.moveCost(w, s.blockProfile(half, w.gatherer), half, r)+hope < -excuse {
+				sibling[r], sibling[half] = -1, -1
+				trying--
 			}
-		})
-		for _, r := range sibling[parents:] {
-			trying -= oneIf(r < 0)
-		}
-		if trying == 0 {
-			return
 		}
 	}
 }
@@ -132,6 +122,7 @@ func (s *searcher) planSplits(surplus [2]int) (blocks []block, sibling []int32) 
 		if float64(b.churn) > restless*float64(b.size) {
 			b.failures, b.churn = 0, 0
 		}
+		b.vetted = b.vetted && surplus[b.side] >= 0
 		if b.size > 1 && len(blocks) < MaxBlocks && (int(b.failures) < s.triesFor(b, frugal) || surplus[b.side] < 0) {
 			sibling[r] = int32(len(blocks))
 			sibling = append(sibling, int32(r))

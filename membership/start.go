@@ -51,6 +51,7 @@ func (s *searcher) startAfresh() {
 // startFromBearings saves the splits that it takes to double the blocks up to
 // their number, where the graph shows them plainly.
 func (s *searcher) startFromBearings() {
+	const roughSweeps = 6
 	labels, clusters := s.bearingClusters()
 	if labels == nil {
 		return
@@ -59,7 +60,12 @@ func (s *searcher) startFromBearings() {
 	s.rebuildBySide(labels, clusters)
 	s.wakeAll()
 	s.sweepNodes(sweep{})
-	s.vetting = true
+	// Clusters that do not pay yet are mostly noise. Greedy moves would fit that too.
+	rough := s.cost() > s.firstCost
+	for range roughSweeps * oneIf(rough) {
+		s.sweepNodes(sweep{temperature: 1})
+	}
+	s.vetting = !rough
 	for s.mergeOnce() > s.occupied/20 {
 	}
 	s.vetting = false
@@ -67,6 +73,18 @@ func (s *searcher) startFromBearings() {
 	s.mergeDown()
 	s.dissolveSmallest()
 	s.record()
+	for last := s.cost(); rough && s.occupied > 3 && s.target == (target{}) && !s.stopped(); {
+		s.target = target{total: s.occupied * 3 / 5}
+		s.mergeDown()
+		s.target = target{}
+		s.descend()
+		s.mergeDown()
+		s.record()
+		if s.cost() > last {
+			break
+		}
+		last = s.cost()
+	}
 	s.restore()
 }
 
