@@ -16,6 +16,9 @@ func (s *searcher) bearingClusters() (labels []uint16, clusters int) {
 		passes            = 3
 	)
 	clusters = min(int(0.25*math.Sqrt(float64(s.edges))), s.nodes/nodesPerCluster, mostClusters)
+	if wanted := s.target.total + s.target.sides[0] + s.target.sides[1]; wanted > 0 {
+		clusters = min(clusters, 3*wanted)
+	}
 	if clusters < 2*axes {
 		return nil, 0
 	}

@@ -21,7 +21,11 @@ func (s *searcher) improve() {
 	if s.onlyPartition() {
 		return
 	}
+	started := s.occupied
 	for stalls := 0; stalls < s.patience() && (!s.stopped() || !s.onTarget() && s.ctx.Err() == nil); {
+		if s.shaped(started, stalls) {
+			s.reconsiderValues()
+		}
 		if stalls > 0 && stalls%2 == 0 && s.spareCycles() > 0 {
 			s.shake()
 		}
@@ -32,7 +36,7 @@ func (s *searcher) improve() {
 		}
 		s.polish(kept)
 		// One more block may be a small share of the gains, and still plainly there.
-		decisive = decisive && (!s.nested || !s.clustered)
+		decisive = decisive && (!s.nested || !s.clustered || s.roomy())
 		if gain := s.record(); gain >= s.tolerance() || decisive && gain > 0 {
 			stalls = 0
 		} else {
@@ -57,6 +61,12 @@ func (s *searcher) conclude() {
 	}
 	s.record()
 	s.restore()
+}
+
+// shaped reports whether the blocks have stopped doubling.
+func (s *searcher) shaped(started, stalls int) bool {
+	const severalBlocks = 3
+	return s.occupied > 1+oneIf(s.bipartite()) && (stalls > 0 || started >= severalBlocks || s.target != target{} && s.onTarget())
 }
 
 // tolerance is the gain below which a cycle counts as a stall: a share of all
@@ -99,14 +109,22 @@ func (s *searcher) roomy() bool {
 	return 2*float64(s.edges) > endsPerNat*s.blockPrice()*float64(s.occupied)
 }
 
-// shake merges many blocks against their will and splits them anew, to leave a local optimum.
-func (s *searcher) shake() {
+// shrink merges many blocks against their will, and reports whether it was free to.
+func (s *searcher) shrink() bool {
 	if s.target != (target{}) || s.pinned != nil || s.occupied < 4 {
-		return
+		return false
 	}
 	s.target = target{total: s.occupied * 3 / 5}
 	s.mergeDown()
 	s.target = target{}
+	return true
+}
+
+// shake shrinks the partition and splits it anew, to leave a local optimum.
+func (s *searcher) shake() {
+	if !s.shrink() {
+		return
+	}
 	for r := range s.blocks {
 		s.blocks[r].failures = 0
 	}

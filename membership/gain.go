@@ -10,7 +10,7 @@ func (st *state) moveCost(w *worker, p *profile, from, to int32) float64 {
 }
 
 // leaveCost is the change from taking a set out of its block.
-func (st *state) leaveCost(p *profile, from int32, scratch []float64) float64 {
+func (st *state) leaveCost(p *profile, from int32, scratch *sumsScratch) float64 {
 	b, row := &st.blocks[from], &st.rows[from]
 	size := b.size - p.size
 	nats := st.blockCost(size, [2]int32{b.ends[0] - p.ends[0], b.ends[1] - p.ends[1]}) - b.cost
@@ -44,7 +44,7 @@ func (st *state) leaveCost(p *profile, from int32, scratch []float64) float64 {
 }
 
 // joinCost is the change from then putting the set in another occupied block.
-func (st *state) joinCost(p *profile, from, to int32, scratch []float64) float64 {
+func (st *state) joinCost(p *profile, from, to int32, scratch *sumsScratch) float64 {
 	b, row := &st.blocks[to], &st.rows[to]
 	size, left := b.size+p.size, st.blocks[from].size-p.size
 	nats := st.blockCost(size, [2]int32{b.ends[0] + p.ends[0], b.ends[1] + p.ends[1]}) - b.cost
@@ -118,41 +118,6 @@ func (st *state) uniformRowChange(r, skipped, growth int32, links []tally) (nats
 		}
 	}
 	return nats
-}
-
-// valuesChange is the values' part of leaving block r (sign −1, r = from) or
-// joining it (sign 1). own holds the set's links to r.
-func (st *state) valuesChange(p *profile, r, from int32, sign float64, own [2]int, scratch []float64) (nats float64) {
-	width := st.width
-	before, after := scratch[:width], scratch[width:2*width]
-	for link := awayLinks; link < len(p.links); link++ {
-		if link == own[0] || link == own[1] {
-			continue
-		}
-		nats += st.values.Change(st.sumsAt(r, p.links[link].key), p.linkSums(link, width), sign)
-	}
-	diagonal := st.column(r, 0)
-	for i, sum := range st.sumsAt(r, diagonal) {
-		before[i] = sum * st.edgesPerCount(r, diagonal)
-		after[i] = before[i] + sign*(p.sums[innerLink*width+i]+p.sums[own[0]*width+i]+p.sums[own[1]*width+i])
-	}
-	nats += st.valuesCost(after) - st.valuesCost(before)
-	for direction := 0; r != from && direction < st.directions(); direction++ {
-		for i, sum := range st.sumsAt(r, st.column(from, direction)) {
-			before[i] = sum - p.sums[own[direction^int(st.shift)]*width+i]
-			after[i] = before[i] + p.sums[(homeLink+direction)*width+i]
-		}
-		nats += st.valuesCost(after) - st.valuesCost(before)
-	}
-	return nats
-}
-
-// valuesCost keeps the rounding error of an emptied pair from the family.
-func (o *objective) valuesCost(sums []float64) float64 {
-	if sums[0] < 1e-9 {
-		return 0
-	}
-	return o.values.Cost(sums)
 }
 
 // priceChange is the ceiling's part of carrying a set from one group to another.

@@ -31,6 +31,21 @@ func scatter(s *searcher, rng *rand.Rand, blocks int) {
 	s.rebuild(labels, make([]block, blocks))
 }
 
+// endsAmong counts the edge ends within a set of nodes, loops aside.
+func endsAmong(net *network, members []int32) (ends int32) {
+	for _, node := range members {
+		for at := net.Starts[node<<net.shift]; at < net.Starts[(node+1)<<net.shift]; at++ {
+			if other := net.Neighbours[at]; other == node || !slices.Contains(members, other) {
+				continue
+			}
+			if ends++; net.repeats != nil {
+				ends += net.repeats[at] - 1
+			}
+		}
+	}
+	return ends
+}
+
 // checkMoves moves random nodes, groups and whole blocks, and compares each
 // gain, and the totals that the move leaves, with a count from scratch.
 func checkMoves(t *testing.T, s *searcher, rng *rand.Rand) {
@@ -53,7 +68,8 @@ func checkMoves(t *testing.T, s *searcher, rng *rand.Rand) {
 		case move%10 == 9:
 			p = s.blockProfile(from, w.gatherer)
 		case move%2 == 1:
-			p = w.gatherGroup(members, s.labels, groupOf)
+			c := clustering{grouping{[]int32{0, 0, int32(len(members))}, members}, groupOf, []int32{0, endsAmong(s.network, members)}}
+			p = c.gather(w.gatherer, 1, s.labels)
 		default:
 			p = w.gather(int32(node), s.labels)
 		}

@@ -18,6 +18,20 @@ type clustering struct {
 	innerEnds []int32
 }
 
+// gather returns a group's profile.
+func (c *clustering) gather(g *gatherer, group int32, labels []uint16) *profile {
+	if g.net.width > 0 {
+		return g.gatherGroup(c.members(group), labels, c.groupOf)
+	}
+	// Without values it is enough to know how many of the links to the block stay in the group.
+	p, ends := g.gatherGroup(c.members(group), labels, nil), c.innerEnds[group]
+	p.links[innerLink].count += ends / 2
+	for direction := range g.net.directions() {
+		p.links[homeLink+direction].count -= ends >> g.net.shift
+	}
+	return p
+}
+
 // moveGroups clusters the inside of each block and offers each cluster a move.
 // A tight group can gain from a move that would cost each of its nodes alone.
 func (s *searcher) moveGroups() (gain float64) {

@@ -59,6 +59,9 @@ type Settings struct {
 	Pool   *parallel.Pool
 	// Deadline, unless zero, ends the search with the best partition so far.
 	Deadline time.Time
+	// Reconsider, unless nil, is shown the blocks once they have taken shape. It
+	// returns other values to go on under, or nil to keep the model's.
+	Reconsider func(blocks []uint16, count int) family.Evidence
 	// Progress is called after each cycle.
 	Progress func(Step)
 }

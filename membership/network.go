@@ -28,14 +28,17 @@ func newNetwork(g *graph.Graph, values family.Evidence) *network {
 	net := &network{Adjacency: g.Adjacency(), nodes: g.NodeCount(), edges: g.EdgeCount(), firstSide: g.SideCounts()[0], classes: 1}
 	net.shift = net.Shift()
 	if values != nil {
-		byEdge := values.Observations()
-		net.width = values.Width()
-		net.observations = make([]family.Observation, len(net.Edges))
-		for i, edge := range net.Edges {
-			net.observations[i] = byEdge[edge]
-		}
+		net.setValues(values)
 	}
 	return net
+}
+
+func (net *network) setValues(values family.Evidence) {
+	byEdge := values.Observations()
+	net.width, net.observations = values.Width(), resized(net.observations, len(net.Edges))
+	for i, edge := range net.Edges {
+		net.observations[i] = byEdge[edge]
+	}
 }
 
 // directions is 2 for a directed network (out, in) and 1 otherwise.

@@ -41,7 +41,7 @@ func (x *PairIndex) Add(from, to int32) int {
 	}
 	from, to = x.ordered(from, to)
 	x.Pairs = append(x.Pairs, BlockPair{from, to})
-	x.numbers.rows[from].add(to, 1, int32(len(x.Pairs)), nil)
+	x.numbers.rows[from].add(to, 1, int32(len(x.Pairs)), nil, 0)
 	return len(x.Pairs) - 1
 }
 

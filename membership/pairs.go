@@ -1,6 +1,10 @@
 package membership
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/netfit/netfit/internal/family"
+)
 
 // denseCells is the size up to which tables over all block pairs are kept whole.
 const denseCells = 1 << 20
@@ -18,6 +22,7 @@ type pairRow struct {
 	keys   []int32 // column+1, or 0 for a free slot; nil when dense
 	counts []int32
 	sums   []float64
+	costs  []float64 // see priceCells
 	used   int
 }
 
@@ -33,6 +38,7 @@ func newPairTable(net *network, blocks int) pairTable {
 	counts, sums := make([]int32, blocks*columns), make([]float64, blocks*columns*net.width)
 	for r := range t.rows {
 		t.rows[r] = pairRow{counts: counts[r*columns:][:columns], sums: sums[r*columns*net.width:][:columns*net.width]}
+		t.rows[r].costs = make([]float64, columns*oneIf(net.width == narrow))
 	}
 	return t
 }
@@ -43,7 +49,10 @@ func isDense(net *network, blocks int) bool {
 }
 
 func newHashRow(slots, width int) pairRow {
-	return pairRow{keys: make([]int32, slots), counts: make([]int32, slots), sums: make([]float64, slots*width)}
+	return pairRow{
+		keys: make([]int32, slots), counts: make([]int32, slots),
+		sums: make([]float64, slots*width), costs: make([]float64, slots*oneIf(width == narrow)),
+	}
 }
 
 // slot returns where a column's totals are. An absent column's slot holds zeros.
@@ -80,18 +89,20 @@ func (row *pairRow) cells() iter.Seq2[int32, int] {
 }
 
 // add adds sign times a count and its sums to one cell, and not to its mirror.
-func (row *pairRow) add(column, sign, count int32, sums []float64) {
+func (row *pairRow) add(column, sign, count int32, amounts []family.Amount, width int) {
 	slot := row.slot(column)
 	if row.keys != nil && row.keys[slot] == 0 {
-		slot = row.claim(column, len(sums))
+		slot = row.claim(column, width)
 	}
 	row.counts[slot] += sign * count
-	for i, sum := range sums {
-		at := slot*len(sums) + i
-		row.sums[at] += float64(sign) * sum
-		if row.counts[slot] == 0 {
-			row.sums[at] = 0 // sheds rounding error
-		}
+	addAmounts(row.sums[slot*width:][:width], amounts, float64(sign), row.counts[slot] == 0)
+}
+
+// addAmounts adds a multiple of the amounts to a pair's sums. One that has been emptied sheds its rounding error.
+func addAmounts(sums []float64, amounts []family.Amount, multiple float64, emptied bool) {
+	keep := float64(oneIf(!emptied))
+	for _, a := range amounts {
+		sums[a.Slot] = keep * (sums[a.Slot] + multiple*a.Value)
 	}
 }
 
@@ -106,7 +117,11 @@ func (row *pairRow) claim(column int32, width int) (slot int) {
 		}
 		grown := newHashRow(slots, width)
 		for column, slot := range row.cells() {
-			grown.add(column, 1, row.counts[slot], row.sums[slot*width:][:width])
+			grown.add(column, 1, row.counts[slot], nil, width)
+			copy(grown.sums[grown.slot(column)*width:], row.sums[slot*width:][:width])
+			if width == narrow {
+				grown.costs[grown.slot(column)] = row.costs[slot]
+			}
 		}
 		*row = grown
 	}
@@ -178,26 +193,26 @@ func (t *pairTable) absorb(block int32, p *profile, rename []int32) {
 		if rename != nil {
 			l.key = net.column(rename[net.blockOf(l.key)], net.directionOf(l.key))
 		}
-		row.add(l.key, 1, l.count, p.linkSums(link, net.width))
+		row.add(l.key, 1, l.count, p.linkAmounts(link), net.width)
 	}
 	if inner := p.links[innerLink].count; inner > 0 {
-		t.addEdges(block, net.column(block, 0), 1, inner, p.linkSums(innerLink, net.width))
+		t.addEdges(block, net.column(block, 0), 1, inner, p.linkAmounts(innerLink))
 	}
 }
 
 // addEdges changes a cell and its mirror.
-func (t *pairTable) addEdges(row, column, sign, count int32, sums []float64) {
-	t.rows[row].add(column, sign, count, sums)
+func (t *pairTable) addEdges(row, column, sign, count int32, amounts []family.Amount) {
+	t.rows[row].add(column, sign, count, amounts, t.net.width)
 	row, column = t.net.mirror(row, column)
-	t.rows[row].add(column, sign, count, sums)
+	t.rows[row].add(column, sign, count, amounts, t.net.width)
 }
 
 // move carries a profile's edges from one block to another.
 func (t *pairTable) move(p *profile, from, to int32) {
 	net := t.net
 	if inner := p.links[innerLink].count; inner > 0 {
-		t.addEdges(from, net.column(from, 0), -1, inner, p.linkSums(innerLink, net.width))
-		t.addEdges(to, net.column(to, 0), 1, inner, p.linkSums(innerLink, net.width))
+		t.addEdges(from, net.column(from, 0), -1, inner, p.linkAmounts(innerLink))
+		t.addEdges(to, net.column(to, 0), 1, inner, p.linkAmounts(innerLink))
 	}
 	if source, target := &t.rows[from], &t.rows[to]; source.keys == nil && net.width == 0 {
 		for _, l := range p.links[homeLink:] {
@@ -212,8 +227,8 @@ func (t *pairTable) move(p *profile, from, to int32) {
 	}
 	for link := homeLink; link < len(p.links); link++ {
 		if l := p.links[link]; l.count > 0 {
-			t.addEdges(from, l.key, -1, l.count, p.linkSums(link, net.width))
-			t.addEdges(to, l.key, 1, l.count, p.linkSums(link, net.width))
+			t.addEdges(from, l.key, -1, l.count, p.linkAmounts(link))
+			t.addEdges(to, l.key, 1, l.count, p.linkAmounts(link))
 		}
 	}
 }

@@ -1,6 +1,11 @@
 package membership
 
-import "github.com/netfit/netfit/internal/parallel"
+import (
+	"math/bits"
+
+	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/parallel"
+)
 
 // tally counts the edges to a column, or the nodes in a degree class.
 type tally struct{ key, count int32 }
@@ -19,11 +24,19 @@ type profile struct {
 	size    int32
 	ends    [2]int32 // by direction
 	links   []tally
-	sums    []float64 // network.width for each link
 	degrees []tally
+	// amounts holds the links' value sums, each link's from its firstAmount. Both are empty without values.
+	amounts     []family.Amount
+	firstAmount []int32
 }
 
-func (p *profile) linkSums(link, width int) []float64 { return p.sums[link*width:][:width] }
+// linkAmounts is empty for a link without edges or values.
+func (p *profile) linkAmounts(link int) []family.Amount {
+	if len(p.firstAmount) == 0 {
+		return nil
+	}
+	return p.amounts[p.firstAmount[link]:p.firstAmount[link+1]]
+}
 
 // gatherer builds profiles. Each worker has its own.
 type gatherer struct {
@@ -31,7 +44,8 @@ type gatherer struct {
 	net *network
 	// The profile is overwritten by the next gather.
 	profile
-	counts      []int32 // by column, and zero between calls
+	counts      []int32  // by column, and zero between calls
+	columnSlots []uint64 // a bit for each slot, modulo 64, that may have a sum
 	columnSums  []float64
 	touched     []int32
 	used        int
@@ -62,10 +76,12 @@ func (g *gatherer) reserve(blocks int) {
 	g.inner = int32(blocks)
 	columns := (blocks + 1) << g.net.shift
 	g.counts = private[int32](columns)
-	g.columnSums = private[float64](columns * g.net.width)
 	g.touched = private[int32](columns + 1)
 	g.links = private[tally](awayLinks + columns)
-	g.sums = private[float64]((awayLinks + columns) * g.net.width)
+	if g.net.width > 0 {
+		g.columnSums, g.columnSlots = private[float64](columns*g.net.width), private[uint64](columns)
+		g.amounts, g.firstAmount = private[family.Amount](columns*g.net.width), private[int32](awayLinks+columns+1)
+	}
 }
 
 // prefetchBatch is how many nodes are worth prefetching at once.
@@ -107,7 +123,7 @@ func (g *gatherer) gather(node int32, labels []uint16) *profile {
 }
 
 // gatherGroup returns the profile of nodes that share a block and a number in
-// groupOf. With a nil groupOf, edges among them count as links to their block.
+// groupOf. With a nil groupOf, or no values, edges among them count as links to their block.
 func (g *gatherer) gatherGroup(members []int32, labels []uint16, groupOf []int32) *profile {
 	net := g.net
 	degrees, classes := resized(g.degrees, net.classes+1), 0
@@ -139,38 +155,47 @@ func (g *gatherer) gatherGroup(members []int32, labels []uint16, groupOf []int32
 // branch that depends on the data.
 func (g *gatherer) count(node int32, from, to uint32, direction int, labels []uint16, groupOf []int32) (ends int32) {
 	net := g.net
-	counts, touched, used, shift := g.counts, g.touched, g.used, net.shift&1
-	add := func(block, edges int32) int32 {
-		column := block<<shift | int32(direction)
-		count := counts[column]
-		touched[used] = column
-		used += oneIf(count == 0)
-		counts[column] = count + edges
-		return column
-	}
-	inner, neighbours := g.inner, net.Neighbours[from:to]
-	innerIf := func(same bool, label uint16) int32 { return int32(label) + (inner-int32(label))&-int32(oneIf(same)) }
-	ends = int32(len(neighbours))
-	switch bare := net.repeats == nil && net.observations == nil; {
-	case bare && groupOf == nil:
-		used = countLabels(counts[direction:], touched, used, neighbours, labels, node, inner, shift, int32(direction))
-	default:
+	neighbours, shift := net.Neighbours[from:to], net.shift&1
+	switch {
+	case net.observations != nil:
+		g.countValues(node, neighbours, net.observations[from:to], int32(direction), labels, groupOf)
+	case net.repeats != nil:
 		for i, neighbour := range neighbours {
-			edges := int32(1)
-			if net.repeats != nil {
-				edges = net.repeats[int(from)+i]
-				ends += edges - 1
+			block, edges := int32(labels[neighbour]), net.repeats[int(from)+i]
+			if neighbour == node {
+				block = g.inner
 			}
-			same := neighbour == node || groupOf != nil && groupOf[neighbour] == groupOf[node]
-			if column := add(innerIf(same, labels[neighbour]), edges); net.observations != nil {
-				o, sums := net.observations[int(from)+i], g.columnSums[int(column)*net.width:]
-				sums[0] += float64(o.Weight)
-				sums[o.Slot] += float64(o.Value)
-			}
+			column := net.column(block, direction)
+			g.touched[g.used] = column
+			g.used += oneIf(g.counts[column] == 0)
+			g.counts[column], ends = g.counts[column]+edges, ends+edges
 		}
+		return ends
+	default:
+		g.used = countLabels(g.counts[direction:], g.touched, g.used, neighbours, labels, node, g.inner, shift, int32(direction))
+	}
+	return int32(len(neighbours))
+}
+
+func (g *gatherer) countValues(node int32, neighbours []int32, observations []family.Observation, direction int32, labels []uint16, groupOf []int32) {
+	used, width := g.used, g.net.width
+	for i, neighbour := range neighbours {
+		block := int32(labels[neighbour])
+		if neighbour == node {
+			block = g.inner
+		}
+		if groupOf != nil {
+			block += (g.inner - block) & -int32(oneIf(groupOf[neighbour] == groupOf[node]))
+		}
+		column, o := block<<(g.net.shift&1)|direction, &observations[i]
+		g.touched[used] = column
+		used += oneIf(g.counts[column] == 0)
+		g.counts[column]++
+		g.columnSums[int(column)*width] += float64(o.Weight)
+		g.columnSums[int(column)*width+int(o.Slot)] += float64(o.Value)
+		g.columnSlots[column] |= 1 << (o.Slot & 63)
 	}
 	g.used = used
-	return ends
 }
 
 // finish moves the counts into the profile and leaves them zero.
@@ -200,42 +225,62 @@ func (g *gatherer) finish(home int32) *profile {
 }
 
 func (g *gatherer) finishSums() {
-	net, width := g.net, g.net.width
-	g.sums = g.sums[:len(g.links)*width]
-	clear(g.sums)
-	take := func(link int, column int32, share float64) {
-		to, from := g.linkSums(link, width), g.columnSums[int(column)*width:][:width]
-		for i, sum := range from {
-			to[i] += share * sum
-			from[i] = 0
+	net := g.net
+	g.amounts, g.firstAmount = g.amounts[:0], g.firstAmount[:len(g.links)+1]
+	if g.links[innerLink].count > 0 {
+		if net.Directed { // the other direction has the same edges
+			g.takeSums(net.column(g.inner, 1), 0)
+			g.amounts = g.amounts[:0]
+		}
+		g.takeSums(net.column(g.inner, 0), 1/float64(2-net.shift))
+	}
+	for link := homeLink; link < len(g.links); link++ {
+		g.firstAmount[link] = int32(len(g.amounts))
+		if l := g.links[link]; l.count > 0 {
+			g.takeSums(l.key, 1)
 		}
 	}
-	for direction := range net.directions() {
-		take(innerLink, net.column(g.inner, direction), 0.5)
-		take(homeLink+direction, g.links[homeLink+direction].key, 1)
+	g.firstAmount[len(g.links)] = int32(len(g.amounts))
+}
+
+// takeSums appends a share of a column's sums to the amounts, and leaves the sums zero.
+func (g *gatherer) takeSums(column int32, share float64) {
+	sums, amounts := g.columnSums[int(column)*g.net.width:][:g.net.width], g.amounts
+	amounts = append(amounts, family.Amount{Value: share * sums[0]})
+	sums[0] = 0
+	for slots := g.columnSlots[column]; slots != 0; slots &= slots - 1 {
+		for slot := bits.TrailingZeros64(slots); slot < len(sums); slot += 64 {
+			if sum := sums[slot]; sum != 0 {
+				amounts, sums[slot] = append(amounts, family.Amount{Slot: int32(slot), Value: share * sum}), 0
+			}
+		}
 	}
-	for link := awayLinks; link < len(g.links); link++ {
-		take(link, g.links[link].key, 1)
-	}
+	g.amounts, g.columnSlots[column] = amounts, 0
 }
 
 // shelf keeps copies of profiles in shared storage.
 type shelf struct {
-	tallies []tally
-	sums    []float64
+	tallies      []tally
+	amounts      []family.Amount
+	firstAmounts []int32
 }
 
 func (s *shelf) keep(p *profile) profile {
-	kept := *p
-	s.tallies = append(append(s.tallies, p.links...), p.degrees...)
-	s.sums = append(s.sums, p.sums...)
-	tail := s.tallies[len(s.tallies)-len(p.links)-len(p.degrees):]
-	kept.links, kept.degrees = tail[:len(p.links)], tail[len(p.links):]
-	kept.sums = s.sums[len(s.sums)-len(p.sums):]
+	kept := profile{size: p.size, ends: p.ends, links: shelve(&s.tallies, p.links), degrees: shelve(&s.tallies, p.degrees)}
+	if len(p.firstAmount) > 0 {
+		kept.amounts, kept.firstAmount = shelve(&s.amounts, p.amounts), shelve(&s.firstAmounts, p.firstAmount)
+	}
 	return kept
 }
 
-func (s *shelf) empty() { s.tallies, s.sums = s.tallies[:0], s.sums[:0] }
+func shelve[T any](storage *[]T, items []T) []T {
+	*storage = append(*storage, items...)
+	return (*storage)[len(*storage)-len(items):]
+}
+
+func (s *shelf) empty() {
+	s.tallies, s.amounts, s.firstAmounts = s.tallies[:0], s.amounts[:0], s.firstAmounts[:0]
+}
 
 // countLabels stands apart so that its loop has the registers to itself.
 //

@@ -243,10 +243,8 @@ func (d *denseScorer) appendValues(terms []kernel.Term, p *profile) []kernel.Ter
 		if link == innerLink {
 			l.key = d.diagonal
 		}
-		for i, sum := range p.linkSums(link, d.net.width) {
-			if sum != 0 {
-				terms = append(terms, kernel.Term{Offset: d.at(valuePlanes+i, l.key), Weight: float32(sum)})
-			}
+		for _, a := range p.linkAmounts(link) {
+			terms = append(terms, kernel.Term{Offset: d.at(valuePlanes+int(a.Slot), l.key), Weight: float32(a.Value)})
 		}
 	}
 	return terms

@@ -3,6 +3,7 @@ package membership
 import (
 	"slices"
 
+	"github.com/netfit/netfit/internal/family"
 	"github.com/netfit/netfit/internal/parallel"
 )
 
@@ -19,15 +20,16 @@ type ledger struct {
 
 	moves []nodeMove // not replayed yet
 	// Other threads read the index, so the entries of pairs that it lacks wait here.
-	waiting     []pairEntry
-	waitingSums []float64
+	waiting        []pairEntry
+	waitingAmounts []family.Amount
 }
 
 type nodeMove struct{ node, to int32 }
 
 type pairEntry struct {
 	BlockPair
-	edges float64
+	sign, edges float64
+	amounts     []family.Amount
 }
 
 // newLedger leaves its pairs waiting for their numbers.
@@ -46,7 +48,8 @@ func newLedger(net *network, partition Partition, gatherers []*gatherer, pool *p
 		l.loops[r] += float64(p.links[innerLink].count)
 	})
 	for p := range table.pairs() {
-		l.enter(BlockPair{p.from, p.to}, 1, float64(p.edges), p.sums)
+		l.amounts = family.AppendAmounts(l.amounts[:0], p.sums)
+		l.enter(BlockPair{p.from, p.to}, 1, float64(p.edges), l.amounts)
 	}
 	return l
 }
@@ -58,37 +61,28 @@ func (l *ledger) replay() {
 		p, from := l.gather(m.node, l.labels), int32(l.labels[m.node])
 		l.labels[m.node] = uint16(m.to)
 		if loops := float64(p.links[innerLink].count); loops > 0 {
-			l.enter(BlockPair{from, from}, -1, loops, p.linkSums(innerLink, net.width))
-			l.enter(BlockPair{m.to, m.to}, 1, loops, p.linkSums(innerLink, net.width))
+			l.enter(BlockPair{from, from}, -1, loops, p.linkAmounts(innerLink))
+			l.enter(BlockPair{m.to, m.to}, 1, loops, p.linkAmounts(innerLink))
 			l.loops[from], l.loops[m.to] = l.loops[from]-loops, l.loops[m.to]+loops
 		}
 		for link := homeLink; link < len(p.links); link++ {
 			if t := p.links[link]; t.count > 0 {
-				l.enter(net.pairAt(from, t.key), -1, float64(t.count), p.linkSums(link, net.width))
-				l.enter(net.pairAt(m.to, t.key), 1, float64(t.count), p.linkSums(link, net.width))
+				l.enter(net.pairAt(from, t.key), -1, float64(t.count), p.linkAmounts(link))
+				l.enter(net.pairAt(m.to, t.key), 1, float64(t.count), p.linkAmounts(link))
 			}
 		}
 	}
 	l.moves = l.moves[:0]
 }
 
-func (l *ledger) enter(pair BlockPair, sign, edges float64, sums []float64) {
+func (l *ledger) enter(pair BlockPair, sign, edges float64, amounts []family.Amount) {
 	number := l.index.Find(pair.From, pair.To)
 	if uint(number) >= uint(len(l.edges)) {
-		l.waiting = append(l.waiting, pairEntry{pair, sign * edges})
-		for _, sum := range sums {
-			l.waitingSums = append(l.waitingSums, sign*sum)
-		}
+		l.waiting = append(l.waiting, pairEntry{pair, sign, edges, shelve(&l.waitingAmounts, amounts)})
 		return
 	}
 	l.edges[number] += sign * edges
-	pairSums := l.sums[number*len(sums):][:len(sums)]
-	for i, sum := range sums {
-		pairSums[i] += sign * sum
-	}
-	if len(sums) > 0 && l.edges[number] == 0 {
-		clear(pairSums) // sheds rounding error
-	}
+	addAmounts(l.sums[number*l.net.width:], amounts, sign, l.edges[number] == 0)
 }
 
 // number brings the ledger up to date, with a number for every pair.
@@ -99,10 +93,10 @@ func (l *ledger) number() {
 	}
 	width, added := l.net.width, len(l.index.Pairs)-len(l.edges)
 	l.edges, l.sums = append(l.edges, make([]float64, added)...), append(l.sums, make([]float64, added*width)...)
-	for i, entry := range l.waiting {
-		l.enter(entry.BlockPair, 1, entry.edges, l.waitingSums[i*width:][:width])
+	for _, entry := range l.waiting {
+		l.enter(entry.BlockPair, entry.sign, entry.edges, entry.amounts)
 	}
-	l.waiting, l.waitingSums = l.waiting[:0], l.waitingSums[:0]
+	l.waiting, l.waitingAmounts = l.waiting[:0], l.waitingAmounts[:0]
 }
 
 // Totals returns a copy of the current totals.

@@ -69,10 +69,7 @@ func (c *census) addPart(t *Totals, p *profile, block int32, weight float64) {
 		}
 		if number := c.index.Find(pair.From, pair.To); number >= 0 {
 			t.Edges[number] += share * edges
-			sums := t.Sums[number*net.width:][:net.width]
-			for i, sum := range p.linkSums(link, net.width) {
-				sums[i] += share * sum
-			}
+			addAmounts(t.Sums[number*net.width:], p.linkAmounts(link), share, false)
 		}
 	}
 }

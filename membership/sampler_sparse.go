@@ -141,8 +141,8 @@ func (s *sparseScorer) scoreLink(p *profile, link int, block int32) (score float
 	if number >= 0 && number*width < len(s.ValueRows) {
 		row = s.ValueRows[number*width:][:width]
 	}
-	for i, x := range row {
-		score += x * p.sums[link*width+i]
+	for _, a := range p.linkAmounts(link) {
+		score += row[a.Slot] * a.Value
 	}
 	return score
 }

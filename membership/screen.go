@@ -1,8 +1,6 @@
 package membership
 
 import (
-	"math"
-
 	"github.com/netfit/netfit/internal/entropy"
 	"github.com/netfit/netfit/internal/kernel"
 	"github.com/netfit/netfit/internal/parallel"
@@ -122,7 +120,7 @@ func (sc *screen) fillLink(st *state, column int32) {
 		}
 		st.values.Row(sums, natural)
 		for i, x := range natural {
-			sc.row(first + 1 + i)[r] = float32(math.Max(x, barred))
+			sc.row(first + 1 + i)[r] = max(float32(x), barred)
 		}
 	}
 }
@@ -161,13 +159,10 @@ func (sc *screen) score(p *profile, side uint8, scores []float32, terms []kernel
 		n += int(uint32(-l.count) >> 31) // leaves out empty links, without a branch
 	}
 	terms = terms[:n]
-	if width := sc.linkRows - 1; width > 0 {
-		for link, l := range p.links {
-			for i, sum := range p.linkSums(link, width) {
-				if sum != 0 {
-					terms = append(terms, kernel.Term{Offset: uint32(l.key)*linkStride + uint32(1+i)*stride, Weight: float32(sum)})
-				}
-			}
+	for link := innerLink; link < len(p.firstAmount)-1; link++ {
+		first := uint32(p.links[link].key)*linkStride + stride
+		for _, a := range p.linkAmounts(link) {
+			terms = append(terms, kernel.Term{Offset: first + uint32(a.Slot)*stride, Weight: float32(a.Value)})
 		}
 	}
 	return kernel.Combine(scores, sc.table, terms)

@@ -20,7 +20,7 @@ func Search(ctx context.Context, g *graph.Graph, model Model, settings Settings)
 	if err := s.constrain(settings); err != nil {
 		return nil, err
 	}
-	s.nested = model.Nested
+	s.nested, s.reconsider = model.Nested, settings.Reconsider
 	found, fixed := new(Found), o.fixedCost(settings.Pool)
 	s.observe = func(blocks int, cost float64) {
 		step := Step{blocks, cost + fixed}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/netfit/netfit/internal/family"
 	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/internal/random"
 )
@@ -42,6 +43,7 @@ type searcher struct {
 	position    []int32
 	clusterings [groupLevels]clustering
 
+	reconsider func(blocks []uint16, count int) family.Evidence
 	// observe, unless nil, hears of the partitions that the search passes through.
 	observe func(blocks int, cost float64)
 }
@@ -82,11 +84,36 @@ type snapshot struct {
 
 func newSearcher(o *objective, c *control) *searcher {
 	s := &searcher{state: &state{objective: o}, control: c, flags: make([]repose, o.nodes), gumbels: gumbelQuantiles()}
-	for _, g := range newGatherers(o.network, c.pool) {
+	s.begin()
+	return s
+}
+
+func (s *searcher) begin() {
+	s.workers, s.best = nil, snapshot{cost: math.Inf(1)}
+	for _, g := range newGatherers(s.network, s.pool) {
 		s.workers = append(s.workers, &worker{gatherer: g})
 	}
-	s.best.cost = math.Inf(1)
-	return s
+}
+
+// reconsiderValues lets the caller change the family, once. A mixture of all
+// blocks' values suits other families than each pair's own do.
+func (s *searcher) reconsiderValues() {
+	if s.reconsider == nil || s.stopped() {
+		return
+	}
+	values, before := s.reconsider(s.labels, len(s.blocks)), s.cost()
+	if s.reconsider = nil; values == nil {
+		return
+	}
+	s.values = values
+	s.setValues(values)
+	s.begin()
+	s.rebuild(s.labels, s.blocks)
+	s.firstCost += s.cost() - before
+	for r := range s.blocks {
+		s.blocks[r].failures = 0
+	}
+	s.record()
 }
 
 // rebuild counts the totals of a new partition, and takes over its slices.
@@ -106,6 +133,7 @@ func (s *searcher) record() (gain float64) {
 			}
 		})
 		s.screened = nil
+		s.priceCells()
 	}
 	s.restack(true)
 	var cost float64

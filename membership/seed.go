@@ -69,7 +69,8 @@ func (s *searcher) planDiffusion(sibling []int32, blocks []block, stalls int) []
 	if s.roomy() && s.wiring != uniform && s.wiring != unobserved {
 		for r, b := range blocks[:len(marked)] {
 			itsTurn := (int(b.failures)+oneIf(s.clustered))%2 == 0 && stalls == 0 || stalls%2 == 1
-			marked[r] = sibling[r] >= 0 && (itsTurn || int(b.ends[0])+int(b.ends[1]) > mostEndsToCopy)
+			marked[r] = sibling[r] >= 0 && (itsTurn || int(b.ends[0])+int(b.ends[1]) > mostEndsToCopy) &&
+				(s.values == nil || !s.valuesLead(int32(r)))
 		}
 	}
 	return marked

@@ -58,6 +58,9 @@ func (s *searcher) split(stalls int) (kept int, decisive bool) {
 			m.merge(p, half, r)
 		}
 	}
+	for r := range s.blocks { // if the start missed one block, it may have missed others
+		s.blocks[r].vetted = s.blocks[r].vetted && s.hubSplits.paid+s.otherSplits.paid == 0
+	}
 	m.finish()
 	return kept, decisive
 }
@@ -90,7 +93,7 @@ func (s *searcher) noteSplit(r, half int32, how seeding, paid bool) {
 	}
 	if record.made++; paid {
 		record.paid++
-		failures, s.blocks[r].vetted = 0, false
+		failures = 0
 	}
 	for _, b := range []int32{r, half} {
 		s.blocks[b].failures, s.blocks[b].churn = failures, 0

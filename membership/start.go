@@ -51,41 +51,49 @@ func (s *searcher) startAfresh() {
 // startFromBearings saves the splits that it takes to double the blocks up to
 // their number, where the graph shows them plainly.
 func (s *searcher) startFromBearings() {
-	const roughSweeps = 6
 	labels, clusters := s.bearingClusters()
 	if labels == nil {
 		return
 	}
 	s.record()
-	s.rebuildBySide(labels, clusters)
+	s.rebuildBySide(slices.Clone(labels), clusters)
 	s.wakeAll()
 	s.sweepNodes(sweep{})
-	// Clusters that do not pay yet are mostly noise. Greedy moves would fit that too.
-	rough := s.cost() > s.firstCost
-	for range roughSweeps * oneIf(rough) {
-		s.sweepNodes(sweep{temperature: 1})
+	s.vetting = !s.nested // a hierarchy pays for fainter blocks than bearings show
+	s.mergeClusters()
+	s.vetting = false
+	if s.cost() > s.firstCost-s.blockPrice() {
+		s.rebuildBySide(labels, clusters)
+		s.mergeRoughClusters()
 	}
-	s.vetting = !rough
+	s.restore()
+}
+
+func (s *searcher) mergeClusters() {
 	for s.mergeOnce() > s.occupied/20 {
 	}
-	s.vetting = false
 	s.descend()
 	s.mergeDown()
 	s.dissolveSmallest()
 	s.record()
-	for last := s.cost(); rough && s.occupied > 3 && s.target == (target{}) && !s.stopped(); {
-		s.target = target{total: s.occupied * 3 / 5}
-		s.mergeDown()
-		s.target = target{}
+}
+
+// mergeRoughClusters is for clusters that are mostly noise. Greedy moves would
+// fit that too, until no merge paid, so it heats them and then forces merges.
+func (s *searcher) mergeRoughClusters() {
+	const sweeps = 7
+	s.wakeAll()
+	for range sweeps {
+		s.sweepNodes(sweep{temperature: 1})
+	}
+	s.mergeClusters()
+	for last := s.cost(); s.shrink(); last = s.cost() {
 		s.descend()
 		s.mergeDown()
-		s.record()
-		if s.cost() > last {
-			break
+		if s.record(); s.cost() >= last || s.stopped() {
+			return
 		}
-		last = s.cost()
 	}
-	s.restore()
 }
 
 // rebuildBySide starts from clusters, each cut into its sides.

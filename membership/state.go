@@ -27,6 +27,7 @@ type state struct {
 	degreeCounts []int32 // for each block, the nodes in each degree class
 	occupied     int
 	innerEdges   int
+	pricing      *sumsScratch
 	children     []int32 // blocks in each group of the ceiling
 }
 
@@ -36,7 +37,7 @@ func emptyState(o *objective, labels []uint16, inherited []block) *state {
 	for r := range st.blocks {
 		st.blocks[r].size, st.blocks[r].ends = 0, [2]int32{}
 	}
-	st.degreeCounts = make([]int32, len(inherited)*o.classes)
+	st.degreeCounts, st.pricing = make([]int32, len(inherited)*o.classes), newSumsScratch(o.width)
 	return st
 }
 
@@ -105,6 +106,7 @@ func (st *state) degreesOf(r int32) []int32 {
 
 func (st *state) summarise() {
 	st.occupied, st.innerEdges = 0, 0
+	st.priceCells()
 	if st.ceiling != nil {
 		st.children = make([]int32, st.ceiling.groups())
 	}
@@ -127,6 +129,7 @@ func (st *state) countBlock(r, sign int32) {
 func (st *state) move(p *profile, from, to int32) {
 	st.innerEdges -= st.inner(from) + st.inner(to)
 	st.pairTable.move(p, from, to)
+	st.reprice(p, from, to)
 	st.innerEdges += st.inner(from) + st.inner(to)
 	st.addTotals(from, p, -1)
 	st.addTotals(to, p, 1)
@@ -147,7 +150,10 @@ func (st *state) blockProfile(r int32, g *gatherer) *profile {
 		}
 		g.touched[g.used], g.counts[column] = column, row.counts[slot]
 		g.used++
-		copy(g.columnSums[int(column)*st.width:], row.sums[slot*st.width:][:st.width])
+		if st.width > 0 {
+			copy(g.columnSums[int(column)*st.width:], row.sums[slot*st.width:][:st.width])
+			g.columnSlots[column] = 1<<min(st.width, 64) - 1
+		}
 	}
 	for class, count := range st.degreesOf(r) {
 		if count > 0 {

@@ -55,7 +55,7 @@ type worker struct {
 	scores  []float32
 	indices []int32
 	terms   []kernel.Term
-	sums    []float64
+	sums    *sumsScratch
 	shortlist
 	inside
 	valueSeeder valueSeeder
@@ -64,7 +64,8 @@ type worker struct {
 func (w *worker) reserve(blocks int) {
 	if w.gatherer.reserve(blocks); len(w.scores) < kernel.Pad(blocks) {
 		room := kernel.Pad(blocks)
-		w.scores, w.indices, w.sums = private[float32](room), private[int32](room), private[float64](2*w.net.width)
+		w.scores, w.indices = private[float32](room), private[int32](room)
+		w.sums = newSumsScratch(w.net.width)
 		w.terms = private[kernel.Term]((awayLinks+(room+1)<<w.net.shift+2)*(1+w.net.width) + w.net.classes)
 	}
 }
@@ -119,20 +120,11 @@ func (sw *sweep) members(unit *[1]int32) []int32 {
 	return sw.groups.members(unit[0])
 }
 
-func (s *searcher) gatherUnit(sw *sweep, w *worker, unit int32, members []int32) *profile {
-	switch {
-	case sw.groups == nil:
+func (s *searcher) gatherUnit(sw *sweep, w *worker, unit int32) *profile {
+	if sw.groups == nil {
 		return w.gather(unit, s.labels)
-	case s.width > 0:
-		return w.gatherGroup(members, s.labels, sw.groups.groupOf)
 	}
-	// Without values it is enough to know how many of the links to the block stay in the group.
-	p, ends := w.gatherGroup(members, s.labels, nil), sw.groups.innerEnds[unit]
-	p.links[innerLink].count += ends / 2
-	for direction := range s.directions() {
-		p.links[homeLink+direction].count -= ends >> s.shift
-	}
-	return p
+	return sw.groups.gather(w.gatherer, unit, s.labels)
 }
 
 func (s *searcher) propose(sw *sweep, w *worker, unit int32, c *chunk) {
@@ -145,7 +137,7 @@ func (s *searcher) propose(sw *sweep, w *worker, unit int32, c *chunk) {
 		}
 	}
 	from := int32(s.labels[members[0]])
-	p := s.gatherUnit(sw, w, unit, members)
+	p := s.gatherUnit(sw, w, unit)
 	if len(p.links) == awayLinks && s.isCommunity(from) && p.links[homeLink].count+p.links[homeLink+1].count > 1 {
 		return // no other block is as close to all of its neighbours
 	}
@@ -187,7 +179,7 @@ func (s *searcher) settle(sw *sweep, move *proposal) (cost float64, made bool) {
 	}
 	for _, node := range members {
 		if s.flags[node]&touched != 0 {
-			p = s.gatherUnit(sw, w, move.unit, members)
+			p = s.gatherUnit(sw, w, move.unit)
 			break
 		}
 	}

@@ -18,10 +18,11 @@ type valueSeeder struct {
 	ends      []int32
 	targets   []int32
 	residuals []float32
-	leanings  []float32 // by member
-	// votes and weights are by target, and zero between calls.
-	votes, weights []float32
-	means          []float32 // by column
+	returns   []float32 // how much of its target's vote an edge brings back
+	// These are by member.
+	leanings, echoes []float32
+	votes            []float32 // by target, and zero between calls
+	means            []float32 // by column
 }
 
 // pickByValues is pickHalf for the members that lean one way. It returns nil,
@@ -77,16 +78,11 @@ func (v *valueSeeder) converge(stream *random.Stream) (rise float64) {
 		v.leanings[i] = float32(stream.Float64() - 0.5)
 	}
 	v.normalise()
-	for i, target := range v.targets {
-		v.weights[target] += v.residuals[i] * v.residuals[i]
-	}
+	v.weigh()
 	first := v.iterate()
 	// A random start holds one part in √n of the answer.
 	for range 1 + int(math.Log(float64(len(v.ends)))) {
 		rise = v.iterate() / first
-	}
-	for _, target := range v.targets {
-		v.weights[target] = 0
 	}
 	var mean float32
 	for _, leaning := range v.leanings {
@@ -113,7 +109,9 @@ func (v *valueSeeder) load(st *state, members []int32, stream *random.Stream) {
 		}
 		v.means[column] = float32(total / max(sums[0], 1e-9))
 	}
-	v.ends, v.targets, v.residuals = v.ends[:0], v.targets[:0], v.residuals[:0]
+	ends := int(st.blocks[block].ends[0]) + int(st.blocks[block].ends[1])
+	targets, residuals, at := resized(v.targets, ends), resized(v.residuals, ends), 0
+	v.ends, v.targets, v.residuals = v.ends[:0], targets, residuals
 	squares := 0.0
 	for _, node := range members {
 		for direction := range st.directions() {
@@ -121,11 +119,12 @@ func (v *valueSeeder) load(st *state, members []int32, stream *random.Stream) {
 			for i, neighbour := range st.Neighbours[from:to] {
 				o, column := st.observations[int(from)+i], st.column(int32(st.labels[neighbour]), direction)
 				residual := loadings[o.Slot]*o.Value - o.Weight*v.means[column]
-				v.targets, v.residuals = append(v.targets, st.column(neighbour, direction)), append(v.residuals, residual)
+				targets[at], residuals[at] = st.column(neighbour, direction), residual
+				at++
 				squares += float64(residual) * float64(residual)
 			}
 		}
-		v.ends = append(v.ends, int32(len(v.targets)))
+		v.ends = append(v.ends, int32(at))
 	}
 	const clip = 2
 	scale := float32(1 / math.Sqrt(max(squares/float64(len(v.targets)+1), 1e-30)))
@@ -133,35 +132,62 @@ func (v *valueSeeder) load(st *state, members []int32, stream *random.Stream) {
 		v.residuals[i] = min(max(residual*scale, -clip), clip)
 	}
 	if v.votes == nil {
-		v.votes, v.weights = make([]float32, st.nodes<<st.shift), make([]float32, st.nodes<<st.shift)
+		v.votes = make([]float32, st.nodes<<st.shift)
 	}
 }
 
-// iterate passes the leanings to the neighbours and back. A member's own vote
-// does not return to it, and hubs are damped, or the vector would gather on them.
-func (v *valueSeeder) iterate() (growth float64) {
+// weigh works out what each step needs. Hubs are damped, or the vector would
+// gather on them, and a member's own vote must not return to it.
+func (v *valueSeeder) weigh() {
 	const damping = 4
+	for i, target := range v.targets {
+		v.votes[target] += v.residuals[i] * v.residuals[i]
+	}
+	v.returns, v.echoes = resized(v.returns, len(v.targets)), resized(v.echoes, len(v.ends))
 	from := int32(0)
 	for member, to := range v.ends {
+		weight, echo := float32(damping), float32(0)
+		for _, residual := range v.residuals[from:to] {
+			weight += residual * residual
+		}
 		for i := from; i < to; i++ {
-			v.votes[v.targets[i]] += v.residuals[i] * v.leanings[member]
+			v.returns[i] = v.residuals[i] / ((v.votes[v.targets[i]] + damping) * weight)
+			echo += v.returns[i] * v.residuals[i]
+		}
+		v.echoes[member], from = echo, to
+	}
+	v.clearVotes()
+}
+
+func (v *valueSeeder) clearVotes() {
+	if len(v.votes) < 8*len(v.targets) {
+		clear(v.votes)
+		return
+	}
+	for _, target := range v.targets {
+		v.votes[target] = 0
+	}
+}
+
+// iterate passes the leanings to the neighbours and back.
+func (v *valueSeeder) iterate() (growth float64) {
+	votes, from := v.votes, int32(0)
+	for member, to := range v.ends {
+		leaning, residuals := v.leanings[member], v.residuals[from:to]
+		for i, target := range v.targets[from:to] {
+			votes[target] += residuals[i] * leaning
 		}
 		from = to
 	}
 	from = 0
 	for member, to := range v.ends {
-		var leaning float32
-		weight := float32(damping)
-		for i := from; i < to; i++ {
-			residual, target := v.residuals[i], v.targets[i]
-			leaning += residual * (v.votes[target] - residual*v.leanings[member]) / (v.weights[target] + damping)
-			weight += residual * residual
+		leaning, returns := -v.echoes[member]*v.leanings[member], v.returns[from:to]
+		for i, target := range v.targets[from:to] {
+			leaning += returns[i] * votes[target]
 		}
-		v.leanings[member], from = leaning/weight, to
+		v.leanings[member], from = leaning, to
 	}
-	for _, target := range v.targets {
-		v.votes[target] = 0
-	}
+	v.clearVotes()
 	return v.normalise()
 }
 

@@ -275,9 +275,10 @@ func (p *pooledTotals) valueParameters(number int) []family.Parameter {
 		weight, value := p.sums[at]+prior[0], p.sums[at+1+j]+prior[1+j]
 		parameters[j] = p.values.Solve(weight, value)
 		_, curvature := p.values.Score(parameters[j], weight, value)
+		perWeight, _ := p.values.Score(parameters[j], 1, 0)
+		perValue, _ := p.values.Score(parameters[j], 0, 1)
 		for i, sweep := range p.sweeps {
-			gradient, _ := p.values.Score(parameters[j], sweep.Sums[at]+prior[0], sweep.Sums[at+1+j]+prior[1+j])
-			p.deviations[i] = gradient / curvature
+			p.deviations[i] = (perWeight*(sweep.Sums[at]+prior[0]) + perValue*(sweep.Sums[at+1+j]+prior[1+j])) / curvature
 		}
 		errors[j] = math.Sqrt(p.totalVariance(1 / curvature))
 	}

@@ -71,6 +71,15 @@ func (v *valueFit) alternate(ctx context.Context, model membership.Model, settin
 	if err := v.chooseFirst(ctx, v.startingPairs(settings.Start), blocksFirst); err != nil {
 		return nil, err
 	}
+	if v.covariates == nil && len(v.candidates) > 1 {
+		settings.Reconsider = func(blocks []uint16, count int) family.Evidence {
+			// An error leaves the choice as it is, and comes again after the search.
+			if before := v.chosen; v.choose(ctx, family.Group(v.graph, blocks, count)) != nil || v.chosen.name == before.name {
+				return nil
+			}
+			return v.chosen.family
+		}
+	}
 	const maxRounds = 8
 	var steps []membership.Step
 	for round := 1; ; round++ {
@@ -93,7 +102,7 @@ func (v *valueFit) alternate(ctx context.Context, model membership.Model, settin
 			found.DescriptionLength -= gain
 			return found, nil
 		}
-		settings.Start = found.Blocks
+		settings.Start, settings.Reconsider = found.Blocks, nil
 	}
 }
 

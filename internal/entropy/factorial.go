@@ -1,22 +1,28 @@
 // Package entropy counts arrangements, in nats. Description lengths are sums of these counts.
 package entropy
 
-import (
-	"math"
-	"math/bits"
-)
+import "math"
 
 const (
 	tableBits = 14
 	tableSize = 1 << tableBits
+	pointBits = 8
 )
 
 // The tables are filled at start-up, in about 0.1 ms, so that a look-up needs no guard.
-var logs, logFactorials [tableSize]float64
+var (
+	logs, logFactorials [tableSize]float64
+	// logPoints are evenly spaced from 1 to 2. perUnit is a float's last place over the point.
+	logPoints [1 << pointBits]struct{ log, perUnit float64 }
+)
 
 func init() { //nolint:gochecknoinits // see above
+	for i := range logPoints {
+		point := 1 + float64(i)/float64(len(logPoints))
+		logPoints[i].log, logPoints[i].perUnit = math.Log(point), 0x1p-52/point
+	}
 	for n := 2; n < tableSize; n++ {
-		logs[n] = math.Log(float64(n))
+		logs[n] = LogOf(float64(n))
 		logFactorials[n] = logFactorials[n-1] + logs[n]
 	}
 }
@@ -29,15 +35,19 @@ func Log(n int) float64 {
 	return largeLog(n)
 }
 
-// largeLog looks up n's leading bits and adds a series for the rest, which is
-// as exact as math.Log and takes a third of the time.
-//
 //go:noinline
-func largeLog(n int) float64 {
-	shift := uint(bits.Len(uint(n))-tableBits) & 63
-	leading := n >> shift
-	x := float64(n-leading<<shift) / float64(leading<<shift)
-	return logs[leading&(tableSize-1)] + float64(shift)*math.Ln2 + x*(1-x*(0.5-x*(1.0/3)))
+func largeLog(n int) float64 { return LogOf(float64(n)) }
+
+// LogOf returns the logarithm of a positive, finite and normal number, to within
+// about 1e-15 in all or a rounding error, in a third of the time of math.Log.
+// It looks up the leading bits and adds a series for the rest.
+func LogOf(x float64) float64 {
+	const fractionBits, bias = 52, 1023
+	word := math.Float64bits(x)
+	point := &logPoints[word>>(fractionBits-pointBits)%uint64(len(logPoints))]
+	r := float64(int64(word&(1<<(fractionBits-pointBits)-1))) * point.perUnit
+	rr := r * r
+	return float64(int(word>>fractionBits)-bias)*math.Ln2 + point.log + r + rr*(-1.0/2+r*(1.0/3)+rr*(-1.0/4+r*(1.0/5)))
 }
 
 // LogFactorial returns ln n!.
@@ -52,7 +62,7 @@ func LogFactorial(n int) float64 {
 func stirling(n int) float64 {
 	const halfLogTwoPi = 0.918938533204672741780329736405617639
 	x := float64(n)
-	return (x+0.5)*largeLog(n) - x + halfLogTwoPi + 1/(12*x)
+	return (x+0.5)*LogOf(x) - x + halfLogTwoPi + 1/(12*x)
 }
 
 // LogBinomial returns ln C(n, k).

@@ -79,10 +79,6 @@ func (b *bernoulli) Cost(sums []float64) float64 {
 	return b.logNorm - logBeta(b.successes+sums[1], b.failures+sums[0]-sums[1])
 }
 
-func (b *bernoulli) Change(sums, change []float64, sign float64) float64 {
-	return b.Cost(moved(sums, change, sign)) - b.Cost(sums)
-}
-
 func (b *bernoulli) Row(sums, row []float64) {
 	p := (b.successes + sums[1]) / (b.successes + b.failures + sums[0])
 	row[0], row[1] = math.Log(1-p), logit(p)
@@ -100,7 +96,7 @@ func (b *bernoulli) Report(parameters, errors []float64) []Parameter {
 	if b.Levels == nil {
 		return []Parameter{probability(meanName, parameters[0], errors[0])}
 	}
-	return b.reportLevels([]float64{-parameters[0], parameters[0]}, []float64{errors[0], errors[0]})
+	return b.reportLevels([]string{b.levelName(0), b.levelName(1)}, []float64{-parameters[0], parameters[0]}, []float64{errors[0], errors[0]})
 }
 
 func (b *bernoulli) Parameters(reported map[string]float64) []float64 {

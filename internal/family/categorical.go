@@ -22,6 +22,8 @@ const (
 	MaxLevels = 128
 	// maxAutomaticLevels is the most at which numbers are tried as categories.
 	maxAutomaticLevels = 32
+	// leastProbability keeps a logarithm finite.
+	leastProbability = 1e-300
 )
 
 // categorical gives each pair a probability for each level. A pair's parameters
@@ -33,6 +35,7 @@ type categorical struct {
 	logistical
 	// priors[0] is the Dirichlet's total, and priors[1+j] the shape of level j.
 	priors []rising
+	names  []string
 }
 
 func categoricalKind() kind {
@@ -78,10 +81,10 @@ func fitCategorical(spec Spec, column *Column) Family {
 		return newRising(float64(len(spec.Levels))*share, 1).tabulated(min(int(share*float64(column.known))+3, largestTable))
 	}
 	c.priors = []rising{prior(1)}
-	for _, share := range spec.Shares {
-		c.priors = append(c.priors, prior(share))
+	for level, share := range spec.Shares {
+		c.priors, c.names = append(c.priors, prior(share)), append(c.names, spec.levelName(level))
 	}
-	c.observations = column.observe(func(_ int, value float64) Observation {
+	c.observations = column.observeValues(func(value float64) Observation {
 		return Observation{Weight: 1, Value: 1, Slot: int32(1 + c.level(value))}
 	})
 	return c
@@ -117,15 +120,17 @@ func (c *categorical) Cost(sums []float64) float64 {
 	return cost
 }
 
-func (c *categorical) Change(sums, change []float64, sign float64) float64 {
-	priors, sums := c.priors[:len(change)], sums[:len(change)]
-	cost := priors[0].atCount(int(sums[0]+sign*change[0])) - priors[0].atCount(int(sums[0]))
-	// The levels' counts add up to the weight, so the loop can end early.
-	for j, left := 1, change[0]; j < len(change) && left > 0; j++ {
-		if count := change[j]; count > 0 {
-			cost -= priors[j].atCount(int(sums[j]+sign*count)) - priors[j].atCount(int(sums[j]))
-			left -= count
+func (c *categorical) Change(sums []float64, change []Amount, sign float64) float64 {
+	cost, direction := 0.0, 1.0 // the first amount is the total
+	for _, a := range change {
+		prior, sum := &c.priors[a.Slot], sums[a.Slot]
+		before, after := int(sum), int(sum+sign*a.Value)
+		if table := prior.table; uint(before) < uint(len(table)) && uint(after) < uint(len(table)) {
+			cost += direction * (table[after] - table[before])
+		} else {
+			cost += direction * (prior.compute(float64(after)) - prior.compute(float64(before)))
 		}
+		direction = -1
 	}
 	return cost
 }
@@ -142,10 +147,12 @@ func (c *categorical) Retune(iter.Seq[[]float64]) Evidence { return c }
 func (c *categorical) Prior() []float64 { return append([]float64{1}, c.Shares...) }
 
 func (c *categorical) RowAt(parameters, row []float64) {
-	row[0] = -math.Log(totalProbability(parameters))
+	total := 0.0
 	for level, logOdds := range parameters {
-		row[1+level] = -softplus(-logOdds)
+		p := max(logistic(logOdds), leastProbability)
+		row[1+level], total = entropy.LogOf(p), total+p
 	}
+	row[0] = -entropy.LogOf(total)
 }
 
 func totalProbability(parameters []float64) (total float64) {
@@ -165,12 +172,12 @@ func probabilities(parameters []float64) []float64 {
 }
 
 func (c *categorical) Report(parameters, errors []float64) []Parameter {
-	return c.reportLevels(parameters, errors)
+	return c.reportLevels(c.names, parameters, errors)
 }
 
 // reportLevels reports each level's probability, after the mean if levels are numbers.
-func (s *Spec) reportLevels(parameters, errors []float64) []Parameter {
-	var reported []Parameter
+func (s *Spec) reportLevels(names []string, parameters, errors []float64) []Parameter {
+	reported := make([]Parameter, 0, 1+len(parameters))
 	shares := probabilities(parameters)
 	if s.Labels == nil {
 		mean, variance := floats.Dot(shares, s.Levels), 0.0
@@ -183,7 +190,7 @@ func (s *Spec) reportLevels(parameters, errors []float64) []Parameter {
 		reported = append(reported, transformed(meanName, mean, math.Sqrt(variance), 1, func(x float64) float64 { return min(max(x, lowest), highest) }))
 	}
 	for level, share := range shares {
-		reported = append(reported, probability(s.levelName(level), logit(share), errors[level]))
+		reported = append(reported, probability(names[level], logit(share), errors[level]))
 	}
 	return reported
 }

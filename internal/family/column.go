@@ -1,10 +1,12 @@
 package family
 
 import (
+	"cmp"
 	"iter"
-	"maps"
 	"math"
 	"slices"
+
+	"github.com/netfit/netfit/internal/bulk"
 )
 
 const (
@@ -30,6 +32,8 @@ type Column struct {
 	// distinct holds the values that occur, ascending, and counts how often.
 	// Both are nil if there are too many.
 	distinct, counts []float64
+	// ranks holds each edge's place in distinct plus 1, or 0 if its value is unknown. It is nil if there are many.
+	ranks []uint16
 }
 
 // NewColumn summarises finite values, among which NaN is unknown. Labels, unless
@@ -43,14 +47,21 @@ func NewColumn(values []float64, labels []string, shift float64) *Column {
 			c.whole = c.whole && isWhole(value)
 		}
 	}
-	counts, complete := c.count()
-	distinct := slices.Sorted(maps.Keys(counts))
-	c.resolution = c.step(distinct)
-	if complete {
-		c.distinct, c.counts = distinct, make([]float64, len(distinct))
-		for i, value := range distinct {
-			c.counts[i] = counts[value]
+	seen, firsts, complete := c.list()
+	order := bulk.Indices(len(firsts))
+	slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(firsts[a].value, firsts[b].value) })
+	distinct, counts, rankOf := make([]float64, len(order)), make([]float64, len(order)), make([]uint16, len(order)+1)
+	for rank, i := range order {
+		distinct[rank], counts[rank], rankOf[i+1] = firsts[i].value, firsts[i].count, uint16(rank+1)
+	}
+	if c.resolution = c.step(distinct); complete {
+		c.distinct, c.counts = distinct, counts
+	}
+	if complete && len(order) < math.MaxUint16 {
+		for edge, i := range seen {
+			seen[edge] = rankOf[i]
 		}
+		c.ranks = seen
 	}
 	return c
 }
@@ -61,18 +72,38 @@ func (c *Column) Known() int { return c.known }
 // Constant reports whether the known values, if any, are all the same.
 func (c *Column) Constant() bool { return c.least >= c.most }
 
-func (c *Column) count() (counts map[float64]float64, complete bool) {
-	counts = map[float64]float64{}
-	for _, value := range c.values {
+type occurrence struct{ value, count float64 }
+
+// list returns the distinct values as they first occur, and each edge's place among them plus 1.
+func (c *Column) list() (seen []uint16, firsts []occurrence, complete bool) {
+	seen = make([]uint16, len(c.values))
+	places := map[float64]int{}
+	var small [256]int // spares the map the usual counts
+	for edge, value := range c.values {
 		if math.IsNaN(value) {
 			continue
 		}
-		counts[value]++
-		if len(counts) > maxFractions && !c.whole {
-			return counts, false
+		var place int
+		isSmall := float64(uint8(value)) == value
+		if isSmall {
+			place = small[uint8(value)]
+		} else {
+			place = places[value]
+		}
+		if place == 0 {
+			firsts = append(firsts, occurrence{value: value})
+			if place = len(firsts); isSmall {
+				small[uint8(value)] = place
+			} else {
+				places[value] = place
+			}
+		}
+		seen[edge] = uint16(place)
+		if firsts[place-1].count++; len(firsts) > maxFractions && !c.whole {
+			return nil, firsts, false
 		}
 	}
-	return counts, true
+	return seen, firsts, true
 }
 
 // step returns the resolution: 1 for counts, and otherwise the least gap
@@ -156,6 +187,21 @@ func (c *Column) mean(of func(value float64) float64) float64 {
 		mean += count * share * of(value)
 	}
 	return mean
+}
+
+// observeValues is observe for observations that depend on the value alone.
+func (c *Column) observeValues(of func(value float64) Observation) []Observation {
+	if c.ranks == nil {
+		return c.observe(func(_ int, value float64) Observation { return of(value) })
+	}
+	byRank, observations := make([]Observation, 1+len(c.distinct)), make([]Observation, len(c.values))
+	for i, value := range c.distinct {
+		byRank[1+i] = of(value)
+	}
+	for edge, rank := range c.ranks {
+		observations[edge] = byRank[rank]
+	}
+	return observations
 }
 
 // observe returns each edge's observation.

@@ -11,6 +11,23 @@ type Observation struct {
 	Slot          int32
 }
 
+// Amount is a part of one of a pair's sums. A few edges touch few of a wide
+// family's sums, so they are listed sparsely: each slot once, and slot 0 first.
+type Amount struct {
+	Slot  int32
+	Value float64
+}
+
+// AppendAmounts appends sums as amounts.
+func AppendAmounts(amounts []Amount, sums []float64) []Amount {
+	for slot, sum := range sums {
+		if slot == 0 || sum != 0 {
+			amounts = append(amounts, Amount{int32(slot), sum})
+		}
+	}
+	return amounts
+}
+
 // Evidence is a column of values under one family, as the search sees it. The
 // values' description length is Base plus the Cost of every block pair.
 // An Evidence never changes, and is safe for concurrent use.
@@ -20,10 +37,8 @@ type Evidence interface {
 	// Observations returns what each edge adds to the sums.
 	Observations() []Observation
 	// Cost is minus the log marginal likelihood of one pair's values, less the
-	// terms that Base holds. It is 0 for zero sums, and the search's hottest call.
+	// terms that Base holds. It is 0 for zero sums.
 	Cost(sums []float64) float64
-	// Change is Cost(sums + sign·change) − Cost(sums), and much quicker for a wide family.
-	Change(sums, change []float64, sign float64) float64
 	// Base is the part of the description length that no partition changes.
 	Base() float64
 	// Row fills row so that an observation's log density under the pair's
@@ -33,4 +48,10 @@ type Evidence interface {
 	// Retune returns the evidence, with the same observations, under the shared
 	// dispersion and prior that suit the given pairs' sums best.
 	Retune(pairs iter.Seq[[]float64]) Evidence
+}
+
+// Wide is Evidence with more than two sums, of which a few edges touch few.
+type Wide interface {
+	// Change is Cost(sums + sign·change) − Cost(sums). It reads only the sums that change.
+	Change(sums []float64, change []Amount, sign float64) float64
 }

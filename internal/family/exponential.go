@@ -5,6 +5,8 @@ import (
 	"iter"
 	"math"
 	"math/rand/v2"
+
+	"github.com/netfit/netfit/internal/entropy"
 )
 
 // exponential models durations; a pair's parameter is the logarithm of its
@@ -66,11 +68,7 @@ func (e *exponential) WithOffsets(offsets, predictors []float64) Regression {
 
 func (*exponential) Cost(sums []float64) float64 {
 	shape := 1 + sums[0]
-	return shape*math.Log(1+max(sums[1], 0)) - logGamma(shape)
-}
-
-func (e *exponential) Change(sums, change []float64, sign float64) float64 {
-	return e.Cost(moved(sums, change, sign)) - e.Cost(sums)
+	return shape*entropy.LogOf(1+max(sums[1], 0)) - logGamma(shape)
 }
 
 func (*exponential) Row(sums, row []float64) {

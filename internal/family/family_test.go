@@ -166,9 +166,17 @@ func (s subject) testMarginal(t *testing.T) {
 	}
 	empty := make([]float64, s.Width())
 	near(t, "the cost of nothing", s.Cost(empty), 0, 1e-12)
-	near(t, "emptying a pair", s.Change(s.sums, s.sums, -1), -s.Cost(s.sums), 1e-9)
+	wide, isWide := s.Family.(Wide)
+	if isWide != (s.Width() > 2) {
+		t.Errorf("a family of width %d is Wide: %t", s.Width(), isWide)
+	}
+	if isWide {
+		near(t, "emptying a pair", wide.Change(s.sums, AppendAmounts(nil, s.sums), -1), -s.Cost(s.sums), 1e-9)
+	}
 	for _, sums := range [][]float64{empty, s.sums} {
-		near(t, "a change", s.Change(sums, s.sums, 1), s.Cost(floats.AddTo(make([]float64, len(sums)), sums, s.sums))-s.Cost(sums), 1e-9)
+		if isWide {
+			near(t, "a change", wide.Change(sums, AppendAmounts(nil, s.sums), 1), s.Cost(floats.AddTo(make([]float64, len(sums)), sums, s.sums))-s.Cost(sums), 1e-9)
+		}
 		cost, more := s.Cost(sums), make([]float64, len(sums))
 		near(t, "the next value's total", total(s.Describe(), func(value float64) float64 {
 			slot, statistic, rest := observe(value)
@@ -309,16 +317,14 @@ func TestDamagedSpecIsRefused(t *testing.T) {
 	}
 }
 
-func BenchmarkChange(b *testing.B) {
+func BenchmarkCost(b *testing.B) {
 	for _, c := range familytest.Cases() {
 		values, grouping := plant(c, 300, 0)
 		f, _ := fitted(b, c.Family, values, grouping)
 		sums := sumsOf(f, grouping, 1)
-		one, first := make([]float64, len(sums)), f.Observations()[0]
-		one[0], one[first.Slot] = 1, float64(first.Value)
 		b.Run(c.Family, func(b *testing.B) {
 			for b.Loop() {
-				f.Change(sums, one, 1)
+				f.Cost(sums)
 			}
 		})
 	}

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"math"
 	"math/rand/v2"
+
+	"github.com/netfit/netfit/internal/entropy"
 )
 
 // leastVariance keeps the variance above the rounding of float32 observations.
@@ -55,7 +57,7 @@ func fitGaussian(spec Spec, column *Column, logarithmic bool) Family {
 	g.blur = column.mean(func(value float64) float64 { return square(g.cell(value)) / 12 })
 	// The logarithm of a cell's width is linear in the transformed value.
 	g.logCells = float64(column.known) * g.logCell(g.Centre)
-	g.observe(func(int) float64 { return 0 })
+	g.observe(column.observeValues(func(value float64) Observation { return g.observation(value, 0) }))
 	return g.withVariance(1+g.blur, float64(column.known-1))
 }
 
@@ -91,13 +93,16 @@ func (g *gaussian) Statistic(value float64) float64 {
 
 func (g *gaussian) Unit() float64 { return g.Scale }
 
-func (g *gaussian) observe(offset func(edge int) float64) {
-	g.squares = 0
-	g.observations = g.column.observe(func(edge int, value float64) Observation {
-		residual := float32(g.Statistic(value) - offset(edge))
-		g.squares += square(float64(residual))
-		return Observation{Weight: 1, Value: residual, Slot: 1}
-	})
+func (g *gaussian) observation(value, offset float64) Observation {
+	return Observation{Weight: 1, Value: float32(g.Statistic(value) - offset), Slot: 1}
+}
+
+func (g *gaussian) observe(observations []Observation) {
+	squares := 0.0
+	for _, o := range observations {
+		squares += square(float64(o.Value))
+	}
+	g.observations, g.squares = observations, squares
 }
 
 func (g *gaussian) withVariance(variance, freedom float64) *gaussian {
@@ -111,7 +116,7 @@ func (g *gaussian) withVariance(variance, freedom float64) *gaussian {
 
 func (g *gaussian) WithOffsets(offsets, predictors []float64) Regression {
 	adjusted, residuals := *g, 0.0
-	adjusted.observe(func(edge int) float64 { return offsets[edge] })
+	adjusted.observe(g.column.observe(func(edge int, value float64) Observation { return g.observation(value, offsets[edge]) }))
 	for edge, value := range g.column.values {
 		if !math.IsNaN(value) {
 			residuals += square(g.Statistic(value) - predictors[edge])
@@ -122,13 +127,7 @@ func (g *gaussian) WithOffsets(offsets, predictors []float64) Regression {
 
 func (g *gaussian) Cost(sums []float64) float64 {
 	spread := 1 + sums[0]*g.precision
-	return (math.Log(spread) - square(sums[1]*g.precision)/spread) / 2
-}
-
-func (g *gaussian) Change(sums, change []float64, sign float64) float64 {
-	after := moved(sums, change, sign)
-	weightBefore, weightAfter := g.Dispersion+sums[0], g.Dispersion+after[0]
-	return (math.Log(weightAfter/weightBefore) - (square(after[1])/weightAfter-square(sums[1])/weightBefore)*g.precision) / 2
+	return (entropy.LogOf(spread) - square(sums[1]*g.precision)/spread) / 2
 }
 
 func (g *gaussian) Row(sums, row []float64) {

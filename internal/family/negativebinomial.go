@@ -16,8 +16,8 @@ type negativeBinomial struct {
 	// weighted the sums, which then say nothing of the size.
 	freeSize, adjusted bool
 	logSizeError       float64
-	// The search's prior on size/(size + mean) is Beta(stops, steps).
-	stops, steps, both rising
+	// The search's prior on size/(size + mean) is Beta(stops, 1).
+	stops, both rising
 }
 
 func negativeBinomialKind() kind {
@@ -49,7 +49,7 @@ func (n *negativeBinomial) withSize(size float64) *negativeBinomial {
 	sized := *n
 	sized.Dispersion = size
 	stops := max(1, size/n.reach()) // as the size grows, the prior becomes the Poisson family's
-	sized.stops, sized.steps, sized.both = newRising(stops, size), newRising(1, 1), newRising(stops+1, 1)
+	sized.stops, sized.both = newRising(stops, size), newRising(stops+1, 1)
 	return &sized
 }
 
@@ -93,15 +93,11 @@ func (n *negativeBinomial) bestSizeAt(predictors []float64) (size, logError floa
 }
 
 func (n *negativeBinomial) Cost(sums []float64) float64 {
-	return n.both.compute(n.Dispersion*sums[0]+sums[1]) - n.stops.at(sums[0]) - n.steps.at(sums[1])
-}
-
-func (n *negativeBinomial) Change(sums, change []float64, sign float64) float64 {
-	return n.Cost(moved(sums, change, sign)) - n.Cost(sums)
+	return logGamma(n.both.shape+n.Dispersion*sums[0]+sums[1]) - n.both.logNorm - n.stops.at(sums[0]) - logGamma(1+sums[1])
 }
 
 func (n *negativeBinomial) Row(sums, row []float64) {
-	stops, steps := n.stops.shape+n.Dispersion*sums[0], n.steps.shape+sums[1]
+	stops, steps := n.stops.shape+n.Dispersion*sums[0], 1+sums[1]
 	row[0], row[1] = n.Dispersion*math.Log(stops/(stops+steps)), math.Log(steps/(stops+steps))
 }
 
@@ -128,8 +124,8 @@ func (n *negativeBinomial) retune(pairs []pairSums) *negativeBinomial {
 	})
 	tuned := at(size)
 	tuned.logSizeError = logSizeError
-	const tableSize = 512 // small, since every cycle makes new tables
-	tuned.stops, tuned.steps = tuned.stops.tabulated(tableSize), tuned.steps.tabulated(tableSize)
+	const tableSize = 1024 // small, since every cycle makes a new one
+	tuned.stops = tuned.stops.tabulated(tableSize)
 	return tuned
 }
 

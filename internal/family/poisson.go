@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/netfit/netfit/internal/entropy"
 )
 
 // poisson models counts whose variance is their mean.
@@ -46,11 +48,7 @@ func (p *poisson) WithOffsets(offsets, predictors []float64) Regression {
 
 func (p *poisson) Cost(sums []float64) float64 {
 	shape := 1 + sums[1]
-	return shape*math.Log(p.rate+sums[0]) - logGamma(shape) - p.logRate
-}
-
-func (p *poisson) Change(sums, change []float64, sign float64) float64 {
-	return p.Cost(moved(sums, change, sign)) - p.Cost(sums)
+	return shape*entropy.LogOf(p.rate+sums[0]) - logGamma(shape) - p.logRate
 }
 
 func (p *poisson) Row(sums, row []float64) {

@@ -49,7 +49,7 @@ func (s *scalar) attach(family reducer, offsets, predictors []float64) {
 	}
 	s.base = 0
 	if offsets == nil {
-		s.observations = s.column.observe(func(_ int, value float64) Observation { return observe(value, 0) })
+		s.observations = s.column.observeValues(func(value float64) Observation { return observe(value, 0) })
 		family.RowAt(parameters, row)
 		for value, count := range s.column.tally() {
 			s.base += count * rest(value, 0, observe(value, 0))
@@ -98,11 +98,6 @@ func (s *Spec) rounded(value float64) float64 {
 		return math.Round(value)
 	}
 	return value
-}
-
-// moved returns sums + sign·change. Inlined, it allocates nothing.
-func moved(sums, change []float64, sign float64) []float64 {
-	return []float64{sums[0] + sign*change[0], sums[1] + sign*change[1]}
 }
 
 // pairSums is the weight and the value of one block pair.

@@ -15,20 +15,15 @@ func logGamma(x float64) float64 {
 		return entropy.LogFactorial(n - 1)
 	}
 	const seriesFrom = 10
-	if x >= seriesFrom {
-		return stirling(x)
+	logProduct := 0.0
+	if x < seriesFrom {
+		// The ten factors x to x+9 pair up, from the outside in.
+		u := x * (x + 9)
+		x, logProduct = x+seriesFrom, entropy.LogOf(u*(u+8)*((u+14)*(u+18))*(u+20))
 	}
-	product := 1.0
-	for ; x < seriesFrom; x++ {
-		product *= x
-	}
-	return stirling(x) - math.Log(product)
-}
-
-func stirling(x float64) float64 {
 	r := 1 / x
 	rr := r * r
-	return (x-0.5)*math.Log(x) - x + halfLogTwoPi + r*(1.0/12-rr*(1.0/360-rr*(1.0/1260-rr*(1.0/1680))))
+	return (x-0.5)*entropy.LogOf(x) - x + halfLogTwoPi - logProduct + r*(1.0/12-rr*(1.0/360-rr*(1.0/1260-rr*(1.0/1680))))
 }
 
 func logBeta(a, b float64) float64 { return logGamma(a) + logGamma(b) - logGamma(a+b) }
