@@ -1,10 +1,6 @@
 package membership
 
-import (
-	"math"
-
-	"github.com/netfit/netfit/internal/entropy"
-)
+import "github.com/netfit/netfit/internal/entropy"
 
 // ceiling stands in for the upper levels of a hierarchy while one level is
 // searched. It charges each edge, and each block, what one more would add to
@@ -47,6 +43,12 @@ func (c *ceiling) edgePrice(group, column int32) float64 {
 	return float64(c.marginalPrice(group, column))
 }
 
+// priceRow holds a group's edgePrice by column. It needs the prices.
+func (c *ceiling) priceRow(group int32) []float32 {
+	columns := c.groups() << c.above.shift
+	return c.prices[int(group)*columns:][:columns]
+}
+
 func (c *ceiling) marginalPrice(group, column int32) float32 {
 	up := c.above
 	from, to := &up.blocks[group], &up.blocks[up.blockOf(column)]
@@ -54,7 +56,7 @@ func (c *ceiling) marginalPrice(group, column int32) float32 {
 	if from == to {
 		cells, edges = up.pairsAmong(int(from.size)), up.inner(group)
 	}
-	price := math.Log(float64(cells+edges) / float64(edges+1))
+	price := entropy.Log(cells+edges) - entropy.Log(edges+1)
 	if up.ceiling != nil {
 		price += up.ceiling.edgePrice(from.parent, up.column(to.parent, up.directionOf(column)))
 	}

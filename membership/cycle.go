@@ -50,7 +50,7 @@ func (s *searcher) improve() {
 // conclude makes the last greedy moves, which are not worth their time in a cycle.
 func (s *searcher) conclude() {
 	const sweeps = 6
-	if s.occupied == 1 {
+	if s.occupied == 1 || s.nested { // a hierarchy would have to be searched again
 		return
 	}
 	s.wakeAll()

@@ -103,12 +103,11 @@ func (st *state) uniformRowChange(r, skipped, growth int32, links []tally) (nats
 	for _, l := range links {
 		if other := st.blockOf(l.key); other != r {
 			edges, others := row.count(l.key), int(st.blocks[other].size)
+			after := edges + int(l.count)
 			if growth < 0 {
-				nats += entropy.LogMultiset(newSize*others, edges-int(l.count))
-			} else {
-				nats += entropy.LogMultiset(newSize*others, edges+int(l.count))
+				after = edges - int(l.count)
 			}
-			nats -= entropy.LogMultiset(newSize*others, edges)
+			nats += entropy.LogMultiset(newSize*others, after) - entropy.LogMultiset(newSize*others, edges)
 		}
 	}
 	for column, slot := range row.cells() {

@@ -1,6 +1,8 @@
 package membership
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/netfit/netfit/internal/entropy"
 	"github.com/netfit/netfit/internal/kernel"
 	"github.com/netfit/netfit/internal/parallel"
@@ -21,12 +23,13 @@ type screen struct {
 	linkRows           int
 	classRow, sideRow  int
 	perEnd             [2][]float32
+	parentColumns      []int32 // of each block's group, under a ceiling
 	changesSinceFilled int
 }
 
 // screenable reports whether scoring all blocks is cheaper than sampling candidates.
 func (st *state) screenable() bool {
-	return len(st.blocks)*len(st.blocks)<<st.shift*(1+st.width) <= denseCells
+	return len(st.blocks)*len(st.blocks)<<st.shift*(1+st.width) <= denseCells && (st.ceiling == nil || st.ceiling.prices != nil)
 }
 
 func (sc *screen) fill(st *state, pool *parallel.Pool) {
@@ -36,8 +39,17 @@ func (sc *screen) fill(st *state, pool *parallel.Pool) {
 	sc.classRow = (columns + 1) * sc.linkRows
 	sc.sideRow = sc.classRow + st.classes
 	sc.table = resized(sc.table, (sc.sideRow+2)*sc.stride)
-	sc.fillBlockSlopes(st)
-	pool.Chunks(columns+1+st.classes, 1+4096/sc.stride, func(_, from, to int) {
+	sc.perEnd, sc.parentColumns = [2][]float32{resized(sc.perEnd[0], blocks), resized(sc.perEnd[1], blocks)}, resized(sc.parentColumns, blocks)
+	sides := sc.table[sc.sideRow*sc.stride:]
+	for i := range sides {
+		sides[i] = barred
+	}
+	pool.Chunks(blocks, 64, func(_, from, to int) {
+		for r := from; r < to; r++ {
+			sc.fillBlockSlopes(st, int32(r))
+		}
+	})
+	pool.Chunks(columns+1+st.classes, 1+4096/(sc.stride*sc.linkRows), func(_, from, to int) {
 		for row := from; row < to; row++ {
 			if row <= columns {
 				sc.fillLink(st, int32(row))
@@ -50,29 +62,23 @@ func (sc *screen) fill(st *state, pool *parallel.Pool) {
 
 func (sc *screen) row(i int) []float32 { return sc.table[i*sc.stride:][:sc.stride] }
 
-func (sc *screen) fillBlockSlopes(st *state) {
-	sc.perEnd = [2][]float32{resized(sc.perEnd[0], len(st.blocks)), resized(sc.perEnd[1], len(st.blocks))}
-	sides := sc.table[sc.sideRow*sc.stride:]
-	for i := range sides {
-		sides[i] = barred
+func (sc *screen) fillBlockSlopes(st *state, r int32) {
+	b := &st.blocks[r]
+	grown := st.blockCost(b.size+1, b.ends)
+	for direction := range st.directions() {
+		ends := b.ends
+		ends[direction]++
+		sc.perEnd[direction][r] = float32(st.blockCost(b.size+1, ends) - grown)
 	}
-	for r, b := range st.blocks {
-		grown := st.blockCost(b.size+1, b.ends)
-		for direction := range st.directions() {
-			ends := b.ends
-			ends[direction]++
-			sc.perEnd[direction][r] = float32(st.blockCost(b.size+1, ends) - grown)
-		}
-		if b.size == 0 {
-			continue
-		}
-		perNode := grown - b.cost
-		if st.wiring == uniform {
-			inner := st.inner(int32(r))
-			perNode += st.uniformRowChange(int32(r), int32(r), 1, nil) + st.innerCost(int(b.size+1), inner) - st.innerCost(int(b.size), inner)
-		}
-		sc.row(sc.sideRow + int(b.side))[r] = float32(-perNode)
+	if sc.parentColumns[r] = st.column(b.parent, 0); b.size == 0 {
+		return
 	}
+	perNode := grown - b.cost
+	if st.wiring == uniform {
+		inner := st.inner(r)
+		perNode += st.uniformRowChange(r, r, 1, nil) + st.innerCost(int(b.size+1), inner) - st.innerCost(int(b.size), inner)
+	}
+	sc.row(sc.sideRow + int(b.side))[r] = float32(-perNode)
 }
 
 // fillLink fills the rows for one edge to a column. The column after the last
@@ -80,47 +86,76 @@ func (sc *screen) fillBlockSlopes(st *state) {
 func (sc *screen) fillLink(st *state, column int32) {
 	first := int(column) * sc.linkRows
 	clear(sc.table[first*sc.stride:][:sc.linkRows*sc.stride])
-	scores, perEnd := sc.row(first)[:len(st.blocks)], sc.perEnd[st.directionOf(column)]
-	other, inner := st.blockOf(column), int(st.blockOf(column)) == len(st.blocks)
-	_, mirror := st.mirror(0, column)
-	if !inner && (st.wiring == degreeCorrected || st.wiring == plain) {
-		row := &st.rows[other]
-		for r := range scores {
-			scores[r] = float32(entropy.Log(row.count(st.column(int32(r), 0)|mirror)+1)) - perEnd[r]
-		}
-		if st.ceiling == nil && st.values == nil {
-			return
+	scores := sc.row(first)[:len(st.blocks)]
+	if int(st.blockOf(column)) == len(st.blocks) {
+		sc.fillInner(st, scores)
+	} else {
+		sc.fillBetween(st, scores, column)
+	}
+	if st.values != nil {
+		sc.fillValues(st, first+1, column)
+	}
+}
+
+func (sc *screen) fillInner(st *state, scores []float32) {
+	for r := range int32(len(scores)) {
+		scores[r] = float32(st.edgeGain(r, st.column(r, 0))) - sc.perEnd[0][r] - sc.perEnd[st.shift][r]
+		if parent := st.blocks[r].parent; st.ceiling != nil {
+			scores[r] -= float32(st.ceiling.edgePrice(parent, st.column(parent, 0)))
 		}
 	}
-	var buffer [2]float64
-	natural := resized(buffer[:], st.width)
-	var halved []float64
-	for r := range int32(len(scores)) {
+}
+
+func (sc *screen) fillBetween(st *state, scores []float32, column int32) {
+	other, mirror := st.mirror(0, column)
+	row, perEnd := &st.rows[other], sc.perEnd[st.directionOf(column)][:len(scores)]
+	switch {
+	case st.wiring != degreeCorrected && st.wiring != plain:
+		for r := range scores {
+			scores[r] = float32(st.edgeGain(other, st.column(int32(r), 0)|mirror)) - perEnd[r]
+		}
+	case row.keys == nil:
+		counts, shift := row.counts[mirror:], st.shift&1
+		for r := range scores {
+			scores[r] = float32(entropy.Log(int(counts[r<<shift])+1)) - perEnd[r]
+		}
+	default:
+		for r := range scores {
+			scores[r] = -perEnd[r]
+		}
+		for cell, slot := range row.cells() {
+			if st.directionOf(cell) == int(mirror) {
+				scores[st.blockOf(cell)] += float32(entropy.Log(int(row.counts[slot]) + 1))
+			}
+		}
+	}
+	if st.ceiling != nil {
+		prices := st.ceiling.priceRow(st.blocks[other].parent)[mirror:]
+		for r, parentColumn := range sc.parentColumns[:len(scores)] {
+			scores[r] -= prices[parentColumn]
+		}
+	}
+}
+
+func (sc *screen) fillValues(st *state, first int, column int32) {
+	other, mirror := st.mirror(0, column)
+	inner := int(other) == len(st.blocks)
+	buffer := make([]float64, 2*st.width)
+	natural, halved := buffer[:st.width], buffer[st.width:]
+	for r := range int32(len(st.blocks)) {
 		if inner {
 			other = r
 		}
-		if inner || st.wiring != degreeCorrected && st.wiring != plain {
-			scores[r] = float32(st.edgeGain(other, st.column(r, 0)|mirror)) - perEnd[r]
-		}
-		if inner {
-			scores[r] -= sc.perEnd[st.shift][r]
-		}
-		if st.ceiling != nil {
-			scores[r] -= float32(st.ceiling.edgePrice(st.blocks[other].parent, st.column(st.blocks[r].parent, 0)|mirror))
-		}
-		if st.values == nil {
-			continue
-		}
 		sums := st.sumsAt(other, st.column(r, 0)|mirror)
 		if other == r && !st.Directed {
-			for _, sum := range sums {
-				halved = append(halved, sum/2)
-			}
-			sums, halved = halved, halved[:0]
+			sums = floats.ScaleTo(halved, 0.5, sums)
 		}
 		st.values.Row(sums, natural)
 		for i, x := range natural {
-			sc.row(first + 1 + i)[r] = max(float32(x), barred)
+			sc.table[(first+i)*sc.stride+int(r)] = float32(x)
+			if x < barred {
+				sc.table[(first+i)*sc.stride+int(r)] = barred
+			}
 		}
 	}
 }
@@ -134,6 +169,9 @@ func (st *state) edgeGain(row, column int32) float64 {
 			st.countsCost(st.occupied, max(st.innerEdges-1, 0)) - st.countsCost(st.occupied, max(st.innerEdges, 1))
 	}
 	edges, nodePairs := st.rows[row].count(column), size*int(st.blocks[other].size+1)
+	if st.wiring == uniform {
+		return entropy.Log(edges+1) - entropy.Log(nodePairs+edges)
+	}
 	return st.betweenCost(nodePairs, edges) - st.betweenCost(nodePairs, edges+1)
 }
 
