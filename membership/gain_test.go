@@ -68,7 +68,7 @@ func checkMoves(t *testing.T, s *searcher, rng *rand.Rand) {
 		case move%10 == 9:
 			p = s.blockProfile(from, w.gatherer)
 		case move%2 == 1:
-			c := clustering{grouping{[]int32{0, 0, int32(len(members))}, members}, groupOf, []int32{0, endsAmong(s.network, members)}}
+			c := clustering{grouping{starts: []int32{0, 0, int32(len(members))}, nodes: members}, groupOf, []int32{0, endsAmong(s.network, members)}}
 			p = c.gather(w.gatherer, 1, s.labels)
 		default:
 			p = w.gather(int32(node), s.labels)
@@ -78,7 +78,7 @@ func checkMoves(t *testing.T, s *searcher, rng *rand.Rand) {
 		for _, member := range members {
 			s.labels[member] = uint16(to)
 		}
-		recounted := newState(s.objective, s.labels, slices.Clone(s.blocks), nil, s.workers)
+		recounted := newState(s.objective, s.labels, slices.Clone(s.blocks), pairStorage{}, nil, s.workers)
 		if got, kept := recounted.cost(), s.cost(); math.Abs(got-want) > 1e-6 || math.Abs(got-kept) > 1e-6 {
 			t.Fatalf("move %d of %d nodes: recounted %v, by gain %v, by totals %v", move, len(members), got, want, kept)
 		}

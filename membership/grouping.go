@@ -10,19 +10,27 @@ import (
 type grouping struct {
 	starts []int32
 	nodes  []int32
+	next   []int32 // scratch space
 }
 
 func (g grouping) members(group int32) []int32 { return g.nodes[g.starts[group]:g.starts[group+1]] }
 
 // groupByLabel is a counting sort of the nodes by their labels, which are below groups.
-func groupByLabel[L uint16 | int32](labels []L, groups int, pool *parallel.Pool) grouping {
+func groupByLabel[L uint16 | int32](labels []L, groups int, pool *parallel.Pool) (g grouping) {
+	sortByLabel(&g, labels, groups, pool)
+	return g
+}
+
+// sortByLabel is groupByLabel in the storage of an earlier grouping.
+func sortByLabel[L uint16 | int32](g *grouping, labels []L, groups int, pool *parallel.Pool) {
 	tasks := pool.Workers()
 	if len(labels) < 1<<14 {
 		tasks = 1
 	}
 	part := func(task int) (from, to int) { return task * len(labels) / tasks, (task + 1) * len(labels) / tasks }
 	stride := groups + 16 // keeps the tasks off each other's cache lines
-	next := make([]int32, tasks*stride)
+	g.next = zeroed(g.next, tasks*stride)
+	next := g.next
 	pool.Run(tasks, func(_, task int) {
 		from, to := part(task)
 		counts := next[task*stride:]
@@ -30,7 +38,7 @@ func groupByLabel[L uint16 | int32](labels []L, groups int, pool *parallel.Pool)
 			counts[label]++
 		}
 	})
-	g := grouping{make([]int32, groups+1), make([]int32, len(labels))}
+	g.starts, g.nodes = zeroed(g.starts, groups+1), resized(g.nodes, len(labels))
 	for group := range groups {
 		end := g.starts[group]
 		for at := group; at < len(next); at += stride {
@@ -46,12 +54,12 @@ func groupByLabel[L uint16 | int32](labels []L, groups int, pool *parallel.Pool)
 			next[label]++
 		}
 	})
-	return g
 }
 
 // roster lists each block's members, and gives each node its place in the list.
 func (s *searcher) roster() grouping {
-	byBlock := groupByLabel(s.labels, len(s.blocks), s.pool)
+	sortByLabel(&s.byBlock, s.labels, len(s.blocks), s.pool)
+	byBlock := s.byBlock
 	s.position = resized(s.position, s.nodes)
 	s.pool.Chunks(s.nodes, 1<<14, func(_, from, to int) {
 		for at := from; at < to; at++ {

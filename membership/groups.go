@@ -72,7 +72,8 @@ func (s *searcher) clusterBlock(in *inside, members []int32, first int32, stream
 	in.load(s.state, members, s.position)
 	for _, c := range s.clusterings {
 		clusters := in.cluster(1, 1, &stream)
-		local := groupByLabel(in.clusterOf, clusters, nil)
+		sortByLabel(&in.byCluster, in.clusterOf, clusters, nil)
+		local := in.byCluster
 		for i, member := range local.nodes {
 			c.nodes[int(first)+i] = members[member]
 			c.groupOf[members[i]] = first + in.clusterOf[i]

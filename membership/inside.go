@@ -20,6 +20,7 @@ type inside struct {
 	counters []linkCounter // by worker
 
 	choice, seen   []int32
+	byCluster      grouping
 	firsts         []tally
 	clusterVolumes []float32
 }
@@ -159,7 +160,8 @@ func (in *inside) innerShare() float64 {
 
 // contract makes the clusters the nodes of the current graph.
 func (in *inside) contract(clusters int) {
-	byCluster := groupByLabel(in.choice, clusters, in.pool)
+	sortByLabel(&in.byCluster, in.choice, clusters, in.pool)
+	byCluster := in.byCluster
 	in.next.reset()
 	if in.sharing() {
 		var parts [clusterRounds]subgraph

@@ -41,7 +41,7 @@ func (m *merger) finish() {
 	for r := range m.into {
 		m.into[r] = m.heir(int32(r))
 	}
-	m.state = m.compacted(m.into, m.workers, m.pool)
+	m.spare, m.state = m.pairStorage, m.compacted(m.into, m.spare, m.workers, m.pool)
 }
 
 type merge struct {

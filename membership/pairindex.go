@@ -18,7 +18,7 @@ type PairIndex struct {
 
 // NewPairIndex returns an empty index for the given number of blocks.
 func NewPairIndex(blocks int, directed bool) *PairIndex {
-	return &PairIndex{directed: directed, numbers: newPairTable(&network{}, blocks)}
+	return &PairIndex{directed: directed, numbers: newPairTable(&network{}, blocks, pairStorage{})}
 }
 
 func (x *PairIndex) ordered(from, to int32) (int32, int32) {

@@ -15,6 +15,13 @@ const denseCells = 1 << 20
 type pairTable struct {
 	net  *network
 	rows []pairRow
+	pairStorage
+}
+
+// pairStorage lies behind a dense table's rows, and can serve another table after it.
+type pairStorage struct {
+	allCounts []int32
+	allSums   []float64
 }
 
 // pairRow is indexed by column in a dense table, and is a hash table otherwise.
@@ -26,19 +33,20 @@ type pairRow struct {
 	used   int
 }
 
-func newPairTable(net *network, blocks int) pairTable {
-	t := pairTable{net: net, rows: make([]pairRow, blocks)}
-	columns := blocks << net.shift
+func newPairTable(net *network, blocks int, spare pairStorage) pairTable {
+	t := pairTable{net: net, rows: make([]pairRow, blocks), pairStorage: spare}
 	if !isDense(net, blocks) {
 		for r := range t.rows {
 			t.rows[r] = newHashRow(8, net.width)
 		}
 		return t
 	}
-	counts, sums := make([]int32, blocks*columns), make([]float64, blocks*columns*net.width)
+	columns := blocks << net.shift
+	sums, costs := columns*net.width, columns*oneIf(net.width == narrow)
+	t.allCounts, t.allSums = zeroed(t.allCounts, blocks*columns), zeroed(t.allSums, blocks*(sums+costs))
 	for r := range t.rows {
-		t.rows[r] = pairRow{counts: counts[r*columns:][:columns], sums: sums[r*columns*net.width:][:columns*net.width]}
-		t.rows[r].costs = make([]float64, columns*oneIf(net.width == narrow))
+		numbers := t.allSums[r*(sums+costs):]
+		t.rows[r] = pairRow{counts: t.allCounts[r*columns:][:columns], sums: numbers[:sums], costs: numbers[sums:][:costs]}
 	}
 	return t
 }

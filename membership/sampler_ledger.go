@@ -42,7 +42,7 @@ func newLedger(net *network, partition Partition, gatherers []*gatherer, pool *p
 	for node, block := range partition.Blocks {
 		l.labels[node] = uint16(block)
 	}
-	table := newPairTable(net, partition.Count)
+	table := newPairTable(net, partition.Count, pairStorage{})
 	gatherBlocks(l.labels, partition.Count, gatherers, pool, func(r int32, _ uint8, p *profile) {
 		table.absorb(r, p, nil)
 		l.loops[r] += float64(p.links[innerLink].count)

@@ -1,10 +1,6 @@
 package membership
 
-import (
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
-)
+import "gonum.org/v1/gonum/floats"
 
 // PartialTotals returns the weighted sum of some nodes' parts of the totals,
 // for the pairs that are numbered. A node has half of each of its edges. The
@@ -38,15 +34,13 @@ func (c *census) PartialTotals(nodes []int32, weights []float64) *Totals {
 }
 
 func (c *census) emptyTotals(t *Totals) {
-	zeros := func(s []float64, n int) []float64 {
-		s = slices.Grow(s[:0], n+cacheLinePad)[:n]
-		clear(s)
-		return s
-	}
 	pairs, blocks := len(c.index.Pairs), len(c.sizes)
-	t.Edges, t.Sums, t.Sizes = zeros(t.Edges, pairs), zeros(t.Sums, pairs*c.net.width), zeros(t.Sizes, blocks)
+	if t.Sizes == nil {
+		t.Edges, t.Sizes, t.Masses = private[float64](pairs), private[float64](blocks), [2][]float64{private[float64](blocks), private[float64](blocks)}
+	}
+	t.Edges, t.Sums, t.Sizes = zeroed(t.Edges, pairs), zeroed(t.Sums, pairs*c.net.width), zeroed(t.Sizes, blocks)
 	for direction := range c.net.directions() {
-		t.Masses[direction] = zeros(t.Masses[direction], blocks)
+		t.Masses[direction] = zeroed(t.Masses[direction], blocks)
 	}
 	t.Masses[1] = t.Masses[c.net.shift]
 }

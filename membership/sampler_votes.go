@@ -100,25 +100,18 @@ type ballotBox struct {
 	width    int
 	blocks   []uint16
 	weights  []float32 // zero in an unused place; those come last
-	credited []uint32  // sweeps accounted for, by node
+	credited []uint32  // sweeps accounted for, by node; without any, its places hold rubbish
 	sweeps   uint32
 }
 
 // Tally starts averaging the nodes' conditional probabilities over the sweeps
 // that follow, and forgets any earlier tally.
 func (s *Sampler) Tally() {
-	if b := s.votes; b != nil {
-		for node, sweeps := range b.credited {
-			if sweeps > 0 {
-				clear(b.weights[node*b.width:][:b.width])
-			}
-		}
-		clear(b.credited)
-		b.sweeps = 0
-		return
-	}
 	nodes, width := len(s.labels), min(len(s.sizes), keptBlocks)
-	s.votes = &ballotBox{width: width, blocks: make([]uint16, nodes*width), weights: make([]float32, nodes*width), credited: make([]uint32, nodes)}
+	if s.votes == nil {
+		s.votes = &ballotBox{width: width, blocks: make([]uint16, nodes*width), weights: make([]float32, nodes*width)}
+	}
+	s.votes.credited, s.votes.sweeps = zeroed(s.votes.credited, nodes), 0
 }
 
 // Probabilities appends a node's likeliest blocks, at most eight and in no
@@ -141,7 +134,14 @@ func (s *Sampler) Probabilities(node int, blocks []uint16, probabilities []float
 
 // creditUpTo gives a block all of a node's open sweeps, and the current one if ahead is 1.
 func (b *ballotBox) creditUpTo(node int32, block uint16, ahead uint32) {
-	if b != nil && b.credited[node] < b.sweeps+ahead {
+	if b == nil {
+		return
+	}
+	if b.credited[node] == 0 {
+		clear(b.blocks[int(node)*b.width:][:b.width])
+		clear(b.weights[int(node)*b.width:][:b.width])
+	}
+	if b.credited[node] < b.sweeps+ahead {
 		b.add(int(node), block, float32(b.sweeps+ahead-b.credited[node]))
 		b.credited[node] = b.sweeps + ahead
 	}

@@ -38,8 +38,10 @@ type searcher struct {
 	gumbels     *gumbelTable
 	screen      screen
 	screened    *state // what the screen was filled from
+	spare       pairStorage
 	roots       []float32
 	units       []int32
+	byBlock     grouping
 	position    []int32
 	clusterings [groupLevels]clustering
 
@@ -118,7 +120,7 @@ func (s *searcher) reconsiderValues() {
 
 // rebuild counts the totals of a new partition, and takes over its slices.
 func (s *searcher) rebuild(labels []uint16, blocks []block) {
-	s.state = newState(s.objective, labels, blocks, s.pool, s.workers)
+	s.state = newState(s.objective, labels, blocks, s.pairStorage, s.pool, s.workers)
 }
 
 // record keeps the partition if it is the best so far, and returns by how much.

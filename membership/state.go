@@ -32,18 +32,18 @@ type state struct {
 }
 
 // emptyState keeps only what each block inherits: all but its totals.
-func emptyState(o *objective, labels []uint16, inherited []block) *state {
-	st := &state{objective: o, labels: labels, blocks: inherited, pairTable: newPairTable(o.network, len(inherited))}
+func emptyState(o *objective, labels []uint16, inherited []block, spare pairStorage) *state {
+	st := &state{objective: o, labels: labels, blocks: inherited, pairTable: newPairTable(o.network, len(inherited), spare)}
 	for r := range st.blocks {
 		st.blocks[r].size, st.blocks[r].ends = 0, [2]int32{}
 	}
-	st.degreeCounts, st.pricing = make([]int32, len(inherited)*o.classes), newSumsScratch(o.width)
+	st.degreeCounts, st.pricing = zeroed([]int32{}, len(inherited)*o.classes), newSumsScratch(o.width)
 	return st
 }
 
 // newState counts the totals from the graph. It takes over labels and inherited.
-func newState(o *objective, labels []uint16, inherited []block, pool *parallel.Pool, workers []*worker) *state {
-	st, gatherers := emptyState(o, labels, inherited), make([]*gatherer, len(workers))
+func newState(o *objective, labels []uint16, inherited []block, spare pairStorage, pool *parallel.Pool, workers []*worker) *state {
+	st, gatherers := emptyState(o, labels, inherited, spare), make([]*gatherer, len(workers))
 	for i, w := range workers {
 		w.reserve(len(inherited))
 		gatherers[i] = w.gatherer
@@ -58,7 +58,7 @@ func newState(o *objective, labels []uint16, inherited []block, pool *parallel.P
 
 // compacted returns the state without its empty blocks, after nodes labelled r
 // have gone to block into[r]. It takes over the labels.
-func (st *state) compacted(into []int32, workers []*worker, pool *parallel.Pool) *state {
+func (st *state) compacted(into []int32, spare pairStorage, workers []*worker, pool *parallel.Pool) *state {
 	rename := make([]int32, len(st.blocks))
 	var kept []block
 	for r, b := range st.blocks {
@@ -66,7 +66,7 @@ func (st *state) compacted(into []int32, workers []*worker, pool *parallel.Pool)
 			kept = append(kept, b)
 		}
 	}
-	next := emptyState(st.objective, st.labels, kept)
+	next := emptyState(st.objective, st.labels, kept, spare)
 	pool.Chunks(len(st.blocks), 32, func(worker, from, to int) {
 		for r := from; r < to; r++ {
 			if st.blocks[r].size > 0 {
