@@ -3,6 +3,7 @@ package membership
 import (
 	"slices"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/parallel"
 )
 
@@ -29,7 +30,7 @@ func sortByLabel[L uint16 | int32](g *grouping, labels []L, groups int, pool *pa
 	}
 	part := func(task int) (from, to int) { return task * len(labels) / tasks, (task + 1) * len(labels) / tasks }
 	stride := groups + 16 // keeps the tasks off each other's cache lines
-	g.next = zeroed(g.next, tasks*stride)
+	g.next = bulk.Zeroed(g.next, tasks*stride)
 	next := g.next
 	pool.Run(tasks, func(_, task int) {
 		from, to := part(task)
@@ -38,7 +39,7 @@ func sortByLabel[L uint16 | int32](g *grouping, labels []L, groups int, pool *pa
 			counts[label]++
 		}
 	})
-	g.starts, g.nodes = zeroed(g.starts, groups+1), resized(g.nodes, len(labels))
+	g.starts, g.nodes = bulk.Zeroed(g.starts, groups+1), resized(g.nodes, len(labels))
 	for group := range groups {
 		end := g.starts[group]
 		for at := group; at < len(next); at += stride {

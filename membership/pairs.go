@@ -3,6 +3,7 @@ package membership
 import (
 	"iter"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/family"
 )
 
@@ -43,7 +44,7 @@ func newPairTable(net *network, blocks int, spare pairStorage) pairTable {
 	}
 	columns := blocks << net.shift
 	sums, costs := columns*net.width, columns*oneIf(net.width == narrow)
-	t.allCounts, t.allSums = zeroed(t.allCounts, blocks*columns), zeroed(t.allSums, blocks*(sums+costs))
+	t.allCounts, t.allSums = bulk.Zeroed(t.allCounts, blocks*columns), bulk.Zeroed(t.allSums, blocks*(sums+costs))
 	for r := range t.rows {
 		numbers := t.allSums[r*(sums+costs):]
 		t.rows[r] = pairRow{counts: t.allCounts[r*columns:][:columns], sums: numbers[:sums], costs: numbers[sums:][:costs]}

@@ -140,7 +140,7 @@ func (d *denseScorer) set(p *Parameters) {
 }
 
 func (d *denseScorer) setValues(p *Parameters) {
-	for i := range d.net.width {
+	d.pool.Run(d.net.width, func(_, i int) {
 		for column := range d.diagonal {
 			d.fill(d.at(valuePlanes+i, column), kernel.Term{Offset: d.ones, Weight: float32(p.UnlistedRow[i])})
 		}
@@ -148,7 +148,7 @@ func (d *denseScorer) setValues(p *Parameters) {
 			d.setPair(valuePlanes+i, d.index.Pairs[number], float32(p.ValueRows[number*d.net.width+i]))
 		}
 		d.copyDiagonal(valuePlanes + i)
-	}
+	})
 }
 
 func (d *denseScorer) setUnlistedRates(p *Parameters) {

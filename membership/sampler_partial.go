@@ -1,6 +1,10 @@
 package membership
 
-import "gonum.org/v1/gonum/floats"
+import (
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/netfit/netfit/internal/bulk"
+)
 
 // PartialTotals returns the weighted sum of some nodes' parts of the totals,
 // for the pairs that are numbered. A node has half of each of its edges. The
@@ -38,9 +42,9 @@ func (c *census) emptyTotals(t *Totals) {
 	if t.Sizes == nil {
 		t.Edges, t.Sizes, t.Masses = private[float64](pairs), private[float64](blocks), [2][]float64{private[float64](blocks), private[float64](blocks)}
 	}
-	t.Edges, t.Sums, t.Sizes = zeroed(t.Edges, pairs), zeroed(t.Sums, pairs*c.net.width), zeroed(t.Sizes, blocks)
+	t.Edges, t.Sums, t.Sizes = bulk.Zeroed(t.Edges, pairs), bulk.Zeroed(t.Sums, pairs*c.net.width), bulk.Zeroed(t.Sizes, blocks)
 	for direction := range c.net.directions() {
-		t.Masses[direction] = zeroed(t.Masses[direction], blocks)
+		t.Masses[direction] = bulk.Zeroed(t.Masses[direction], blocks)
 	}
 	t.Masses[1] = t.Masses[c.net.shift]
 }

@@ -3,6 +3,7 @@ package membership
 import (
 	"math"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/kernel"
 )
 
@@ -111,7 +112,7 @@ func (s *Sampler) Tally() {
 	if s.votes == nil {
 		s.votes = &ballotBox{width: width, blocks: make([]uint16, nodes*width), weights: make([]float32, nodes*width)}
 	}
-	s.votes.credited, s.votes.sweeps = zeroed(s.votes.credited, nodes), 0
+	s.votes.credited, s.votes.sweeps = bulk.Zeroed(s.votes.credited, nodes), 0
 }
 
 // Probabilities appends a node's likeliest blocks, at most eight and in no

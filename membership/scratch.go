@@ -13,14 +13,6 @@ func oneIf(condition bool) int {
 // resized returns s with length n and any contents, reusing its storage if it can.
 func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
-// zeroed is resized with zeros. It writes them even to fresh memory, where a
-// page that is read first faults twice, and the second time stalls every thread.
-func zeroed[T any](s []T, n int) []T {
-	s = resized(s, n)
-	clear(s)
-	return s
-}
-
 // cacheLinePad is the distance at which two threads' writes stop slowing each other.
 const cacheLinePad = 128
 

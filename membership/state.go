@@ -1,6 +1,9 @@
 package membership
 
-import "github.com/netfit/netfit/internal/parallel"
+import (
+	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/parallel"
+)
 
 // block holds one block's totals.
 type block struct {
@@ -37,7 +40,7 @@ func emptyState(o *objective, labels []uint16, inherited []block, spare pairStor
 	for r := range st.blocks {
 		st.blocks[r].size, st.blocks[r].ends = 0, [2]int32{}
 	}
-	st.degreeCounts, st.pricing = zeroed([]int32{}, len(inherited)*o.classes), newSumsScratch(o.width)
+	st.degreeCounts, st.pricing = bulk.Zeroed([]int32{}, len(inherited)*o.classes), newSumsScratch(o.width)
 	return st
 }
 

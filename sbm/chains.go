@@ -35,7 +35,7 @@ func (f *fitter) summarise(chains []*chain) (*Result, family.Likelihood) {
 	}
 	result.setPartition(best, number)
 	pooled := poolTotals(result, chains, renames, f.pool)
-	pooled.report(result)
+	pooled.report(result, f.pool)
 	f.judge(result, chains)
 	return result, pooled.values
 }

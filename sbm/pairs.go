@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/family"
 	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/membership"
@@ -33,6 +34,8 @@ type pooledTotals struct {
 	// inflation turns a sum of squares over sweeps into a variance. It allows
 	// for their correlation, and for the error of their mean.
 	inflation float64
+	// between is the affinity that the assortative structure gives distinct blocks.
+	between pairRow
 	// deviations is scratch space, one for each sweep.
 	deviations []float64
 }
@@ -54,9 +57,8 @@ func poolTotals(result *Result, chains []*chain, renames [][]int32, pool *parall
 	}
 	correlation := 0.0
 	for i, c := range chains {
-		for _, totals := range c.Totals {
-			p.sweeps = append(p.sweeps, p.renamed(totals, numbers[i], renames[i]))
-		}
+		pool.Run(len(c.Totals), func(_, sweep int) { c.Totals[sweep] = p.renamed(c.Totals[sweep], numbers[i], renames[i]) })
+		p.sweeps = append(p.sweeps, c.Totals...)
 		c.Totals, correlation = nil, correlation+c.Correlation/float64(len(chains))
 	}
 	sweeps := float64(len(p.sweeps))
@@ -79,7 +81,7 @@ func (p *pooledTotals) addEveryPair() {
 func (p *pooledTotals) emptyTotals() *membership.Totals {
 	pairs, blocks := len(p.index.Pairs), len(p.sides)
 	return &membership.Totals{
-		Edges: make([]float64, pairs), Sums: make([]float64, pairs*p.width),
+		Edges: bulk.Zeroed([]float64{}, pairs), Sums: bulk.Zeroed([]float64{}, pairs*p.width),
 		Sizes: make([]float64, blocks), Masses: [2][]float64{make([]float64, blocks), make([]float64, blocks)},
 	}
 }
@@ -132,47 +134,67 @@ func (p *pooledTotals) listed() []int32 {
 }
 
 // report sets the result's Pairs, Spread and Shares.
-func (p *pooledTotals) report(result *Result) {
+func (p *pooledTotals) report(result *Result, pool *parallel.Pool) {
+	const pairsPerTask = 64
 	listed, spread := p.listed(), &result.Spread
-	rows := len(listed) * max(1, p.width)
-	result.Pairs, spread.Edges, spread.Masses = make([]Pair, 0, rows), make([]float64, 0, rows), p.masses
-	var between Estimate
-	var betweenDeviations []float32
 	if p.structure == Assortative && len(p.sides) > 1 {
-		between, betweenDeviations = p.betweenAffinity(), p.keptDeviations()
+		p.between = pairRow{Pair{Parameter: affinityName, Estimate: p.betweenAffinity()}, 0, p.keptDeviations()}
 	}
-	for _, number := range listed {
-		pair := p.index.Pairs[number]
-		row := Pair{From: int(pair.From), To: int(pair.To)}
-		if int(number) < len(p.observed) {
-			row.Edges = int(p.observed[number])
-		}
-		add := func(name string, estimate Estimate, deviations []float32) {
-			row.Parameter, row.Estimate = name, estimate
-			result.Pairs, spread.Edges = append(result.Pairs, row), append(spread.Edges, p.edges[number])
-			if len(p.sides) <= maxListedBlocks {
-				spread.Deviations = append(spread.Deviations, deviations)
+	each := len(p.appendRows(nil, listed[0])) // every pair has the same parameters
+	result.Pairs, spread.Edges, spread.Masses = make([]Pair, each*len(listed)), make([]float64, each*len(listed)), p.masses
+	if len(p.sides) <= maxListedBlocks {
+		spread.Deviations = make([][]float32, len(result.Pairs))
+	}
+	pool.Chunks(len(listed), pairsPerTask, func(_, from, to int) {
+		own, rows := *p, make([]pairRow, 0, each)
+		own.deviations = make([]float64, len(p.sweeps))
+		for i := from; i < to; i++ {
+			for j, row := range own.appendRows(rows, listed[i]) {
+				result.Pairs[i*each+j], spread.Edges[i*each+j] = row.Pair, row.meanEdges
+				if spread.Deviations != nil {
+					spread.Deviations[i*each+j] = row.deviations
+				}
 			}
 		}
-		switch {
-		case p.structure == Plain:
-			add(probabilityName, p.probability(int(number)), p.keptDeviations())
-		case p.isTied(pair):
-			add(affinityName, between, betweenDeviations)
-		case p.structure != None:
-			add(affinityName, p.affinity(int(number)), p.keptDeviations())
-		}
-		for i, v := range p.valueParameters(int(number)) {
-			var deviations []float32
-			if i == 0 && p.width == 2 {
-				deviations = p.keptDeviations()
-			}
-			add(v.Name, estimateOf(v), deviations)
-		}
-	}
+	})
 	for block := range p.sides {
 		result.Shares = append(result.Shares, p.share(block))
 	}
+}
+
+// pairRow is one reported parameter, with its part of the result's Spread.
+type pairRow struct {
+	Pair
+	meanEdges  float64
+	deviations []float32
+}
+
+func (p *pooledTotals) appendRows(rows []pairRow, number int32) []pairRow {
+	pair := p.index.Pairs[number]
+	row := Pair{From: int(pair.From), To: int(pair.To)}
+	if int(number) < len(p.observed) {
+		row.Edges = int(p.observed[number])
+	}
+	add := func(name string, estimate Estimate, deviations []float32) {
+		row.Parameter, row.Estimate = name, estimate
+		rows = append(rows, pairRow{row, p.edges[number], deviations})
+	}
+	switch {
+	case p.structure == Plain:
+		add(probabilityName, p.probability(int(number)), p.keptDeviations())
+	case p.isTied(pair):
+		add(affinityName, p.between.Estimate, p.between.deviations)
+	case p.structure != None:
+		add(affinityName, p.affinity(int(number)), p.keptDeviations())
+	}
+	for i, v := range p.valueParameters(int(number)) {
+		var deviations []float32
+		if i == 0 && p.width == 2 {
+			deviations = p.keptDeviations()
+		}
+		add(v.Name, estimateOf(v), deviations)
+	}
+	return rows
 }
 
 // keptDeviations returns those of the parameter that was estimated last.

@@ -3,6 +3,7 @@ package bulk
 
 import (
 	"context"
+	"slices"
 
 	"github.com/netfit/netfit/internal/parallel"
 )
@@ -73,4 +74,12 @@ func Pick[T any](r Runner, items []T, places []int32) []T {
 		}
 	})
 	return picked
+}
+
+// Zeroed returns n zeros, in the storage of s if it can. It writes them even to fresh
+// memory, where a page that is read first faults twice, and the second time stalls every thread.
+func Zeroed[T any](s []T, n int) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
 }

@@ -1,5 +1,7 @@
 package estimator
 
+import "github.com/netfit/netfit/internal/bulk"
+
 // batchCount is the number of batches whose means measure a run's noise.
 const batchCount = 4
 
@@ -12,7 +14,7 @@ type trace struct {
 
 func (t *trace) begin(dimension int) {
 	if t.first == nil {
-		t.first, t.curvatures = make([]float64, dimension), make([]float64, dimension)
+		t.first, t.curvatures = make([]float64, dimension), bulk.Zeroed(t.curvatures, dimension)
 	}
 	t.sweeps = append(t.sweeps, make([]float32, dimension))
 }

@@ -149,7 +149,9 @@ func (c *categorical) Prior() []float64 { return append([]float64{1}, c.Shares..
 func (c *categorical) RowAt(parameters, row []float64) {
 	total := 0.0
 	for level, logOdds := range parameters {
-		p := max(logistic(logOdds), leastProbability)
+		row[1+level] = logistic(logOdds) + leastProbability
+	}
+	for level, p := range row[1:] { // a loop apart lets the calls overlap
 		row[1+level], total = entropy.LogOf(p), total+p
 	}
 	row[0] = -entropy.LogOf(total)
