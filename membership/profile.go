@@ -51,7 +51,6 @@ type gatherer struct {
 	used        int
 	classCounts []int32
 	shelf       shelf
-	prefetched  int   // keeps the compiler from dropping prefetch's loads
 	inner       int32 // a spare block, to which edges inside the set are counted
 	_           [cacheLinePad]byte
 }
@@ -84,30 +83,6 @@ func (g *gatherer) reserve(blocks int) {
 	}
 }
 
-// prefetchBatch is how many nodes are worth prefetching at once.
-const prefetchBatch = 32
-
-// prefetch draws the labels of some nodes' neighbours into cache. Its loads
-// overlap, where those of a count wait for each other.
-func (g *gatherer) prefetch(nodes []int32, labels []uint16) {
-	const cachedNodes = 1 << 18
-	if len(labels) < cachedNodes {
-		return
-	}
-	sum := 0
-	for _, node := range nodes {
-		if neighbours := g.net.Of(int(node)); len(neighbours) > 0 {
-			sum += int(neighbours[0] + neighbours[len(neighbours)-1])
-		}
-	}
-	for _, node := range nodes {
-		for _, neighbour := range g.net.Of(int(node)) {
-			sum += int(labels[neighbour])
-		}
-	}
-	g.prefetched = sum
-}
-
 // gather returns the profile of one node.
 func (g *gatherer) gather(node int32, labels []uint16) *profile {
 	net := g.net
@@ -129,9 +104,7 @@ func (g *gatherer) gatherGroup(members []int32, labels []uint16, groupOf []int32
 	degrees, classes := resized(g.degrees, net.classes+1), 0
 	g.size, g.ends = int32(len(members)), [2]int32{}
 	for i, node := range members {
-		if i%prefetchBatch == 0 && groupOf == nil {
-			g.prefetch(members[i:min(i+prefetchBatch, len(members))], labels)
-		}
+		net.prefetchLater(members[i:cap(members)], labels) // the next set often lies behind this one
 		for direction := range net.directions() {
 			from, to := net.span(node, direction)
 			g.ends[direction] += g.count(node, from, to, direction, labels, groupOf)

@@ -181,23 +181,20 @@ func (s *Sampler) settleShifts() {
 
 // proposeAll leaves -1 for a node that is not drawn.
 func (s *Sampler) proposeAll(v *voter, nodes, proposals []int32, stream random.Stream, votes *ballotBox) {
-	var due, places [prefetchBatch]int32
-	for next := 0; next < len(nodes); {
-		n := 0
-		for ; next < len(nodes) && n < prefetchBatch; next++ {
-			node := nodes[next]
-			proposals[next], due[n], places[n] = -1, node, int32(next)
-			n += oneIf(s.rest[node] == 0)
+	due, places, n := resized(v.due, len(nodes)), resized(v.places, len(nodes)), 0
+	v.due, v.places = due, places
+	for i, node := range nodes {
+		proposals[i], due[n], places[n] = -1, node, int32(i)
+		n += oneIf(s.rest[node] == 0)
+	}
+	for i, node := range due[:n] {
+		s.net.prefetchLater(due[i:n], s.labels)
+		if s.pinned != nil && s.pinned[node] || s.sizes[s.labels[node]] == 1 {
+			continue
 		}
-		v.prefetch(due[:n], s.labels)
-		for i, node := range due[:n] {
-			if s.pinned != nil && s.pinned[node] || s.sizes[s.labels[node]] == 1 {
-				continue
-			}
-			proposals[places[i]] = s.propose(v, node, stream)
-			if votes != nil && s.rest[node] == 0 {
-				votes.cast(node, s.labels[node], v)
-			}
+		proposals[places[i]] = s.propose(v, node, stream)
+		if votes != nil && s.rest[node] == 0 {
+			votes.cast(node, s.labels[node], v)
 		}
 	}
 }

@@ -17,12 +17,9 @@ func (c *census) PartialTotals(nodes []int32, weights []float64) *Totals {
 		from, to := piece*len(nodes)/pieces, (piece+1)*len(nodes)/pieces
 		t, g := &c.partials[piece], c.gatherers[worker]
 		c.emptyTotals(t)
-		for first := from; first < to; first += prefetchBatch {
-			batch := nodes[first:min(first+prefetchBatch, to)]
-			g.prefetch(batch, c.labels)
-			for i, node := range batch {
-				c.addPart(t, g.gather(node, c.labels), int32(c.labels[node]), weights[first+i])
-			}
+		for at := from; at < to; at++ {
+			c.net.prefetchLater(nodes[at:to], c.labels)
+			c.addPart(t, g.gather(nodes[at], c.labels), int32(c.labels[nodes[at]]), weights[at])
 		}
 	})
 	sum := &c.partials[0]

@@ -25,10 +25,12 @@ const (
 // voter holds one worker's scratch space, and the last conditional distribution it found.
 type voter struct {
 	*gatherer
-	terms   []kernel.Term
-	offered []uint16  // the blocks that were scored
-	scores  []float32 // one for each, padded
-	choices []int32   // the offers that are not negligible
+	// due lists a task's nodes that are not at rest, and places where they stand in it.
+	due, places []int32
+	terms       []kernel.Term
+	offered     []uint16  // the blocks that were scored
+	scores      []float32 // one for each, padded
+	choices     []int32   // the offers that are not negligible
 	// cumulative holds the running sum of the choices' weights, of which the largest is 1.
 	cumulative []float32
 	decay      *decayTable
@@ -52,7 +54,7 @@ func newVoter(g *gatherer, blocks int) *voter {
 	v := &voter{
 		gatherer: g, offered: private[uint16](room)[:blocks], scores: private[float32](room)[:kernel.Pad(blocks)],
 		choices: private[int32](room), cumulative: private[float32](room), decay: newDecayTable(),
-		terms: private[kernel.Term](2 * room),
+		terms: private[kernel.Term](2 * room), due: private[int32](nodesPerTask), places: private[int32](nodesPerTask),
 	}
 	for block := range v.offered {
 		v.offered[block] = uint16(block)

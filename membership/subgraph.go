@@ -54,6 +54,7 @@ func (in *inside) load(st *state, members, position []int32) {
 	g.links = slices.Grow(g.links, st.copySize(int32(home)))
 	in.clusterOf, in.volume = resized(in.clusterOf, len(members)), 0
 	for i, node := range members {
+		st.prefetchLater(members[i:], labels)
 		from, to := st.Starts[int(node)<<st.shift], st.Starts[int(node+1)<<st.shift]
 		first := len(g.links)
 		links, n := slices.Grow(g.links, int(to-from))[:first+int(to-from)], first

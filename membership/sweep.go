@@ -2,7 +2,6 @@ package membership
 
 import (
 	"math"
-	"slices"
 	"sync"
 
 	"github.com/netfit/netfit/internal/kernel"
@@ -84,18 +83,20 @@ func (s *searcher) run(sw *sweep, units []int32) (gain float64, moves int) {
 			c := &s.chunks[task]
 			c.proposals = c.proposals[:0]
 			c.empty()
-			for batch := range slices.Chunk(round[task*len(round)/chunksPerRound:(task+1)*len(round)/chunksPerRound], prefetchBatch) {
+			for at := task * len(round) / chunksPerRound; at < (task+1)*len(round)/chunksPerRound; at++ {
 				if sw.groups == nil {
-					s.workers[worker].prefetch(batch, s.labels)
+					s.prefetchLater(round[at:], s.labels)
 				}
-				for _, unit := range batch {
-					s.propose(sw, s.workers[worker], unit, c)
-				}
+				s.propose(sw, s.workers[worker], round[at], c)
 			}
 		})
 		for task := range s.chunks {
-			for i := range s.chunks[task].proposals {
-				if cost, made := s.settle(sw, &s.chunks[task].proposals[i]); made {
+			proposals := s.chunks[task].proposals
+			for i := range proposals {
+				if sw.groups == nil && s.nodes > cachedBytes {
+					kernel.Prefetch(s.flags, s.Of(int(proposals[min(i+2, len(proposals)-1)].unit)))
+				}
+				if cost, made := s.settle(sw, &proposals[i]); made {
 					gain -= cost
 					moves++
 				}

@@ -151,12 +151,12 @@ func (s Schedule) validate() error {
 // dealer draws batches stratified by class. It deals each class like a
 // shuffled deck, so that every item has its turn.
 type dealer struct {
-	schedule Schedule
-	units    float64
-	decks    [][]int32
-	dealt    []int
-	batch    []Item
-	work     int64
+	schedule     Schedule
+	units        float64
+	decks        [][]int32
+	dealt, picks []int
+	batch        []Item
+	work         int64
 }
 
 func newDealer(s Schedule) *dealer {
@@ -180,14 +180,20 @@ func (d *dealer) deal(size func(*Class) float64, scale float64, rng *rand.Rand) 
 			d.dealt[c] = 0
 		}
 		weight := float64(len(deck)) / (expected * d.units)
-		for range count {
-			rest := deck[d.dealt[c]:]
-			pick := rng.IntN(len(rest))
-			rest[0], rest[pick] = rest[pick], rest[0]
-			d.dealt[c]++
-			d.batch = append(d.batch, Item{int(rest[0]), weight})
-			d.work += int64(d.schedule.degree(int(rest[0])))
+		// The picks come first and the degrees last, so that a large deck's cache misses overlap.
+		d.picks = d.picks[:0]
+		for i := range count {
+			d.picks = append(d.picks, i+rng.IntN(len(deck)-d.dealt[c]-i))
 		}
+		rest := deck[d.dealt[c]:]
+		for i, pick := range d.picks {
+			rest[i], rest[pick] = rest[pick], rest[i]
+			d.batch = append(d.batch, Item{int(rest[i]), weight})
+		}
+		d.dealt[c] += count
+	}
+	for _, item := range d.batch {
+		d.work += int64(d.schedule.degree(item.Index))
 	}
 	return d.batch
 }

@@ -3,7 +3,10 @@
 // the same bits.
 package kernel
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 //go:generate go run -C generate . -out ../kernel_amd64.s -pkg kernel
 
@@ -42,6 +45,12 @@ func Above(dst []int32, scores []float32, floor float32) []int32 {
 // Pause tells the processor that the caller is waiting in a loop, so that a
 // thread on the same core gets its share.
 func Pause() { pause() }
+
+// Prefetch starts to draw the items at the given indices into cache, and does not wait for them.
+func Prefetch[T any](items []T, indices []int32) {
+	var item T
+	prefetch((*byte)(unsafe.Pointer(unsafe.SliceData(items))), unsafe.Sizeof(item), indices) //nolint:gosec // nothing is read
+}
 
 func combinePortable(dst, table []float32, terms []Term) float32 {
 	clear(dst)

@@ -36,3 +36,6 @@ func combineAVX512(dst, table []float32, terms []Term) float32
 func aboveAVX2(dst []int32, scores []float32, floor float32) int
 
 func pause()
+
+//go:noescape
+func prefetch(base *byte, size uintptr, indices []int32)

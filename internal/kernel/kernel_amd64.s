@@ -1300,3 +1300,24 @@ done:
 TEXT ·pause(SB), NOSPLIT, $0
 	PAUSE
 	RET
+
+// func prefetch(base *byte, size uintptr, indices []int32)
+// Requires: MMX+
+TEXT ·prefetch(SB), NOSPLIT, $0-40
+	MOVQ base+0(FP), AX
+	MOVQ size+8(FP), CX
+	MOVQ indices_base+16(FP), DX
+	MOVQ indices_len+24(FP), BX
+	LEAQ (DX)(BX*4), BX
+	JMP  test
+
+next:
+	MOVL       (DX), SI
+	IMULQ      CX, SI
+	PREFETCHT0 (AX)(SI*1)
+	ADDQ       $0x04, DX
+
+test:
+	CMPQ DX, BX
+	JB   next
+	RET

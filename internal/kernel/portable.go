@@ -9,3 +9,5 @@ func above(dst []int32, scores []float32, floor float32) int {
 }
 
 func pause() {}
+
+func prefetch(*byte, uintptr, []int32) {}

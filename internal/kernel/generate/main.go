@@ -28,6 +28,7 @@ func main() {
 	unit{"AVX512", 2 * lanes, build.ZMM}.combine()
 	above()
 	pause()
+	prefetch()
 	build.Generate()
 }
 
@@ -160,5 +161,23 @@ func above() {
 func pause() {
 	build.TEXT("pause", build.NOSPLIT, "func()")
 	build.PAUSE()
+	build.RET()
+}
+
+func prefetch() {
+	build.TEXT("prefetch", build.NOSPLIT, "func(base *byte, size uintptr, indices []int32)")
+	base, size := build.Load(build.Param("base"), build.GP64()), build.Load(build.Param("size"), build.GP64())
+	index, end := slice("indices")
+	build.LEAQ(operand.Mem{Base: index, Index: end, Scale: 4}, end)
+	offset := build.GP64()
+	build.JMP(operand.LabelRef("test"))
+	build.Label("next")
+	build.MOVL(operand.Mem{Base: index}, offset.As32())
+	build.IMULQ(size, offset)
+	build.PREFETCHT0(operand.Mem{Base: base, Index: offset, Scale: 1})
+	build.ADDQ(operand.U8(4), index)
+	build.Label("test")
+	build.CMPQ(index, end)
+	build.JB(operand.LabelRef("next"))
 	build.RET()
 }
