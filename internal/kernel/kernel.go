@@ -1,4 +1,4 @@
-// Package kernel holds the vector loops that score a node against all blocks.
+// Package kernel holds the vector loops that score a node against all blocks, and pass its messages.
 // Each has an AVX2 or AVX-512 form, chosen at run time, and a portable twin that gives
 // the same bits.
 package kernel
@@ -47,9 +47,12 @@ func Above(dst []int32, scores []float32, floor float32) []int32 {
 func Pause() { pause() }
 
 // Prefetch starts to draw the items at the given indices into cache, and does not wait for them.
-func Prefetch[T any](items []T, indices []int32) {
+func Prefetch[T any](items []T, indices []int32) { PrefetchRows(items, 1, indices) }
+
+// PrefetchRows is Prefetch for the starts of rows of several items.
+func PrefetchRows[T any](items []T, width int, rows []int32) {
 	var item T
-	prefetch((*byte)(unsafe.Pointer(unsafe.SliceData(items))), unsafe.Sizeof(item), indices) //nolint:gosec // nothing is read
+	prefetch((*byte)(unsafe.Pointer(unsafe.SliceData(items))), uintptr(width)*unsafe.Sizeof(item), rows) //nolint:gosec // nothing is read
 }
 
 func combinePortable(dst, table []float32, terms []Term) float32 {

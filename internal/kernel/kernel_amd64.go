@@ -26,6 +26,39 @@ func above(dst []int32, scores []float32, floor float32) int {
 	return abovePortable(dst, scores, floor)
 }
 
+func multiply(dst []float32, left *Matrix, right []float32, width int) {
+	if vectorised {
+		multiplyAVX2(dst, left.Numbers, left.Rows, left.RowStep, left.ColumnStep, right, width)
+	} else {
+		multiplyPortable(dst, left, right, width)
+	}
+}
+
+func product(dst []float64, rows []float32) {
+	if vectorised {
+		productAVX2(dst, rows)
+	} else {
+		productPortable(dst, rows)
+	}
+}
+
+func quotients(rows, numerators, totals []float32) {
+	if vectorised {
+		quotientsAVX2(rows, numerators, totals)
+	} else {
+		quotientsPortable(rows, numerators, totals)
+	}
+}
+
+//go:noescape
+func multiplyAVX2(dst, left []float32, rows []int32, rowStep, columnStep int, right []float32, width int)
+
+//go:noescape
+func productAVX2(dst []float64, rows []float32)
+
+//go:noescape
+func quotientsAVX2(rows, numerators, totals []float32)
+
 //go:noescape
 func combineAVX2(dst, table []float32, terms []Term) float32
 

@@ -1296,6 +1296,155 @@ done:
 	MOVQ BX, ret+56(FP)
 	RET
 
+// func multiplyAVX2(dst []float32, left []float32, rows []int32, rowStep int, columnStep int, right []float32, width int)
+// Requires: AVX
+TEXT ·multiplyAVX2(SB), NOSPLIT, $0-120
+	MOVQ dst_base+0(FP), AX
+	MOVQ left_base+24(FP), CX
+	MOVQ rows_base+48(FP), DX
+	MOVQ rows_len+56(FP), BX
+	LEAQ (DX)(BX*4), BX
+	MOVQ right_base+88(FP), SI
+	MOVQ right_len+96(FP), DI
+	LEAQ (SI)(DI*4), DI
+	MOVQ rowStep+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ columnStep+80(FP), R9
+	SHLQ $0x02, R9
+	MOVQ width+112(FP), R10
+	SHLQ $0x02, R10
+	JMP  rowTest
+
+row:
+	XORQ R11, R11
+	JMP  vectorTest
+
+vector:
+	MOVQ   SI, R13
+	VXORPS Y0, Y0, Y0
+	MOVL   (DX), R12
+	IMULQ  R8, R12
+	ADDQ   CX, R12
+	JMP    termTest
+
+term:
+	VBROADCASTSS (R12), Y1
+	VMULPS       (R13)(R11*1), Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	ADDQ         R9, R12
+	ADDQ         R10, R13
+
+termTest:
+	CMPQ    R13, DI
+	JB      term
+	VMOVUPS Y0, (AX)(R11*1)
+	ADDQ    $0x20, R11
+
+vectorTest:
+	CMPQ R11, R10
+	JB   vector
+	ADDQ R10, AX
+	ADDQ $0x04, DX
+
+rowTest:
+	CMPQ DX, BX
+	JB   row
+	VZEROUPPER
+	RET
+
+// func productAVX2(dst []float64, rows []float32)
+// Requires: AVX
+TEXT ·productAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	MOVQ rows_base+24(FP), DX
+	MOVQ rows_len+32(FP), BX
+	LEAQ (DX)(BX*4), BX
+	SHLQ $0x02, CX
+	XORQ SI, SI
+	JMP  vectorTest
+
+vector:
+	MOVQ    DX, DI
+	VMOVUPD (AX)(SI*2), Y0
+	VMOVUPD 32(AX)(SI*2), Y1
+	JMP     rowTest
+
+row:
+	VCVTPS2PD (DI)(SI*1), Y2
+	VMULPD    Y2, Y0, Y0
+	VCVTPS2PD 16(DI)(SI*1), Y2
+	VMULPD    Y2, Y1, Y1
+	ADDQ      CX, DI
+
+rowTest:
+	CMPQ    DI, BX
+	JB      row
+	VMOVUPD Y0, (AX)(SI*2)
+	VMOVUPD Y1, 32(AX)(SI*2)
+	ADDQ    $0x20, SI
+
+vectorTest:
+	CMPQ SI, CX
+	JB   vector
+	VZEROUPPER
+	RET
+
+// func quotientsAVX2(rows []float32, numerators []float32, totals []float32)
+// Requires: AVX
+TEXT ·quotientsAVX2(SB), NOSPLIT, $0-72
+	MOVQ rows_base+0(FP), AX
+	MOVQ rows_len+8(FP), CX
+	LEAQ (AX)(CX*4), CX
+	MOVQ numerators_base+24(FP), DX
+	MOVQ numerators_len+32(FP), BX
+	MOVQ totals_base+48(FP), SI
+	SHLQ $0x02, BX
+	JMP  rowTest
+
+row:
+	VXORPS Y0, Y0, Y0
+	XORQ   DI, DI
+	JMP    divideTest
+
+divide:
+	VMOVUPS (DX)(DI*1), Y1
+	VDIVPS  (AX)(DI*1), Y1, Y1
+	VMOVUPS Y1, (AX)(DI*1)
+	VADDPS  Y1, Y0, Y0
+	ADDQ    $0x20, DI
+
+divideTest:
+	CMPQ       DI, BX
+	JB         divide
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VPERMILPS  $0xb1, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VMOVSS     X0, (SI)
+	ADDQ       $0x04, SI
+	XORQ       DI, DI
+	JMP        scaleTest
+
+scale:
+	VMOVUPS (AX)(DI*1), Y1
+	VDIVPS  Y0, Y1, Y1
+	VMOVUPS Y1, (AX)(DI*1)
+	ADDQ    $0x20, DI
+
+scaleTest:
+	CMPQ DI, BX
+	JB   scale
+	ADDQ BX, AX
+
+rowTest:
+	CMPQ AX, CX
+	JB   row
+	VZEROUPPER
+	RET
+
 // func pause()
 TEXT ·pause(SB), NOSPLIT, $0
 	PAUSE
@@ -1309,7 +1458,7 @@ TEXT ·prefetch(SB), NOSPLIT, $0-40
 	MOVQ indices_base+16(FP), DX
 	MOVQ indices_len+24(FP), BX
 	LEAQ (DX)(BX*4), BX
-	JMP  test
+	JMP  nextTest
 
 next:
 	MOVL       (DX), SI
@@ -1317,7 +1466,7 @@ next:
 	PREFETCHT0 (AX)(SI*1)
 	ADDQ       $0x04, DX
 
-test:
+nextTest:
 	CMPQ DX, BX
 	JB   next
 	RET

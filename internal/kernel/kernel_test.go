@@ -61,3 +61,45 @@ func BenchmarkCombine(b *testing.B) {
 		})
 	}
 }
+
+func TestRowKernelsMatchTheirTwinsBitForBit(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	for width := Lanes; width <= 5*Lanes; width += Lanes {
+		for _, rows := range []int{0, 1, 7} {
+			numbers, _ := randomCase(rng, width, 0)
+			left := &Matrix{Numbers: numbers, Rows: []int32{4, 0, 9, 9, 2, 1, 3}[:rows], RowStep: 3, ColumnStep: 2}
+			got, want := make([]float32, rows*width+1), make([]float32, rows*width+1)
+			Multiply(got, left, numbers[:5*width], width)
+			if multiplyPortable(want[:rows*width], left, numbers[:5*width], width); !slices.Equal(got, want) {
+				t.Fatalf("Multiply at width %d gives %v, want %v", width, got, want)
+			}
+			products, wantProducts := slices.Repeat([]float64{0.3}, width), slices.Repeat([]float64{0.3}, width)
+			Product(products, got[:rows*width])
+			if productPortable(wantProducts, got[:rows*width]); !slices.Equal(products, wantProducts) {
+				t.Fatalf("Product at width %d gives %v, want %v", width, products, wantProducts)
+			}
+			totals, wantTotals := make([]float32, rows+1), make([]float32, rows+1)
+			Quotients(got[:rows*width], numbers[:width], totals)
+			quotientsPortable(want[:rows*width], numbers[:width], wantTotals[:rows])
+			if !slices.Equal(got, want) || !slices.Equal(totals, wantTotals) {
+				t.Fatalf("Quotients at width %d gives %v and %v, want %v and %v", width, got, totals, want, wantTotals)
+			}
+		}
+	}
+}
+
+func TestRowKernelsOnKnownNumbers(t *testing.T) {
+	right, rows := []float32{1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 1, 1, 1, 1}, make([]float32, 2*Lanes)
+	Multiply(rows, &Matrix{Numbers: []float32{1, 3, 2, 0}, Rows: []int32{1, 0}, RowStep: 2, ColumnStep: 1}, right, Lanes)
+	if want := []float32{2, 2, 2, 2, 2, 2, 2, 2, 1, 1, 1, 1, 4, 4, 4, 4}; !slices.Equal(rows, want) {
+		t.Fatalf("Multiply gives %v, want %v", rows, want)
+	}
+	products := slices.Repeat([]float64{3}, Lanes)
+	if Product(products, rows); products[0] != 6 || products[7] != 24 {
+		t.Errorf("Product gives %v", products)
+	}
+	totals := make([]float32, 2)
+	if Quotients(rows, right[:Lanes], totals); totals[0] != 4 || totals[1] != 5 || rows[0] != 0.125 || rows[15] != 0.05 {
+		t.Errorf("Quotients gives %v and %v", rows, totals)
+	}
+}

@@ -8,6 +8,14 @@ func above(dst []int32, scores []float32, floor float32) int {
 	return abovePortable(dst, scores, floor)
 }
 
+func multiply(dst []float32, left *Matrix, right []float32, width int) {
+	multiplyPortable(dst, left, right, width)
+}
+
+func product(dst []float64, rows []float32) { productPortable(dst, rows) }
+
+func quotients(rows, numerators, totals []float32) { quotientsPortable(rows, numerators, totals) }
+
 func pause() {}
 
 func prefetch(*byte, uintptr, []int32) {}

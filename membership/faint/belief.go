@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/netfit/netfit/internal/kernel"
 	"github.com/netfit/netfit/internal/random"
 )
 
@@ -25,6 +26,8 @@ const (
 	factorsPerLog = 24
 	// negligible is the least probability in a message; smaller floats are slow.
 	negligible = 1e-12
+	// cachedFloats is the length up to which an array stays in a core's own cache.
+	cachedFloats = 1 << 17
 )
 
 // belief fits a block model by belief propagation and expectation maximisation
@@ -40,9 +43,10 @@ type belief struct {
 	evidence float64
 
 	multiplier *multiplier
-	// factors holds what each edge of the present node says of its block.
-	factors                []float32
+	// factors holds a row for each edge of the present node, with what it says of the node's block.
+	factors, totals        []float32
 	posterior, field, logs []float64
+	numerators             []float32
 	// sent and received queue the two messages of edges, until pairs takes their products.
 	sent, received []float32
 	queued         int
@@ -55,7 +59,7 @@ func newBelief(p parameters, edgeOf, labels []int32) *belief {
 	b := &belief{
 		parameters: p, edgeOf: edgeOf, multiplier: newMultiplier(p.width),
 		messages: make([]float32, p.edges()*k), marginals: make([]float32, p.nodes*k),
-		posterior: make([]float64, k), field: make([]float64, k), logs: make([]float64, k),
+		posterior: make([]float64, k, p.width), field: make([]float64, k), logs: make([]float64, k), numerators: make([]float32, p.width),
 		sent: make([]float32, rowsPerBatch*p.width), received: make([]float32, rowsPerBatch*p.width), pairs: make([]float64, k*k),
 	}
 	for run := range len(p.Starts) - 1 {
@@ -131,12 +135,16 @@ func (b *belief) message(entry uint32) []float32 {
 
 // listen turns a node's incoming messages into factors.
 func (b *belief) listen(node int) {
-	b.factors = b.factors[:0]
+	const distance = 2 // nodes
+	first, end := b.Starts[node<<b.Shift()], b.Starts[(node+1)<<b.Shift()]
+	if later := min(node+distance, b.nodes-1); len(b.messages) > cachedFloats {
+		kernel.PrefetchRows(b.messages, b.blocks, b.edgeOf[b.Starts[later<<b.Shift()]:b.Starts[(later+1)<<b.Shift()]])
+	}
+	b.factors = slices.Grow(b.factors[:0], int(end-first)*b.width)[:int(end-first)*b.width]
 	for d := range b.runs() {
-		run := node<<b.Shift() + d
-		for entry := b.Starts[run]; entry < b.Starts[run+1]; entry++ {
-			b.factors = append(b.factors, b.multiplier.times(b.message(entry), b.table[d])...)
-		}
+		from, to := b.Starts[node<<b.Shift()+d], b.Starts[node<<b.Shift()+d+1]
+		messages := kernel.Matrix{Numbers: b.messages, Rows: b.edgeOf[from:to], RowStep: b.blocks, ColumnStep: 1}
+		kernel.Multiply(b.factors[int(from-first)*b.width:], &messages, b.table[d], b.width)
 	}
 }
 
@@ -145,12 +153,11 @@ func (b *belief) weigh(node int) float64 {
 	b.expect(b.field, node)
 	posterior, logs := b.posterior, b.logs
 	copy(posterior, b.shares[b.side(node)])
-	floats.ScaleTo(logs, -1, b.field)
-	for i := range len(b.factors) / b.width {
-		for r, factor := range b.factors[i*b.width:][:len(posterior)] {
-			posterior[r] *= float64(factor)
-		}
-		if (i+1)%factorsPerLog == 0 {
+	for r, expected := range b.field {
+		logs[r] = -expected
+	}
+	for factors := range slices.Chunk(b.factors, factorsPerLog*b.width) {
+		if kernel.Product(posterior[:b.width], factors); len(factors) == factorsPerLog*b.width {
 			for r, product := range posterior {
 				posterior[r], logs[r] = 1, logs[r]+math.Log(product)
 			}
@@ -162,8 +169,10 @@ func (b *belief) weigh(node int) float64 {
 			top = logs[r]
 		}
 	}
-	for r := range posterior {
-		posterior[r] *= math.Exp(min(0, logs[r]-top))
+	for r, log := range logs {
+		if log < top {
+			posterior[r] *= math.Exp(log - top)
+		}
 	}
 	total := floats.Sum(posterior)
 	floats.Scale(1/total, posterior)
@@ -173,36 +182,35 @@ func (b *belief) weigh(node int) float64 {
 // answer replaces each incoming message with the node's own, which leaves that
 // edge's factor out. It returns the sum of the log normalisers of the node's own edges.
 func (b *belief) answer(node int) float64 {
-	logSum, product, factors := 0.0, 1.0, b.factors
+	for r, p := range b.posterior {
+		b.numerators[r] = float32(p) + negligible
+	}
+	b.totals = slices.Grow(b.totals[:0], len(b.factors)/b.width)
+	kernel.Quotients(b.factors, b.numerators, b.totals)
+	logSum, product, first := 0.0, 1.0, b.Starts[node<<b.Shift()]
 	for run := node << b.Shift(); run < (node+1)<<b.Shift(); run++ {
 		for entry := b.Starts[run]; entry < b.Starts[run+1]; entry++ {
-			cavity, total := b.logs, 0.0
-			for r, p := range b.posterior {
-				cavity[r] = max(p, negligible) / float64(factors[r])
-				total += cavity[r]
-			}
-			message := b.message(entry)
+			i := int(entry - first)
+			message, answer := b.message(entry), b.factors[i*b.width:][:b.width]
 			if b.owns(run, b.Neighbours[entry]) {
-				b.queuePair(cavity, message)
-				if product *= total; product > 1e100 || product < 1e-100 {
+				total := b.totals[:i+1][i]
+				b.queuePair(answer, total, message)
+				if product *= float64(total); product > 1e100 || product < 1e-100 {
 					logSum, product = logSum+math.Log(product), 1
 				}
 			}
-			scale := 1 / total
-			for r, x := range cavity {
-				message[r] = float32(x * scale)
-			}
-			factors = factors[b.width:]
+			copy(message, answer)
 		}
 	}
 	return -logSum - math.Log(product)
 }
 
-// queuePair notes an edge, whose ends are in blocks r and s with probability cavity[r]·affinity·message[s].
-func (b *belief) queuePair(cavity []float64, message []float32) {
-	at := b.queued * b.width
-	for r, x := range cavity {
-		b.sent[at+r], b.received[at+r] = float32(x), message[r]
+// queuePair notes an edge, whose ends are in blocks r and s with probability total·answer[r]·affinity·message[s].
+func (b *belief) queuePair(answer []float32, total float32, message []float32) {
+	copy(b.sent[b.queued*b.width:], answer)
+	received := b.received[b.queued*b.width:][:len(message)]
+	for s, x := range message {
+		received[s] = total * x
 	}
 	if b.queued++; b.queued == rowsPerBatch {
 		b.countPairs()

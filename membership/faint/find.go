@@ -136,10 +136,18 @@ func (f *finder) find(ctx context.Context, g *graph.Graph) (*membership.Partitio
 		return nil, err
 	}
 	labels, err := c.best.draw(ctx, f.stream)
-	if err != nil || slices.Min(c.best.sizes) < 0.5 {
+	if err != nil {
 		return nil, err
 	}
-	return &membership.Partition{Blocks: labels, Count: c.best.blocks}, nil
+	// A block may have drawn no node.
+	labels, counts := numberBySide(g, membership.Partition{Blocks: labels, Count: c.best.blocks})
+	total := 0
+	for side, count := range counts {
+		if total += count; count < f.counts[side] {
+			return nil, nil
+		}
+	}
+	return &membership.Partition{Blocks: labels, Count: total}, nil
 }
 
 // embed returns the eigenvectors that show blocks, or nil if there are more than can be followed.

@@ -2,6 +2,7 @@ package faint
 
 import (
 	"math"
+	"slices"
 
 	"github.com/netfit/netfit/internal/kernel"
 )
@@ -19,12 +20,16 @@ type parameters struct {
 	blocks, width int
 	plain         bool
 	// table[d][s·width + r] is the affinity of block r for a neighbour, in run d, of block s.
+	// Its padding is 1, which can be divided by.
 	table [2][]float32
 	// shares holds each side's prior over the blocks.
 	shares [][]float64
 	// mass and sizes total the weights and the memberships in each block.
 	mass  [2][]float64
 	sizes []float64
+	// Scratch space.
+	terms []kernel.Term
+	row   []float32
 }
 
 func newParameters(w *wiring, counts []int, plain bool) parameters {
@@ -33,8 +38,9 @@ func newParameters(w *wiring, counts []int, plain bool) parameters {
 		p.blocks += count
 	}
 	p.width, p.sizes = kernel.Pad(p.blocks), make([]float64, p.blocks)
+	p.terms, p.row = make([]kernel.Term, p.blocks), make([]float32, p.width)
 	for d := range p.table {
-		p.table[d], p.mass[d] = make([]float32, p.blocks*p.width), make([]float64, p.blocks)
+		p.table[d], p.mass[d] = slices.Repeat([]float32{1}, p.blocks*p.width), make([]float64, p.blocks)
 	}
 	for range counts {
 		p.shares = append(p.shares, make([]float64, p.blocks))
@@ -98,11 +104,13 @@ func (p *parameters) maximise(edges []float64) {
 func (p *parameters) expect(field []float64, node int) {
 	clear(field)
 	for d := range p.runs() {
-		weight := p.weight(node<<p.Shift()+d) / p.ends()
 		for s, mass := range p.mass[d^int(p.Shift())] {
-			for r, affinity := range p.table[d][s*p.width:][:len(field)] {
-				field[r] += weight * mass * float64(affinity)
-			}
+			p.terms[s] = kernel.Term{Offset: uint32(s * p.width), Weight: float32(mass)}
+		}
+		kernel.Combine(p.row, p.table[d], p.terms)
+		weight := p.weight(node<<p.Shift()+d) / p.ends()
+		for r := range field {
+			field[r] += weight * float64(p.row[r])
 		}
 	}
 }

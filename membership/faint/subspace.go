@@ -104,9 +104,9 @@ func (s *subspace) advance(m *multiplier, from, to int) {
 		for i := len(s.Run(node << s.Shift())); i < len(terms); i++ {
 			terms[i].Weight = s.against
 		}
-		kernel.Combine(m.row, s.now, terms)
+		kernel.Combine(m.rows[:s.width], s.now, terms)
 		back := s.against * float32(len(neighbours)-1)
-		for i, x := range m.row[:len(next)] {
+		for i, x := range m.rows[:len(next)] {
 			next[i] = x - float32(back*next[i])
 		}
 	}
@@ -157,9 +157,7 @@ func (s *subspace) transform(ctx context.Context, change mat.Matrix, sets ...[]f
 	}
 	s.inChunks(ctx, func(m *multiplier, from, to int) {
 		for _, set := range sets {
-			for at := from * s.width; at < to*s.width; at += s.width {
-				copy(set[at:], m.times(set[at:at+s.width], table))
-			}
+			m.transform(set[from*s.width:to*s.width], table)
 		}
 	})
 }
