@@ -75,8 +75,7 @@ func (s *searcher) labelByNearest(labels []uint16, bearings []bearing, centres [
 		for i := from; i < to; i++ {
 			v := bearings[i].vector()
 			terms, scores := v.terms(stride), w.scores[:stride]
-			top := kernel.Combine(scores, centres, terms[:])
-			labels[i] = uint16(kernel.Above(w.indices, scores, top-1e-3)[0])
+			labels[i] = w.highest(scores, kernel.Combine(scores, centres, terms[:]))
 		}
 	})
 }

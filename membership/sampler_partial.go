@@ -11,7 +11,7 @@ import (
 // next call overwrites the result.
 func (c *census) PartialTotals(nodes []int32, weights []float64) *Totals {
 	// Each piece has its own totals, so it must have nodes enough to pay for them.
-	const leastNodes, pairsPerNode = 128, 8
+	const leastNodes, pairsPerNode = 48, 16
 	pieces := min(1+len(nodes)/max(leastNodes, len(c.index.Pairs)/pairsPerNode), len(c.partials))
 	c.pool.Run(pieces, func(worker, piece int) {
 		from, to := piece*len(nodes)/pieces, (piece+1)*len(nodes)/pieces

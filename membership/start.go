@@ -48,54 +48,6 @@ func (s *searcher) startAfresh() {
 	}
 }
 
-// startFromBearings saves the splits that it takes to double the blocks up to
-// their number, where the graph shows them plainly.
-func (s *searcher) startFromBearings() {
-	labels, clusters := s.bearingClusters()
-	if labels == nil {
-		return
-	}
-	s.record()
-	s.rebuildBySide(slices.Clone(labels), clusters)
-	s.wakeAll()
-	s.sweepNodes(sweep{})
-	s.vetting = !s.nested // a hierarchy pays for fainter blocks than bearings show
-	s.mergeClusters()
-	s.vetting = false
-	if s.cost() > s.firstCost-s.blockPrice() {
-		s.rebuildBySide(labels, clusters)
-		s.mergeRoughClusters()
-	}
-	s.restore()
-}
-
-func (s *searcher) mergeClusters() {
-	for s.mergeOnce() > s.occupied/20 {
-	}
-	s.descend()
-	s.mergeDown()
-	s.dissolveSmallest()
-	s.record()
-}
-
-// mergeRoughClusters is for clusters that are mostly noise. Greedy moves would
-// fit that too, until no merge paid, so it heats them and then forces merges.
-func (s *searcher) mergeRoughClusters() {
-	const sweeps = 7
-	s.wakeAll()
-	for range sweeps {
-		s.sweepNodes(sweep{temperature: 1})
-	}
-	s.mergeClusters()
-	for last := s.cost(); s.shrink(); last = s.cost() {
-		s.descend()
-		s.mergeDown()
-		if s.record(); s.cost() >= last || s.stopped() {
-			return
-		}
-	}
-}
-
 // rebuildBySide starts from clusters, each cut into its sides.
 func (s *searcher) rebuildBySide(labels []uint16, clusters int) {
 	for node := s.firstSide; node < s.nodes; node++ {
