@@ -20,11 +20,14 @@ func prefetchBeyond[T any](net *network, items []T, itemBytes, node int) {
 // later ones it draws in where the neighbours lie, the neighbours, and their labels.
 func (net *network) prefetchLater(nodes []int32, labels []uint16) {
 	const step = 3
-	if len(nodes) > step && 2*len(labels) > cachedBytes {
-		last := len(nodes) - 1
+	if len(nodes) <= step || 4*len(net.Neighbours) <= 2*cachedBytes {
+		return
+	}
+	last := len(nodes) - 1
+	run := nodes[min(2*step, last)] << net.shift
+	kernel.Prefetch(net.Neighbours, []int32{int32(net.Starts[run]), int32(net.Starts[run+1<<net.shift])})
+	if 2*len(labels) > cachedBytes {
 		kernel.Prefetch(net.Starts, []int32{nodes[min(3*step, last)] << net.shift})
-		run := nodes[min(2*step, last)] << net.shift
-		kernel.Prefetch(net.Neighbours, []int32{int32(net.Starts[run]), int32(net.Starts[run+1<<net.shift])})
 		kernel.Prefetch(labels, net.Of(int(nodes[step])))
 	}
 }
