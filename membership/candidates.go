@@ -40,7 +40,9 @@ func (s *searcher) nominate(w *worker, p *profile, members []int32, n noise, str
 	w.reset(0)
 	if !s.screenable() {
 		s.nominateLinked(w, p, 3)
-		s.nominateAlike(w, members, 2, stream)
+		if !s.isCommunity(from) {
+			s.nominateAlike(w, members, 2, stream)
+		}
 		return
 	}
 	s.nominateScreened(w, p, from, n, 2)

@@ -51,7 +51,8 @@ func (s *searcher) embed() []bearing {
 			}
 		})
 		bearings, next = next, bearings
-		if step > 2 && agreement > leastRise*history[1] && agreement < plateau*history[step-1] {
+		// A pattern that has not risen yet gets two steps to show that it is growing.
+		if step > 2 && agreement < plateau*history[step-1-oneIf(agreement < leastRise*history[1])] {
 			break
 		}
 	}
@@ -91,11 +92,11 @@ type whitening [(axes + 1) * axes]float32
 // newWhitening works from a sample of edge ends. It also returns how far
 // neighbours agree: the geometric mean of the variances that it evens out.
 func (s *searcher) newWhitening(bearings []bearing, stream random.Stream) (w *whitening, agreement float64) {
-	const samples = 256
+	const samples, mostNeighbours = 256, 1024
 	sample := mat.NewDense(samples, axes, nil)
 	for i := range samples {
-		node := s.Neighbours[stream.IntN(len(s.Neighbours))]
-		for axis, x := range meanBearing(bearings, s.Of(int(node))) {
+		neighbours := s.Of(int(s.Neighbours[stream.IntN(len(s.Neighbours))]))
+		for axis, x := range meanBearing(bearings, neighbours[:min(len(neighbours), mostNeighbours)]) {
 			sample.Set(i, axis, float64(x))
 		}
 	}

@@ -95,9 +95,10 @@ func (in *inside) moveRange(from, to int, perVolume float32) (moves int) {
 			}
 		})
 		for i, cluster := range in.seen {
-			if in.clusterVolumes[cluster] > 0 { // or two lone nodes would trade places
-				moves += in.join(int32(from+i), cluster)
+			if in.clusterVolumes[cluster] <= 0 { // its nodes have left meanwhile
+				cluster = in.bestCluster(&in.counters[0], int32(from+i), perVolume)
 			}
+			moves += in.join(int32(from+i), cluster)
 		}
 	}
 	return moves

@@ -18,7 +18,12 @@ type PairIndex struct {
 
 // NewPairIndex returns an empty index for the given number of blocks.
 func NewPairIndex(blocks int, directed bool) *PairIndex {
-	return &PairIndex{directed: directed, numbers: newPairTable(&network{}, blocks, pairStorage{})}
+	return newPairIndex(blocks, graph.Adjacency{Directed: directed})
+}
+
+// newPairIndex may take as much room as the adjacency does.
+func newPairIndex(blocks int, a graph.Adjacency) *PairIndex {
+	return &PairIndex{directed: a.Directed, numbers: newPairTable(&network{Adjacency: a}, blocks, pairStorage{})}
 }
 
 func (x *PairIndex) ordered(from, to int32) (int32, int32) {
@@ -56,7 +61,6 @@ func (net *network) pairAt(block, column int32) BlockPair {
 // CountEdges returns the block pairs that have edges under a partition, with their number of edges.
 func CountEdges(g *graph.Graph, partition Partition, pool *parallel.Pool) (*PairIndex, []float64) {
 	net := newNetwork(g, nil)
-	l := newLedger(net, partition, newGatherers(net, pool), pool)
-	l.number()
+	l := newLedger(net, partition, false, newGatherers(net, pool), pool)
 	return l.index, l.edges
 }

@@ -38,7 +38,7 @@ func newPairTable(net *network, blocks int, spare pairStorage) pairTable {
 	t := pairTable{net: net, rows: make([]pairRow, blocks), pairStorage: spare}
 	if !isDense(net, blocks) {
 		for r := range t.rows {
-			t.rows[r] = newHashRow(8, net.width)
+			t.rows[r] = newHashRow(0, net.width)
 		}
 		return t
 	}
@@ -57,7 +57,12 @@ func isDense(net *network, blocks int) bool {
 	return blocks*blocks<<net.shift*(1+net.width/2) <= max(denseCells/4, min(2*len(net.Neighbours), 16*denseCells))
 }
 
-func newHashRow(slots, width int) pairRow {
+// newHashRow has room for so many cells, and half as many again.
+func newHashRow(cells, width int) pairRow {
+	slots := 2
+	for slots < 3*cells {
+		slots *= 2
+	}
 	return pairRow{
 		keys: make([]int32, slots), counts: make([]int32, slots),
 		sums: make([]float64, slots*width), costs: make([]float64, slots*oneIf(width == narrow)),
@@ -117,14 +122,11 @@ func addAmounts(sums []float64, amounts []family.Amount, multiple float64, empti
 
 func (row *pairRow) claim(column int32, width int) (slot int) {
 	if 2*row.used >= len(row.keys) {
-		live, slots := 0, 8
+		live := 0
 		for range row.cells() {
 			live++
 		}
-		for slots < 3*live {
-			slots *= 2
-		}
-		grown := newHashRow(slots, width)
+		grown := newHashRow(live+1, width)
 		for column, slot := range row.cells() {
 			grown.add(column, 1, row.counts[slot], nil, width)
 			copy(grown.sums[grown.slot(column)*width:], row.sums[slot*width:][:width])
@@ -194,6 +196,9 @@ func (t *pairTable) pairs() iter.Seq[pair] {
 // rename, unless nil, maps the profile's blocks to the table's.
 func (t *pairTable) absorb(block int32, p *profile, rename []int32) {
 	net, row := t.net, &t.rows[block]
+	if row.keys != nil && row.used == 0 {
+		*row = newHashRow(len(p.links), net.width)
+	}
 	for link := homeLink; link < len(p.links); link++ {
 		l := p.links[link]
 		if l.count == 0 {

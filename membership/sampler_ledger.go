@@ -32,10 +32,10 @@ type pairEntry struct {
 	amounts     []family.Amount
 }
 
-// newLedger leaves its pairs waiting for their numbers.
-func newLedger(net *network, partition Partition, gatherers []*gatherer, pool *parallel.Pool) *ledger {
+// newLedger numbers the pairs that have edges, after each block with itself if diagonalFirst is set.
+func newLedger(net *network, partition Partition, diagonalFirst bool, gatherers []*gatherer, pool *parallel.Pool) *ledger {
 	l := &ledger{
-		gatherer: newGatherer(net), index: NewPairIndex(partition.Count, net.Directed),
+		gatherer: newGatherer(net), index: newPairIndex(partition.Count, net.Adjacency),
 		labels: make([]uint16, net.nodes), loops: make([]float64, partition.Count),
 	}
 	l.reserve(partition.Count)
@@ -47,9 +47,17 @@ func newLedger(net *network, partition Partition, gatherers []*gatherer, pool *p
 		table.absorb(r, p, nil)
 		l.loops[r] += float64(p.links[innerLink].count)
 	})
+	for r := range int32(partition.Count * oneIf(diagonalFirst)) {
+		l.index.Add(r, r)
+	}
+	l.number()
 	for p := range table.pairs() {
-		l.amounts = family.AppendAmounts(l.amounts[:0], p.sums)
-		l.enter(BlockPair{p.from, p.to}, 1, float64(p.edges), l.amounts)
+		if number := l.index.Add(p.from, p.to); number < len(l.edges) {
+			l.edges[number] = float64(p.edges)
+			copy(l.sums[number*net.width:], p.sums)
+		} else {
+			l.edges, l.sums = append(l.edges, float64(p.edges)), append(l.sums, p.sums...)
+		}
 	}
 	return l
 }

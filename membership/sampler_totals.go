@@ -45,7 +45,7 @@ func newCensus(g *graph.Graph, model Model, partition Partition, pool *parallel.
 		net: net, structure: model.Structure, bernoulli: model.Structure == Plain && !HasRepeats(g),
 		pool: pool, gatherers: newGatherers(net, pool), sides: make([]uint8, blocks), sizes: make([]float64, blocks),
 	}
-	c.ledger = newLedger(net, partition, c.gatherers, pool)
+	c.ledger = newLedger(net, partition, model.Structure == Assortative, c.gatherers, pool)
 	c.labels, c.index = slices.Clone(c.ledger.labels), c.ledger.index
 	for direction := range net.directions() {
 		c.masses[direction] = make([]float64, blocks)
@@ -114,7 +114,8 @@ func (c *census) enrol(ends [2]int32, class int, block int32, sign float64) {
 }
 
 // Pairs returns the numbering of block pairs that Totals and Parameters follow.
-// Totals adds the pairs that have gained an edge, and a caller may add others.
+// Under the assortative structure each block with itself comes first. Totals
+// adds the pairs that have gained an edge, and a caller may add others.
 func (c *census) Pairs() *PairIndex { return c.index }
 
 // Bernoulli reports whether each pair of distinct nodes has an edge or none, as

@@ -139,8 +139,9 @@ func (s *searcher) propose(sw *sweep, w *worker, unit int32, c *chunk) {
 	}
 	from := int32(s.labels[members[0]])
 	p := s.gatherUnit(sw, w, unit)
-	if len(p.links) == awayLinks && s.isCommunity(from) && p.links[homeLink].count+p.links[homeLink+1].count > 1 {
-		return // no other block is as close to all of its neighbours
+	// Haste suits blocks that lie far apart, or are too many to screen.
+	if s.isCommunity(from) && p.liesDeep(sw.sibling == nil && (s.blocks[from].vetted || !s.screenable())) {
+		return
 	}
 	stream := sw.stream.Fork(uint64(unit))
 	noise := noise{s.gumbels, stream.Uint64(), float32(sw.temperature)}
@@ -161,6 +162,20 @@ func (s *searcher) propose(sw *sweep, w *worker, unit int32, c *chunk) {
 	if allowance := float64(noise.at(to) - noise.at(from)); cost < allowance-smallestGain {
 		c.proposals = append(c.proposals, proposal{c.keep(p), unit, to, allowance, cost})
 	}
+}
+
+// liesDeep reports whether all of a set's edges go to its own block or, in haste,
+// several times as many as to any other.
+func (p *profile) liesDeep(hasty bool) bool {
+	const lead = 3
+	if len(p.links) > awayLinks && !hasty {
+		return false
+	}
+	most := 0
+	for _, l := range p.links[awayLinks:] {
+		most = max(most, int(l.count))
+	}
+	return int(p.links[homeLink].count)+int(p.links[homeLink+1].count) > 1+lead*most
 }
 
 // isCommunity reports whether a block keeps most of its edges to itself, and they are all that counts.

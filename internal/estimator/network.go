@@ -54,11 +54,6 @@ func New(g *graph.Graph, model membership.Model, start membership.Partition, set
 	if values, ok := model.Values.(family.Likelihood); ok {
 		n.values, n.prior, n.width = values, values.Prior(), values.Width()
 	}
-	if n.structure == membership.Assortative {
-		for r := range int32(n.blocks) {
-			n.Pairs().Add(r, r)
-		}
-	}
 	edges := n.Totals().Edges
 	n.pairs = len(edges)
 	if n.structure != membership.Assortative {
