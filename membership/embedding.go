@@ -122,22 +122,16 @@ func (s *searcher) newWhitening(bearings []bearing, stream random.Stream) (w *wh
 
 func (w *whitening) apply(mean vector) (b bearing) {
 	var white vector
-	terms := mean.terms(axes)
+	terms := [axes + 1]kernel.Term{axes: {Offset: axes * axes, Weight: 1}}
+	for axis, x := range mean {
+		terms[axis] = kernel.Term{Offset: uint32(axis * axes), Weight: x}
+	}
 	kernel.Combine(white[:], w[:], terms[:])
 	scale := bearingUnit / white.length()
 	for axis, x := range white {
 		b |= bearing(int(float32(x*scale)+bearingZero+0.5)) << (8 * axis)
 	}
 	return b
-}
-
-// terms weights a table's first rows by the vector, and the next one by 1.
-func (v *vector) terms(stride int) (terms [axes + 1]kernel.Term) {
-	for axis, x := range v {
-		terms[axis] = kernel.Term{Offset: uint32(axis * stride), Weight: x}
-	}
-	terms[axes] = kernel.Term{Offset: uint32(axes * stride), Weight: 1}
-	return terms
 }
 
 func (v *vector) length() float32 {

@@ -19,7 +19,6 @@ func (s *searcher) newMerger() *merger {
 func (m *merger) merge(p *profile, from, to int32) {
 	m.blocks[to].pinned = m.blocks[to].pinned || m.blocks[from].pinned
 	m.blocks[to].failures = max(m.blocks[to].failures, m.blocks[from].failures)
-	m.blocks[to].vetted = m.blocks[to].vetted || m.vetting
 	churn := m.blocks[to].churn
 	m.move(p, from, to)
 	m.blocks[to].churn = churn

@@ -1,8 +1,6 @@
 package membership
 
 import (
-	"math/bits"
-
 	"github.com/netfit/netfit/internal/family"
 	"github.com/netfit/netfit/internal/parallel"
 )
@@ -150,27 +148,6 @@ func (g *gatherer) count(node int32, from, to uint32, direction int, labels []ui
 	return int32(len(neighbours))
 }
 
-func (g *gatherer) countValues(node int32, neighbours []int32, observations []family.Observation, direction int32, labels []uint16, groupOf []int32) {
-	used, width := g.used, g.net.width
-	for i, neighbour := range neighbours {
-		block := int32(labels[neighbour])
-		if neighbour == node {
-			block = g.inner
-		}
-		if groupOf != nil {
-			block += (g.inner - block) & -int32(oneIf(groupOf[neighbour] == groupOf[node]))
-		}
-		column, o := block<<(g.net.shift&1)|direction, &observations[i]
-		g.touched[used] = column
-		used += oneIf(g.counts[column] == 0)
-		g.counts[column]++
-		g.columnSums[int(column)*width] += float64(o.Weight)
-		g.columnSums[int(column)*width+int(o.Slot)] += float64(o.Value)
-		g.columnSlots[column] |= 1 << (o.Slot & 63)
-	}
-	g.used = used
-}
-
 // finish moves the counts into the profile and leaves them zero.
 func (g *gatherer) finish(home int32) *profile {
 	net := g.net
@@ -195,64 +172,6 @@ func (g *gatherer) finish(home int32) *profile {
 		g.finishSums()
 	}
 	return &g.profile
-}
-
-func (g *gatherer) finishSums() {
-	net := g.net
-	g.amounts, g.firstAmount = g.amounts[:0], g.firstAmount[:len(g.links)+1]
-	if g.links[innerLink].count > 0 {
-		if net.Directed { // the other direction has the same edges
-			g.takeSums(net.column(g.inner, 1), 0)
-			g.amounts = g.amounts[:0]
-		}
-		g.takeSums(net.column(g.inner, 0), 1/float64(2-net.shift))
-	}
-	for link := homeLink; link < len(g.links); link++ {
-		g.firstAmount[link] = int32(len(g.amounts))
-		if l := g.links[link]; l.count > 0 {
-			g.takeSums(l.key, 1)
-		}
-	}
-	g.firstAmount[len(g.links)] = int32(len(g.amounts))
-}
-
-// takeSums appends a share of a column's sums to the amounts, and leaves the sums zero.
-func (g *gatherer) takeSums(column int32, share float64) {
-	sums, amounts := g.columnSums[int(column)*g.net.width:][:g.net.width], g.amounts
-	amounts = append(amounts, family.Amount{Value: share * sums[0]})
-	sums[0] = 0
-	for slots := g.columnSlots[column]; slots != 0; slots &= slots - 1 {
-		for slot := bits.TrailingZeros64(slots); slot < len(sums); slot += 64 {
-			if sum := sums[slot]; sum != 0 {
-				amounts, sums[slot] = append(amounts, family.Amount{Slot: int32(slot), Value: share * sum}), 0
-			}
-		}
-	}
-	g.amounts, g.columnSlots[column] = amounts, 0
-}
-
-// shelf keeps copies of profiles in shared storage.
-type shelf struct {
-	tallies      []tally
-	amounts      []family.Amount
-	firstAmounts []int32
-}
-
-func (s *shelf) keep(p *profile) profile {
-	kept := profile{size: p.size, ends: p.ends, links: shelve(&s.tallies, p.links), degrees: shelve(&s.tallies, p.degrees)}
-	if len(p.firstAmount) > 0 {
-		kept.amounts, kept.firstAmount = shelve(&s.amounts, p.amounts), shelve(&s.firstAmounts, p.firstAmount)
-	}
-	return kept
-}
-
-func shelve[T any](storage *[]T, items []T) []T {
-	*storage = append(*storage, items...)
-	return (*storage)[len(*storage)-len(items):]
-}
-
-func (s *shelf) empty() {
-	s.tallies, s.amounts, s.firstAmounts = s.tallies[:0], s.amounts[:0], s.firstAmounts[:0]
 }
 
 // countLabels stands apart so that its loop has the registers to itself.

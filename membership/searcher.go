@@ -24,8 +24,11 @@ type searcher struct {
 
 	// clustered says that the search began from fine clusters, and loose that
 	// such clusters hold few of the edges.
-	clustered, loose       bool
-	vetting                bool // see block.vetted
+	clustered, loose bool
+	// vetted says that the blocks were merged from smaller ones, which counts as
+	// a failed split of each, and that no split has paid since.
+	vetted bool
+
 	hubSplits, otherSplits tries
 	groupsRest             int // cycles until groups are moved again
 	firstCost              float64

@@ -25,6 +25,7 @@ const (
 func (s *searcher) split(stalls int) (kept int, decisive bool) {
 	bold := stalls%2 == 1
 	parents, surplus := len(s.blocks), s.surplus()
+	s.vetted = s.vetted && surplus[0] >= 0 && surplus[1] >= 0
 	blocks, sibling := s.planSplits(surplus)
 	if len(blocks) == parents {
 		return 0, false
@@ -58,9 +59,6 @@ func (s *searcher) split(stalls int) (kept int, decisive bool) {
 			m.merge(p, half, r)
 		}
 	}
-	for r := range s.blocks { // if the start missed one block, it may have missed others
-		s.blocks[r].vetted = s.blocks[r].vetted && s.hubSplits.paid+s.otherSplits.paid == 0
-	}
 	m.finish()
 	return kept, decisive
 }
@@ -75,10 +73,10 @@ func (s *searcher) sortHalves(sibling []int32, parents, sweeps int, excuse float
 		if gain, _ := s.sweepNodes(sw); gain < worthwhile*float64(trying) {
 			return
 		}
-		for half, w := int32(parents), s.workers[0]; i == 0 && int(half) < len(sibling); half++ {
+		for half, w := int32(parents), s.workers[0]; i == 0 && s.vetted && int(half) < len(sibling); half++ {
 			r := sibling[half]
 			hope := hopePerSweep * float64(sweeps) * (sw.gains[r] + sw.gains[half])
-			if s.blocks[r].vetted && s.moveCost(w, s.blockProfile(half, w.gatherer), half, r)+hope < -excuse {
+			if s.moveCost(w, s.blockProfile(half, w.gatherer), half, r)+hope < -excuse {
 				sibling[r], sibling[half] = -1, -1
 				trying--
 			}
@@ -93,7 +91,7 @@ func (s *searcher) noteSplit(r, half int32, how seeding, paid bool) {
 	}
 	if record.made++; paid {
 		record.paid++
-		failures = 0
+		failures, s.vetted = 0, false
 	}
 	for _, b := range []int32{r, half} {
 		s.blocks[b].failures, s.blocks[b].churn = failures, 0
@@ -104,12 +102,12 @@ func (s *searcher) noteSplit(r, half int32, how seeding, paid bool) {
 // the block, and a miss matters more while blocks are few.
 func (s *searcher) triesFor(b *block, frugal bool) int {
 	if s.occupied < fewBlocks {
-		return splitTries + 4/s.occupied - oneIf(b.vetted)
+		return splitTries + 4/s.occupied - oneIf(s.vetted)
 	}
 	if frugal {
 		return 1
 	}
-	return max(1, splitTries-oneIf(b.size > 200)-oneIf(b.size > 40_000)-oneIf(b.vetted))
+	return max(1, splitTries-oneIf(b.size > 200)-oneIf(b.size > 40_000)-oneIf(s.vetted))
 }
 
 // planSplits adds a sibling for each block that is worth a try, or whose side is short of blocks.
@@ -125,7 +123,6 @@ func (s *searcher) planSplits(surplus [2]int) (blocks []block, sibling []int32) 
 		if float64(b.churn) > restless*float64(b.size) {
 			b.failures, b.churn = 0, 0
 		}
-		b.vetted = b.vetted && surplus[b.side] >= 0
 		if b.size > 1 && len(blocks) < MaxBlocks && (int(b.failures) < s.triesFor(b, frugal) || surplus[b.side] < 0) {
 			sibling[r] = int32(len(blocks))
 			sibling = append(sibling, int32(r))

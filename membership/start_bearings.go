@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/netfit/netfit/internal/kernel"
+	"github.com/netfit/netfit/internal/kmeans"
 )
 
 // startFromBearings saves the splits that it takes to double the blocks up to
@@ -18,14 +19,50 @@ func (s *searcher) startFromBearings() {
 	s.rebuildBySide(slices.Clone(labels), clusters)
 	s.wakeAll()
 	s.reassignAll()
-	s.vetting = !s.nested // a hierarchy pays for fainter blocks than bearings show
-	s.mergeClusters()
-	s.vetting = false
+	s.mergeClusters(!s.nested) // a hierarchy pays for fainter blocks than bearings show
 	if s.cost() > s.firstCost-s.blockPrice() {
 		s.rebuildBySide(labels, clusters)
 		s.mergeRoughClusters()
 	}
 	s.restore()
+}
+
+// bearingClusters cuts the nodes into more clusters than there are likely to
+// be blocks, by k-means on their bearings. It returns nil if they show no blocks.
+func (s *searcher) bearingClusters() (labels []uint16, clusters int) {
+	const (
+		mostClusters      = 256
+		nodesPerCluster   = 64
+		samplesPerCluster = 16
+		rounds            = 3
+	)
+	clusters = min(int(0.25*math.Sqrt(float64(s.edges))), s.nodes/nodesPerCluster, mostClusters)
+	if wanted := s.target.total + s.target.sides[0] + s.target.sides[1]; wanted > 0 {
+		clusters = min(clusters, 3*wanted)
+	}
+	if clusters < 2*axes {
+		return nil, 0
+	}
+	bearings := s.embed()
+	if bearings == nil {
+		return nil, 0
+	}
+	stream, sample := s.nextStream(), make([][]float32, clusters*samplesPerCluster)
+	for i := range sample {
+		sample[i] = new(bearings[s.Neighbours[stream.IntN(len(s.Neighbours))]].vector())[:]
+	}
+	centres := []*kmeans.Centres{kmeans.New(sample[:clusters]).Refined(sample, rounds)}
+	for range s.workers[1:] {
+		centres = append(centres, centres[0].Clone())
+	}
+	labels = make([]uint16, s.nodes)
+	s.pool.Chunks(s.nodes, 512, func(worker, from, to int) {
+		for node := from; node < to; node++ {
+			point := bearings[node].vector()
+			labels[node] = uint16(centres[worker].Nearest(point[:]))
+		}
+	})
+	return labels, clusters
 }
 
 // reassignAll gives every node at once the block that the screen rates highest.
@@ -42,20 +79,22 @@ func (s *searcher) reassignAll() {
 		scores := w.scores[:s.screen.stride]
 		for node := int32(from); node < int32(to); node++ {
 			prefetchBeyond(s.network, s.labels, 2, int(node))
-			labels[node] = w.highest(scores, s.screen.score(w.gather(node, s.labels), s.side(node), scores, w.terms))
+			top := s.screen.score(w.gather(node, s.labels), s.side(node), scores, w.terms)
+			labels[node] = uint16(kernel.Highest(w.indices, scores, top))
 		}
 	})
 	s.rebuild(labels, make([]block, len(s.blocks)))
 }
 
-// highest returns the first block that has the top score.
-func (w *worker) highest(scores []float32, top float32) uint16 {
-	return uint16(kernel.Above(w.indices, scores, math.Nextafter32(top, -math.MaxFloat32))[0])
-}
-
-func (s *searcher) mergeClusters() {
-	for s.mergeOnce() > s.occupied/20 {
+// mergeClusters turns clusters into blocks. If they are to be trusted, and most
+// of them merge, the blocks count as vetted, unless they are so few
+// that a small one may hide in another.
+func (s *searcher) mergeClusters(trusted bool) {
+	clusters := s.occupied
+	for merges := clusters; merges > s.occupied/20; {
+		merges = s.mergeOnce()
 	}
+	s.vetted = trusted && 2*s.occupied <= clusters && s.occupied >= fewBlocks/2
 	s.descend()
 	s.mergeDown()
 	s.dissolveSmallest()
@@ -70,7 +109,7 @@ func (s *searcher) mergeRoughClusters() {
 	for range sweeps {
 		s.sweepNodes(sweep{temperature: 1})
 	}
-	s.mergeClusters()
+	s.mergeClusters(false)
 	for last := s.cost(); s.shrink(); last = s.cost() {
 		s.descend()
 		s.mergeDown()

@@ -15,8 +15,6 @@ type block struct {
 	pinned bool
 	// failures counts the splits that did not pay since the block last changed much.
 	failures uint8
-	// vetted says that the block was merged from smaller ones, which counts as a failed split.
-	vetted bool
 	// churn counts the nodes that came or went since failures was last reset.
 	churn int32
 }

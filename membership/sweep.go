@@ -140,7 +140,7 @@ func (s *searcher) propose(sw *sweep, w *worker, unit int32, c *chunk) {
 	from := int32(s.labels[members[0]])
 	p := s.gatherUnit(sw, w, unit)
 	// Haste suits blocks that lie far apart, or are too many to screen.
-	if s.isCommunity(from) && p.liesDeep(sw.sibling == nil && (s.blocks[from].vetted || !s.screenable())) {
+	if s.isCommunity(from) && p.liesDeep(sw.sibling == nil && (s.vetted || !s.screenable())) {
 		return
 	}
 	stream := sw.stream.Fork(uint64(unit))

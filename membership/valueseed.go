@@ -33,7 +33,8 @@ func (s *searcher) pickByValues(v *valueSeeder, members []int32, stream *random.
 	}
 	block := int32(s.labels[members[0]])
 	lead := s.valuesLead(block)
-	if !lead && s.occupied > 2 && s.blocks[block].failures == 0 {
+	// Unless values lead, they take turns with the wiring, which a pattern in them must not shut out.
+	if first := s.occupied <= 2; !lead && first != (s.blocks[block].failures%2 == 0) {
 		return nil
 	}
 	// On noise, a vector's growth rises to about twice that of a random one.

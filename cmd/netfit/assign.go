@@ -2,12 +2,13 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/netfit/netfit/internal/prose"
-	"github.com/netfit/netfit/internal/sheet"
+	"github.com/netfit/netfit/io/result"
 	"github.com/netfit/netfit/sbm"
 )
 
@@ -45,7 +46,8 @@ func runAssign(c *cli.Context) error {
 	case len(assignment.Nodes) == g.NodeCount():
 		return fmt.Errorf("%s: none of its nodes, such as %q, is in the fit, so nothing places them", account.File, g.Name(0))
 	}
-	if err := printTable(c, assignmentTable(fit.Result, assignment)); err != nil {
+	write := func(w io.Writer) error { return result.WriteAssignment(c.Context, w, fit.Result, assignment) }
+	if err := writeOutput(c, c.String("output"), write); err != nil {
 		return err
 	}
 	sayHowRead(c, g, account)
@@ -57,35 +59,4 @@ func runAssign(c *cli.Context) error {
 		say(c, "  The edges come without values, though the fit has them (--weight names their column).")
 	}
 	return nil
-}
-
-func assignmentTable(fit *sbm.Result, a *sbm.Assignment) sheet.Table {
-	header := "node,block,probability,second_block,second_probability,degree"
-	for level := range fit.Parents {
-		header += fmt.Sprintf(",level_%d", level+1)
-	}
-	if a.Graph.Bipartite() {
-		header += ",side"
-	}
-	return sheet.Table{Header: header, Rows: len(a.Nodes), AppendRow: func(row []byte, i int) []byte {
-		blocks, probabilities := a.Memberships.Of(i)
-		row = sheet.AppendText(row, a.Graph.Name(a.Nodes[i]))
-		for rank := range min(len(blocks), 2) {
-			row = sheet.AppendInt(append(row, ','), blocks[rank])
-			row = sheet.AppendNumber(append(row, ','), float64(probabilities[rank]), predictedDigits)
-		}
-		if len(blocks) == 1 {
-			row = append(row, ",,0"...)
-		}
-		row = sheet.AppendInt(append(row, ','), a.Graph.Degree(a.Nodes[i]))
-		group := a.Block[i]
-		for _, parents := range fit.Parents {
-			group = parents[group]
-			row = sheet.AppendInt(append(row, ','), group)
-		}
-		if a.Graph.Bipartite() {
-			row = sheet.AppendInt(append(row, ','), a.Graph.Side(a.Nodes[i]))
-		}
-		return row
-	}}
 }

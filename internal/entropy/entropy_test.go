@@ -71,3 +71,11 @@ func TestTableFollowsTheCounts(t *testing.T) {
 		}
 	}
 }
+
+func TestLogOfMatchesTheLibrary(t *testing.T) {
+	for x := 1e-300; x < 1e300; x *= 1.0137 {
+		if got, want := LogOf(x), math.Log(x); math.Abs(got-want) > 1e-15*(1+math.Abs(want)) {
+			t.Fatalf("ln %v = %v, want %v", x, got, want)
+		}
+	}
+}

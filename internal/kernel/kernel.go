@@ -42,6 +42,11 @@ func Above(dst []int32, scores []float32, floor float32) []int32 {
 	return dst[:above(dst, scores, floor)]
 }
 
+// Highest returns the index of the first score that is as high as top, their largest. It overwrites scratch as Above does.
+func Highest(scratch []int32, scores []float32, top float32) int {
+	return int(Above(scratch, scores, math.Nextafter32(top, -math.MaxFloat32))[0])
+}
+
 // Pause tells the processor that the caller is waiting in a loop, so that a
 // thread on the same core gets its share.
 func Pause() { pause() }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/internal/sheet"
 	"github.com/netfit/netfit/sbm"
@@ -31,41 +32,72 @@ func writeTable(ctx context.Context, w io.Writer, table sheet.Table, threads int
 	return table.Write(ctx, w, pool)
 }
 
+// WriteAssignment writes new nodes' blocks as nodes.csv would have them, less the partition.
+func WriteAssignment(ctx context.Context, w io.Writer, fit *sbm.Result, a *sbm.Assignment) error {
+	rows := nodeRows{graph: a.Graph, nodes: a.Nodes, memberships: &a.Memberships, levels: fit.Parents}
+	return writeTable(ctx, w, rows.table(), fit.Options.Threads)
+}
+
 func nodeTable(fit *sbm.Result) sheet.Table {
-	g := fit.Graph
-	header := "node,block,probability,second_block,second_probability,partition,degree"
-	levels := fit.Parents
-	if fit.Options.Nested && len(levels) == 0 {
-		levels = [][]int32{make([]int32, fit.Blocks)} // the single group at the top, so that level_1 exists
+	rows := nodeRows{graph: fit.Graph, memberships: &fit.Memberships, partition: fit.Partition, levels: fit.Parents}
+	if fit.Options.Nested && len(rows.levels) == 0 {
+		rows.levels = [][]int32{make([]int32, fit.Blocks)} // the single group at the top, so that level_1 exists
 	}
-	for level := range levels {
+	return rows.table()
+}
+
+// nodeRows lists some nodes of a graph with their blocks.
+type nodeRows struct {
+	graph       *graph.Graph
+	nodes       []int // nil for all
+	memberships *sbm.Memberships
+	// partition, unless nil, has a column, and the levels group its blocks and not the likeliest.
+	partition []int32
+	levels    [][]int32
+}
+
+func (n nodeRows) table() sheet.Table {
+	header := "node,block,probability,second_block,second_probability,"
+	if n.partition != nil {
+		header += "partition,"
+	}
+	header += "degree"
+	for level := range n.levels {
 		header += ",level_" + strconv.Itoa(level+1)
 	}
-	if g.Bipartite() {
+	if n.graph.Bipartite() {
 		header += ",side"
 	}
-	return sheet.Table{Header: header, Rows: g.NodeCount(), AppendRow: func(row []byte, node int) []byte {
-		blocks, probabilities := fit.Memberships.Of(node)
-		row = sheet.AppendText(row, g.Name(node))
-		row = nextInt(row, fit.Block[node])
-		row = sheet.AppendNumber(append(row, ','), float64(probabilities[0]), probabilityDigits)
-		if len(blocks) > 1 {
-			row = nextInt(row, blocks[1])
-			row = sheet.AppendNumber(append(row, ','), float64(probabilities[1]), probabilityDigits)
-		} else {
-			row = append(row, ",,0"...)
-		}
-		group := fit.Partition[node]
-		row = nextInt(nextInt(row, group), g.Degree(node))
-		for _, parents := range levels {
-			group = parents[group]
-			row = nextInt(row, group)
-		}
-		if g.Bipartite() {
-			row = nextInt(row, g.Side(node))
-		}
-		return row
-	}}
+	return sheet.Table{Header: header, Rows: len(n.memberships.Starts) - 1, AppendRow: n.appendRow}
+}
+
+func (n nodeRows) appendRow(row []byte, i int) []byte {
+	node := i
+	if n.nodes != nil {
+		node = n.nodes[i]
+	}
+	blocks, probabilities := n.memberships.Of(i)
+	row = sheet.AppendText(row, n.graph.Name(node))
+	for rank := range min(len(blocks), 2) {
+		row = sheet.AppendNumber(append(nextInt(row, blocks[rank]), ','), float64(probabilities[rank]), probabilityDigits)
+	}
+	if len(blocks) == 1 {
+		row = append(row, ",,0"...)
+	}
+	group := int32(blocks[0])
+	if n.partition != nil {
+		group = n.partition[i]
+		row = nextInt(row, group)
+	}
+	row = nextInt(row, n.graph.Degree(node))
+	for _, parents := range n.levels {
+		group = parents[group]
+		row = nextInt(row, group)
+	}
+	if n.graph.Bipartite() {
+		row = nextInt(row, n.graph.Side(node))
+	}
+	return row
 }
 
 func pairTable(fit *sbm.Result) sheet.Table {

@@ -139,15 +139,19 @@ func (f *finder) find(ctx context.Context, g *graph.Graph) (*membership.Partitio
 	if err != nil {
 		return nil, err
 	}
-	// A block may have drawn no node.
-	labels, counts := numberBySide(g, membership.Partition{Blocks: labels, Count: c.best.blocks})
+	return f.withoutEmptyBlocks(g, membership.Partition{Blocks: labels, Count: c.best.blocks}), nil
+}
+
+// withoutEmptyBlocks returns nil if a side is left with fewer blocks than the search found.
+func (f *finder) withoutEmptyBlocks(g *graph.Graph, drawn membership.Partition) *membership.Partition {
+	labels, counts := numberBySide(g, drawn)
 	total := 0
 	for side, count := range counts {
 		if total += count; count < f.counts[side] {
-			return nil, nil
+			return nil
 		}
 	}
-	return &membership.Partition{Blocks: labels, Count: total}, nil
+	return &membership.Partition{Blocks: labels, Count: total}
 }
 
 // embed returns the eigenvectors that show blocks, or nil if there are more than can be followed.

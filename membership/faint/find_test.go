@@ -224,3 +224,14 @@ func TestThreadsDoNotChangeTheDraw(t *testing.T) {
 		t.Error("the draws differ")
 	}
 }
+
+func TestADrawSurvivesABlockThatDrewNoNode(t *testing.T) {
+	g, _ := planted.Spec{Nodes: 4, Blocks: 1, Degree: 2}.Graph()
+	drawn := membership.Partition{Blocks: []int32{3, 0, 3, 2}, Count: 4}
+	if p := (&finder{counts: []int{2}}).withoutEmptyBlocks(g, drawn); p == nil || p.Count != 3 || !slices.Equal(p.Blocks, []int32{0, 1, 0, 2}) {
+		t.Errorf("got %+v", p)
+	}
+	if p := (&finder{counts: []int{4}}).withoutEmptyBlocks(g, drawn); p != nil {
+		t.Errorf("got %+v, with fewer blocks than the search had", p)
+	}
+}

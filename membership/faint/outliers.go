@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/cmplxs"
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/netfit/netfit/internal/bulk"
@@ -97,16 +96,21 @@ func (e embedding) dimensions() int {
 
 // point appends a node's place to dst[:0], scaled to length 1 so that its degree
 // does not matter. It reports whether the node has a place.
-func (e embedding) point(dst []float64, node int) ([]float64, bool) {
+func (e embedding) point(dst []float32, node int) ([]float32, bool) {
 	dst = dst[:0]
 	for _, o := range e {
-		for _, x := range o.rows[node*o.width:][:o.count] {
-			dst = append(dst, float64(x))
-		}
+		dst = append(dst, o.rows[node*o.width:][:o.count]...)
 	}
-	length := math.Sqrt(floats.Dot(dst, dst))
-	if length > 0 {
-		floats.Scale(1/length, dst)
+	squares := 0.0
+	for _, x := range dst {
+		squares += float64(x) * float64(x)
 	}
-	return dst, length > 0
+	if !(squares > 0) || math.IsInf(squares, 1) {
+		clear(dst)
+		return dst, false
+	}
+	for i, x := range dst {
+		dst[i] = float32(float64(x) / math.Sqrt(squares))
+	}
+	return dst, true
 }
