@@ -53,6 +53,7 @@ func (s *searcher) conclude() {
 	if s.occupied == 1 || s.nested { // a hierarchy would have to be searched again
 		return
 	}
+	s.dissolveSmallest()
 	s.wakeAll()
 	for range sweeps {
 		if _, moves := s.sweepNodes(sweep{}); moves == 0 {
@@ -86,7 +87,7 @@ func (s *searcher) tolerance() float64 {
 func (s *searcher) patience() int {
 	patience := max(1+s.spareCycles(), 4/s.occupied)
 	if s.roomy() {
-		patience = max(patience, splitTries)
+		patience = max(patience, splitTries+oneIf(s.overcut && s.occupied < fewBlocks))
 	}
 	return patience
 }
@@ -98,6 +99,9 @@ func (s *searcher) spareCycles() int {
 	spare := min(spareVisits/s.nodes, mostSpare)
 	if s.wiring == assortative && !s.loose {
 		spare = max(spare, 2) // its blocks share one rate, so a bad merge is hard to undo alone
+	}
+	if s.wiring == unobserved {
+		spare = max(spare, 4) // a spurious block and some misplaced nodes can hold each other in place
 	}
 	return int(min(s.effort, 1)*float64(spare) + 2*math.Log2(max(s.effort, 1)))
 }

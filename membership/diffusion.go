@@ -49,7 +49,7 @@ func (s *searcher) diffuse(marked []bool, thorough bool) []leaning {
 				if step == 0 {
 					averages[node] = float32(stream.Float64())
 				} else {
-					prefetchBeyond(s.network, leanings, 2, node)
+					prefetchBeyond(s.network, leanings, node)
 					averages[node] = heard(leanings, neighbours, earlier[node].value) * s.receptiveness(len(neighbours))
 				}
 				part[r].add(averages[node], float32(len(neighbours)))

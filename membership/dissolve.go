@@ -12,7 +12,8 @@ import (
 // others. Such a block may hold strays from everywhere, which no merge suits and
 // of which none gains by leaving alone.
 func (s *searcher) dissolveSmallest() {
-	const endsShare = 0.02 // of the graph, which bounds the work
+	// The work is bounded by a share of the graph's edge ends, past the first few blocks.
+	const endsShare, always = 0.02, 2
 	if s.target != (target{}) || !s.screenable() {
 		return
 	}
@@ -20,8 +21,8 @@ func (s *searcher) dissolveSmallest() {
 	ends := func(r int32) float64 { return float64(s.blocks[r].ends[0]) + float64(s.blocks[r].ends[1]) }
 	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(ends(a), ends(b)) })
 	budget := endsShare * 2 * float64(s.edges)
-	for _, r := range order {
-		if budget -= ends(r); budget < 0 {
+	for i, r := range order {
+		if budget -= ends(r); budget < 0 && i >= always {
 			break
 		}
 		// A block that has taken in strays has other members by now.
@@ -35,6 +36,7 @@ func (s *searcher) dissolveSmallest() {
 // dissolve moves each member to its best other block, and back if that does not pay.
 func (s *searcher) dissolve(r int32, members []int32) {
 	s.refreshScreen()
+	const natsPerStray = 4 // about the most that one loses by leaving alone
 	w, hopeless, total := s.workers[0], 2*s.blockPrice(), 0.0
 	for i, node := range members {
 		p := w.gather(node, s.labels)
@@ -43,7 +45,7 @@ func (s *searcher) dissolve(r int32, members []int32) {
 		w.reset(0)
 		s.offerAll(w, r, scores, 2)
 		to, cost := s.cheapest(w, p, r, noise{gumbels: s.gumbels})
-		if total += cost; total > hopeless || i == len(members)-1 && total > -smallestGain {
+		if total += cost; total > hopeless+natsPerStray*float64(i) || i == len(members)-1 && total > -smallestGain {
 			for _, moved := range members[:i] {
 				s.move(w.gather(moved, s.labels), int32(s.labels[moved]), r)
 				s.labels[moved] = uint16(r)

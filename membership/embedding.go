@@ -46,7 +46,7 @@ func (s *searcher) embed() []bearing {
 		history = append(history, agreement)
 		s.pool.Chunks(s.nodes, max(s.nodes/64, 256), func(_, from, to int) {
 			for node := from; node < to; node++ {
-				prefetchBeyond(s.network, bearings, 8, node)
+				prefetchBeyond(s.network, bearings, node)
 				next[node] = w.apply(meanBearing(bearings, s.Of(node)))
 			}
 		})

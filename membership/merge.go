@@ -56,6 +56,7 @@ func (s *searcher) mergeOnce() (merges int) {
 		return 0
 	}
 	candidates := s.bestMerges()
+	s.overcut = s.target != target{} && candidates[0].cost < 0
 	m, w := s.newMerger(), s.workers[0]
 	limit, counts := max(1, s.occupied*35/100), s.sideCounts()
 	changed := make([]bool, len(s.blocks))

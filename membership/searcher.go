@@ -28,6 +28,9 @@ type searcher struct {
 	// vetted says that the blocks were merged from smaller ones, which counts as
 	// a failed split of each, and that no split has paid since.
 	vetted bool
+	// overcut says that a merge would pay, but the number of blocks is fixed. That
+	// hints at a split that was missed.
+	overcut bool
 
 	hubSplits, otherSplits tries
 	groupsRest             int // cycles until groups are moved again
@@ -106,6 +109,7 @@ func (s *searcher) reconsiderValues() {
 	if s.reconsider == nil || s.stopped() {
 		return
 	}
+	s.restore()
 	values, before := s.reconsider(s.labels, len(s.blocks)), s.cost()
 	if s.reconsider = nil; values == nil {
 		return
@@ -141,12 +145,7 @@ func (s *searcher) record() (gain float64) {
 		s.priceCells()
 	}
 	s.restack(true)
-	var cost float64
-	if s.nested {
-		cost = s.levels().cost()
-	} else {
-		cost = s.cost()
-	}
+	cost := s.length()
 	if s.firstCost == 0 {
 		s.firstCost = cost
 	}
@@ -160,6 +159,14 @@ func (s *searcher) record() (gain float64) {
 		s.best = snapshot{append(s.best.labels[:0], s.labels...), slices.Clone(s.blocks), *s.objective, s.upper, cost}
 	}
 	return gain
+}
+
+// length is the cost of all levels. A hierarchy must have been restacked.
+func (s *searcher) length() float64 {
+	if s.nested {
+		return s.levels().cost()
+	}
+	return s.cost()
 }
 
 // restore returns to the best partition.

@@ -102,7 +102,7 @@ func (s *searcher) noteSplit(r, half int32, how seeding, paid bool) {
 // the block, and a miss matters more while blocks are few.
 func (s *searcher) triesFor(b *block, frugal bool) int {
 	if s.occupied < fewBlocks {
-		return splitTries + 4/s.occupied - oneIf(s.vetted)
+		return splitTries + 4/s.occupied - oneIf(s.vetted) + oneIf(s.overcut)
 	}
 	if frugal {
 		return 1

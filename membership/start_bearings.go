@@ -20,9 +20,8 @@ func (s *searcher) startFromBearings() {
 	s.wakeAll()
 	s.reassignAll()
 	s.mergeClusters(!s.nested) // a hierarchy pays for fainter blocks than bearings show
-	if s.cost() > s.firstCost-s.blockPrice() {
-		s.rebuildBySide(labels, clusters)
-		s.mergeRoughClusters()
+	if s.length() > s.firstCost-s.blockPrice() {
+		s.mergeRoughClusters(labels, clusters)
 	}
 	s.restore()
 }
@@ -78,7 +77,7 @@ func (s *searcher) reassignAll() {
 		w := s.workers[worker]
 		scores := w.scores[:s.screen.stride]
 		for node := int32(from); node < int32(to); node++ {
-			prefetchBeyond(s.network, s.labels, 2, int(node))
+			prefetchBeyond(s.network, s.labels, int(node))
 			top := s.screen.score(w.gather(node, s.labels), s.side(node), scores, w.terms)
 			labels[node] = uint16(kernel.Highest(w.indices, scores, top))
 		}
@@ -103,17 +102,20 @@ func (s *searcher) mergeClusters(trusted bool) {
 
 // mergeRoughClusters is for clusters that are mostly noise. Greedy moves would
 // fit that too, until no merge paid, so it heats them and then forces merges.
-func (s *searcher) mergeRoughClusters() {
-	const sweeps = 7
+func (s *searcher) mergeRoughClusters(labels []uint16, clusters int) {
+	const leastSweeps, mostSweeps, worthwhile = 7, 30, 0.02 // the last in nats for each node
+	s.rebuildBySide(labels, clusters)
 	s.wakeAll()
-	for range sweeps {
-		s.sweepNodes(sweep{temperature: 1})
+	for sweeps := 1; sweeps <= mostSweeps; sweeps++ {
+		if gain, _ := s.sweepNodes(sweep{temperature: 1}); sweeps >= leastSweeps && gain < worthwhile*float64(s.nodes) {
+			break
+		}
 	}
 	s.mergeClusters(false)
-	for last := s.cost(); s.shrink(); last = s.cost() {
+	for last := s.length(); s.shrink(); last = s.length() {
 		s.descend()
 		s.mergeDown()
-		if s.record(); s.cost() >= last || s.stopped() {
+		if s.record(); s.length() >= last || s.stopped() {
 			return
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/netfit/netfit/internal/random"
 )
 
-// A sweep offers each of its units, nodes or groups, a move. It works in
-// rounds: the workers score a round's units against frozen totals, and then the
+// A sweep offers a move to each of its units: groups, or nodes that are awake. It
+// works in rounds: the workers score a round's units against frozen totals, and then the
 // moves are checked again and made in order. So the outcome is the same for any number of workers.
 type sweep struct {
 	// groups is nil where the units are nodes.
@@ -93,7 +93,7 @@ func (s *searcher) run(sw *sweep, units []int32) (gain float64, moves int) {
 		for task := range s.chunks {
 			proposals := s.chunks[task].proposals
 			for i := range proposals {
-				if sw.groups == nil && s.nodes > cachedBytes {
+				if sw.groups == nil && kernel.Outgrows(s.flags) {
 					kernel.Prefetch(s.flags, s.Of(int(proposals[min(i+2, len(proposals)-1)].unit)))
 				}
 				if cost, made := s.settle(sw, &proposals[i]); made {

@@ -1,6 +1,9 @@
 package family
 
-import "math"
+import (
+	"errors"
+	"math"
+)
 
 // counts is the common part of the count families. A value is Shift plus a
 // count, and a pair's parameter is the logarithm of the count's mean.
@@ -27,7 +30,17 @@ func (c *counts) describe(spec Spec, column *Column) {
 	c.Average = column.mean(c.Statistic)
 }
 
-func (c *counts) Statistic(value float64) float64 { return value - c.Shift }
+// Statistic rounds a huge count as its Observation does, or the two would describe different data.
+func (c *counts) Statistic(value float64) float64 { return float64(float32(value - c.Shift)) }
+
+// checkCounts refuses counts so large that their log factorials cancel to rounding error.
+func checkCounts(column *Column) error {
+	const largest = 1e12
+	if column.most > largest {
+		return errors.New("the count families take values up to 10^12; lognormal suits larger ones")
+	}
+	return nil
+}
 
 // reach is the scale of the search's prior on a pair's mean: the largest count.
 // The column's mean would put the densest pairs far out in the prior's tail.

@@ -18,16 +18,6 @@ type Amount struct {
 	Value float64
 }
 
-// AppendAmounts appends sums as amounts.
-func AppendAmounts(amounts []Amount, sums []float64) []Amount {
-	for slot, sum := range sums {
-		if slot == 0 || sum != 0 {
-			amounts = append(amounts, Amount{int32(slot), sum})
-		}
-	}
-	return amounts
-}
-
 // Evidence is a column of values under one family, as the search sees it. The
 // values' description length is Base plus the Cost of every block pair.
 // An Evidence never changes, and is safe for concurrent use.

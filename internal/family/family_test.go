@@ -171,11 +171,11 @@ func (s subject) testMarginal(t *testing.T) {
 		t.Errorf("a family of width %d is Wide: %t", s.Width(), isWide)
 	}
 	if isWide {
-		near(t, "emptying a pair", wide.Change(s.sums, AppendAmounts(nil, s.sums), -1), -s.Cost(s.sums), 1e-9)
+		near(t, "emptying a pair", wide.Change(s.sums, amountsOf(s.sums), -1), -s.Cost(s.sums), 1e-9)
 	}
 	for _, sums := range [][]float64{empty, s.sums} {
 		if isWide {
-			near(t, "a change", wide.Change(sums, AppendAmounts(nil, s.sums), 1), s.Cost(floats.AddTo(make([]float64, len(sums)), sums, s.sums))-s.Cost(sums), 1e-9)
+			near(t, "a change", wide.Change(sums, amountsOf(s.sums), 1), s.Cost(floats.AddTo(make([]float64, len(sums)), sums, s.sums))-s.Cost(sums), 1e-9)
 		}
 		cost, more := s.Cost(sums), make([]float64, len(sums))
 		near(t, "the next value's total", total(s.Describe(), func(value float64) float64 {
@@ -327,5 +327,30 @@ func BenchmarkCost(b *testing.B) {
 				f.Cost(sums)
 			}
 		})
+	}
+}
+
+func amountsOf(sums []float64) (amounts []Amount) {
+	for slot, sum := range sums {
+		amounts = append(amounts, Amount{int32(slot), sum})
+	}
+	return amounts
+}
+
+func TestHugeCountsHaveAnHonestLengthOrAreRefused(t *testing.T) {
+	rng, values := rand.New(rand.NewPCG(5, 5)), make([]float64, 2000)
+	grouping := Grouping{Of: make([]int32, len(values)), Pairs: make([]graph.Edge, 2)}
+	want := 0.0
+	for edge := range values {
+		mean := []float64{1e8, 1e11}[edge%2]
+		values[edge], grouping.Of[edge] = math.Round(mean+math.Sqrt(mean)*rng.NormFloat64()), int32(edge%2)
+		want += (1 + math.Log(2*math.Pi*mean)) / 2 // a Poisson count's entropy
+	}
+	poisson, _ := New("poisson", NewColumn(values, nil, 0))
+	_, length := Measure(poisson, grouping)
+	near(t, "the length over the entropy", length/want, 1, 0.01)
+	values[0] = 1e14
+	if column := NewColumn(values, nil, 0); Check("poisson", column, func(edge int) int { return edge }) == nil || slices.Contains(Candidates(column), "poisson") {
+		t.Error("a count of 1e14 was taken")
 	}
 }

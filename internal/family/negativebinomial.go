@@ -22,7 +22,7 @@ type negativeBinomial struct {
 
 func negativeBinomialKind() kind {
 	return kind{
-		name: "negative-binomial", needs: countRange, holds: holdsCount, suits: (*Column).isSmallCounts,
+		name: "negative-binomial", needs: countRange, holds: holdsCount, suits: (*Column).isSmallCounts, check: checkCounts,
 		fit: func(spec Spec, column *Column) Family { return fitNegativeBinomial(spec, column, true) },
 		load: func(spec Spec) Distribution {
 			n := &negativeBinomial{}

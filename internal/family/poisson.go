@@ -19,7 +19,7 @@ type poisson struct {
 
 func poissonKind() kind {
 	return kind{
-		name: "poisson", needs: countRange, holds: holdsCount, suits: (*Column).isCounts,
+		name: "poisson", needs: countRange, holds: holdsCount, suits: (*Column).isCounts, check: checkCounts,
 		fit: func(spec Spec, column *Column) Family {
 			p := &poisson{}
 			p.describe(spec, column)

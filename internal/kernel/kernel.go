@@ -51,6 +51,13 @@ func Highest(scratch []int32, scores []float32, top float32) int {
 // thread on the same core gets its share.
 func Pause() { pause() }
 
+// Outgrows reports whether items are too many for a core's own cache, and so worth prefetching.
+func Outgrows[T any](items []T) bool {
+	const cachedBytes = 1 << 19
+	var item T
+	return uintptr(len(items))*unsafe.Sizeof(item) > cachedBytes
+}
+
 // Prefetch starts to draw the items at the given indices into cache, and does not wait for them.
 func Prefetch[T any](items []T, indices []int32) { PrefetchRows(items, 1, indices) }
 

@@ -26,8 +26,6 @@ const (
 	factorsPerLog = 24
 	// negligible is the least probability in a message; smaller floats are slow.
 	negligible = 1e-12
-	// cachedFloats is the length up to which an array stays in a core's own cache.
-	cachedFloats = 1 << 17
 )
 
 // belief fits a block model by belief propagation and expectation maximisation
@@ -137,7 +135,7 @@ func (b *belief) message(entry uint32) []float32 {
 func (b *belief) listen(node int) {
 	const distance = 2 // nodes
 	first, end := b.Starts[node<<b.Shift()], b.Starts[(node+1)<<b.Shift()]
-	if later := min(node+distance, b.nodes-1); len(b.messages) > cachedFloats {
+	if later := min(node+distance, b.nodes-1); kernel.Outgrows(b.messages) {
 		kernel.PrefetchRows(b.messages, b.blocks, b.edgeOf[b.Starts[later<<b.Shift()]:b.Starts[(later+1)<<b.Shift()]])
 	}
 	b.factors = slices.Grow(b.factors[:0], int(end-first)*b.width)[:int(end-first)*b.width]
