@@ -12,8 +12,8 @@ import (
 // others. Such a block may hold strays from everywhere, which no merge suits and
 // of which none gains by leaving alone.
 func (s *searcher) dissolveSmallest() {
-	// The work is bounded by a share of the graph's edge ends, past the first few blocks.
-	const endsShare, always = 0.02, 2
+	// The work is bounded by a share of the graph's edge ends, past the first few blocks if they are small.
+	const endsShare, firstFew = 0.02, 2
 	if s.target != (target{}) || !s.screenable() {
 		return
 	}
@@ -22,7 +22,7 @@ func (s *searcher) dissolveSmallest() {
 	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(ends(a), ends(b)) })
 	budget := endsShare * 2 * float64(s.edges)
 	for i, r := range order {
-		if budget -= ends(r); budget < 0 && i >= always {
+		if budget -= ends(r); budget < 0 && (i >= firstFew || ends(r) > float64(s.edges/len(order))) || s.stopped() {
 			break
 		}
 		// A block that has taken in strays has other members by now.

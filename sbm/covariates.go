@@ -60,25 +60,27 @@ func (c *covariateFit) problem(under family.Regression, grouping family.Grouping
 
 // fit estimates the kept terms under a family.
 func (c *covariateFit) fit(ctx context.Context, under family.Regression, grouping family.Grouping) (*regression.Fit, error) {
-	name := under.Describe().Family
-	if c.latest == nil {
-		c.latest = map[string][]float64{}
+	start := c.latest[under.Describe().Family]
+	if start == nil {
+		start = make([]float64, len(c.design.Terms))
 	}
-	if c.latest[name] == nil {
-		c.latest[name] = make([]float64, len(c.design.Terms))
-	}
-	fit, err := c.problem(under, grouping).Fit(ctx, c.kept, c.latest[name])
+	fit, err := c.problem(under, grouping).Fit(ctx, c.kept, start)
 	if err != nil {
 		return nil, err
 	}
 	if fit.Family.Describe().Dispersion != under.Describe().Dispersion {
 		// The dispersion weighs the edges, and the covariates have just changed it.
-		if fit, err = c.problem(fit.Family, grouping).Fit(ctx, c.kept, fit.Coefficients); err != nil {
-			return nil, err
-		}
+		return c.problem(fit.Family, grouping).Fit(ctx, c.kept, fit.Coefficients)
+	}
+	return fit, nil
+}
+
+// remember keeps a family's coefficients for its next fit to start from.
+func (c *covariateFit) remember(name string, fit *regression.Fit) {
+	if c.latest == nil {
+		c.latest = map[string][]float64{}
 	}
 	c.latest[name] = fit.Coefficients
-	return fit, nil
 }
 
 // selectTerms selects under the penalty, and again about the refitted
@@ -108,6 +110,7 @@ func (c *covariateFit) selectTerms(ctx context.Context, chosen *valueChoice, gro
 		if err != nil {
 			return err
 		}
+		c.remember(chosen.name, fit)
 		under, coefficients = fit.Family, fit.Coefficients
 	}
 	return nil

@@ -3,7 +3,9 @@ package sbm
 import (
 	"context"
 	"errors"
+	"iter"
 	"math"
+	"slices"
 
 	"github.com/netfit/netfit/internal/family"
 	"github.com/netfit/netfit/internal/regression"
@@ -45,8 +47,7 @@ func (v *valueFit) choose(ctx context.Context, grouping family.Grouping) error {
 		}
 	}
 	var best, second *valueChoice
-	for _, name := range v.candidates {
-		choice, err := v.try(ctx, name, grouping)
+	for choice, err := range v.tryAll(ctx, grouping) {
 		switch {
 		case err != nil:
 			return err
@@ -68,6 +69,24 @@ func (v *valueFit) choose(ctx context.Context, grouping family.Grouping) error {
 	}
 	v.chosen, v.runnerUp = best, second
 	return nil
+}
+
+// tryAll yields the candidates' fits in order. It holds one for each thread at a time.
+func (v *valueFit) tryAll(ctx context.Context, grouping family.Grouping) iter.Seq2[*valueChoice, error] {
+	return func(yield func(*valueChoice, error) bool) {
+		for names := range slices.Chunk(v.candidates, v.pool.Workers()) {
+			choices, errs := make([]*valueChoice, len(names)), make([]error, len(names))
+			v.pool.Run(len(names), func(_, i int) { choices[i], errs[i] = v.try(ctx, names[i], grouping) })
+			for i, choice := range choices {
+				if choice != nil && choice.regression != nil {
+					v.covariates.remember(choice.name, choice.regression)
+				}
+				if !yield(choice, errs[i]) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // try fits one family. It returns nil for one that the covariates cannot enter.

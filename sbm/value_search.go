@@ -21,6 +21,7 @@ func (v *valueFit) search(ctx context.Context, model membership.Model, settings 
 	if v.settled {
 		return v.searchUnderChosen(ctx, model, settings)
 	}
+	v.pool = settings.Pool
 	var best *membership.Found
 	var bestState valueFit
 	for start := range v.starts(settings) {

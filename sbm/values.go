@@ -10,6 +10,7 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/internal/prose"
 )
 
@@ -48,6 +49,7 @@ type valueFit struct {
 	column     *family.Column
 	candidates []string
 	covariates *covariateFit
+	pool       *parallel.Pool
 
 	chosen, runnerUp *valueChoice
 	// settled tells that a search has chosen the family and the coefficients.
