@@ -2,8 +2,10 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // chosenGraph returns the file of -graph, or else writes a planted one.
@@ -43,19 +45,24 @@ func (b *bench) threadScaling() error {
 		return err
 	}
 	printRow("%7s %10s %9s %9s %13s %10s", "threads", "edges", "seconds", "speed-up", "serial share", "identical")
-	var single fitted
-	run := *b
-	for run.threads = 1; run.threads <= b.threads; run.threads++ {
-		f, err := run.timeFit(path)
-		if err != nil {
-			return err
+	// The thread counts take turns, so that a slow spell of the machine falls on all alike.
+	run, fits := *b, make([][]fitted, b.threads)
+	for range mostRuns {
+		for i := range fits {
+			run.threads = i + 1
+			f, err := run.timeFit(path)
+			if err != nil {
+				return err
+			}
+			fits[i] = append(fits[i], f)
 		}
-		if run.threads == 1 {
-			single = f
-		}
-		speedUp, n := single.seconds/f.seconds, float64(run.threads)
+	}
+	for i, runs := range fits {
+		slices.SortFunc(runs, func(a, b fitted) int { return cmp.Compare(a.seconds, b.seconds) })
+		single, f, n := fits[0][mostRuns/2], runs[mostRuns/2], float64(i+1)
+		speedUp := single.seconds / f.seconds
 		serial := (n/speedUp - 1) / (n - 1) // by Amdahl's law
-		printRow("%7d %10d %9.3f %9.2f %13.2f %10t", run.threads, f.Edges, f.seconds, speedUp, serial, bytes.Equal(f.Files, single.Files))
+		printRow("%7d %10d %9.3f %9.2f %13.2f %10t", i+1, f.Edges, f.seconds, speedUp, serial, bytes.Equal(f.Files, single.Files))
 	}
 	return nil
 }
