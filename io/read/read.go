@@ -14,7 +14,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"runtime/debug"
+	"runtime"
 	"strings"
 
 	"github.com/netfit/netfit/graph"
@@ -115,7 +115,7 @@ func From(ctx context.Context, r io.Reader, name string, options Options) (*grap
 // Left to its own pace, the collector would let them pile up to twice the need.
 func reclaim(edges int) {
 	if edges >= 1<<22 {
-		debug.FreeOSMemory()
+		runtime.GC()
 	}
 }
 
