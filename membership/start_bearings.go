@@ -86,8 +86,8 @@ func (s *searcher) reassignAll() {
 }
 
 // mergeClusters turns clusters into blocks. If they are to be trusted, and most
-// of them merge, the blocks count as vetted, unless they are so few
-// that a small one may hide in another.
+// of them merge, the blocks count as vetted, unless they are so few that a small
+// one may hide in another.
 func (s *searcher) mergeClusters(trusted bool) {
 	clusters := s.occupied
 	for merges := clusters; merges > s.occupied/20; {
