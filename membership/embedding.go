@@ -95,7 +95,7 @@ func (s *searcher) newWhitening(bearings []bearing, stream random.Stream) (w *wh
 	const samples, mostNeighbours = 256, 1024
 	sample := mat.NewDense(samples, axes, nil)
 	for i := range samples {
-		neighbours := s.Of(int(s.Neighbours[stream.IntN(len(s.Neighbours))]))
+		neighbours := s.Of(int(s.randomEnd(&stream)))
 		for axis, x := range meanBearing(bearings, neighbours[:min(len(neighbours), mostNeighbours)]) {
 			sample.Set(i, axis, float64(x))
 		}

@@ -39,7 +39,7 @@ func sortByLabel[L uint16 | int32](g *grouping, labels []L, groups int, pool *pa
 			counts[label]++
 		}
 	})
-	g.starts, g.nodes = bulk.Zeroed(g.starts, groups+1), resized(g.nodes, len(labels))
+	g.starts, g.nodes = bulk.Zeroed(g.starts, groups+1), bulk.Resized(g.nodes, len(labels))
 	for group := range groups {
 		end := g.starts[group]
 		for at := group; at < len(next); at += stride {
@@ -61,7 +61,7 @@ func sortByLabel[L uint16 | int32](g *grouping, labels []L, groups int, pool *pa
 func (s *searcher) roster() grouping {
 	sortByLabel(&s.byBlock, s.labels, len(s.blocks), s.pool)
 	byBlock := s.byBlock
-	s.position = resized(s.position, s.nodes)
+	s.position = bulk.Resized(s.position, s.nodes)
 	s.pool.Chunks(s.nodes, 1<<14, func(_, from, to int) {
 		for at := from; at < to; at++ {
 			node := byBlock.nodes[at]

@@ -3,6 +3,7 @@ package membership
 import (
 	"slices"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/random"
 )
 
@@ -41,8 +42,8 @@ func (s *searcher) moveGroups() (gain float64) {
 	byBlock, stream := s.roster(), s.nextStream()
 	for i := range s.clusterings {
 		c := &s.clusterings[i]
-		c.starts, c.nodes, c.groupOf = resized(c.starts, s.nodes+1), resized(c.nodes, s.nodes), resized(c.groupOf, s.nodes)
-		c.starts[0], c.innerEnds = 0, resized(c.innerEnds, s.nodes)
+		c.starts, c.nodes, c.groupOf = bulk.Resized(c.starts, s.nodes+1), bulk.Resized(c.nodes, s.nodes), bulk.Resized(c.groupOf, s.nodes)
+		c.starts[0], c.innerEnds = 0, bulk.Resized(c.innerEnds, s.nodes)
 	}
 	s.pool.Run(len(s.blocks), func(worker, r int) {
 		if members := byBlock.members(int32(r)); len(members) > 0 {
@@ -51,7 +52,7 @@ func (s *searcher) moveGroups() (gain float64) {
 	})
 	// Large groups go first, since their moves leave the small ones whole.
 	for _, c := range slices.Backward(s.clusterings[:]) {
-		groups, n := resized(s.units, s.nodes+1), 0
+		groups, n := bulk.Resized(s.units, s.nodes+1), 0
 		for group := range int32(s.nodes) {
 			groups[n] = group
 			n += oneIf(c.starts[group+1]-c.starts[group] > 1)

@@ -3,6 +3,7 @@ package membership
 import (
 	"slices"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/internal/random"
 )
@@ -43,10 +44,10 @@ type linkCounter struct {
 func (in *inside) cluster(resolution float32, passes int, stream *random.Stream) int {
 	g := &in.current
 	n := g.size()
-	in.choice, in.counters = resized(in.choice, n), resized(in.counters, in.pool.Workers())
+	in.choice, in.counters = bulk.Resized(in.choice, n), bulk.Resized(in.counters, in.pool.Workers())
 	for i := range in.counters {
 		c := &in.counters[i]
-		c.edgesTo, c.seen = resized(c.edgesTo, n), resized(c.seen, n+1)
+		c.edgesTo, c.seen = bulk.Resized(c.edgesTo, n), bulk.Resized(c.seen, n+1)
 	}
 	in.clusterVolumes = append(in.clusterVolumes[:0], g.volumes...)
 	for node := range in.choice {
@@ -88,7 +89,7 @@ func (in *inside) moveRange(from, to int, perVolume float32) (moves int) {
 	}
 	size := in.current.size() / clusterRounds
 	for ; from < to; from += size {
-		in.seen = resized(in.seen, min(size, to-from))
+		in.seen = bulk.Resized(in.seen, min(size, to-from))
 		in.pool.Chunks(len(in.seen), size/clusterTasks+1, func(worker, first, end int) {
 			for i := first; i < end; i++ {
 				in.seen[i] = in.bestCluster(&in.counters[worker], int32(from+i), perVolume)

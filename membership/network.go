@@ -2,7 +2,9 @@ package membership
 
 import (
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/random"
 )
 
 // network is the multigraph that is searched or sampled: the user's graph, or
@@ -35,7 +37,7 @@ func newNetwork(g *graph.Graph, values family.Evidence) *network {
 
 func (net *network) setValues(values family.Evidence) {
 	byEdge := values.Observations()
-	net.width, net.observations = values.Width(), resized(net.observations, len(net.Edges))
+	net.width, net.observations = values.Width(), bulk.Resized(net.observations, len(net.Edges))
 	for i, edge := range net.Edges {
 		net.observations[i] = byEdge[edge]
 	}
@@ -57,6 +59,11 @@ func (net *network) bipartite() bool { return net.firstSide < net.nodes }
 func (net *network) span(node int32, direction int) (from, to uint32) {
 	run := int(node)<<(net.shift&1) + direction
 	return net.Starts[run], net.Starts[run+1]
+}
+
+// randomEnd draws a node in proportion to its degree.
+func (net *network) randomEnd(stream *random.Stream) int32 {
+	return net.Neighbours[stream.IntN(len(net.Neighbours))]
 }
 
 // ends counts a node's edge ends by direction.

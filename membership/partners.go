@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/kernel"
 )
 
@@ -56,7 +57,7 @@ func (s *searcher) bestMerges() []merge {
 // for each column and degree class, and one for the blocks' edge ends.
 func (s *searcher) fillRoots() {
 	stride, columns := kernel.Pad(len(s.blocks)), len(s.blocks)<<s.shift
-	s.roots = resized(s.roots, (columns+s.classes+1)*stride)
+	s.roots = bulk.Resized(s.roots, (columns+s.classes+1)*stride)
 	clear(s.roots)
 	s.pool.Chunks(len(s.blocks), 16, func(_, first, end int) {
 		for r := int32(first); r < int32(end); r++ {

@@ -1,6 +1,7 @@
 package membership
 
 import (
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/family"
 	"github.com/netfit/netfit/internal/parallel"
 )
@@ -99,7 +100,7 @@ func (g *gatherer) gather(node int32, labels []uint16) *profile {
 // groupOf. With a nil groupOf, or no values, edges among them count as links to their block.
 func (g *gatherer) gatherGroup(members []int32, labels []uint16, groupOf []int32) *profile {
 	net := g.net
-	degrees, classes := resized(g.degrees, net.classes+1), 0
+	degrees, classes := bulk.Resized(g.degrees, net.classes+1), 0
 	g.size, g.ends = int32(len(members)), [2]int32{}
 	for i, node := range members {
 		net.prefetchLater(members[i:cap(members)], labels) // the next set often lies behind this one

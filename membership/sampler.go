@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/internal/random"
 )
@@ -181,7 +182,7 @@ func (s *Sampler) settleShifts() {
 
 // proposeAll leaves -1 for a node that is not drawn.
 func (s *Sampler) proposeAll(v *voter, nodes, proposals []int32, stream random.Stream, votes *ballotBox) {
-	due, places, n := resized(v.due, len(nodes)), resized(v.places, len(nodes)), 0
+	due, places, n := bulk.Resized(v.due, len(nodes)), bulk.Resized(v.places, len(nodes)), 0
 	v.due, v.places = due, places
 	for i, node := range nodes {
 		proposals[i], due[n], places[n] = -1, node, int32(i)

@@ -1,7 +1,5 @@
 package membership
 
-import "slices"
-
 // oneIf compiles to a flag-setting instruction, not a branch.
 func oneIf(condition bool) int {
 	if condition {
@@ -9,9 +7,6 @@ func oneIf(condition bool) int {
 	}
 	return 0
 }
-
-// resized returns s with length n and any contents, reusing its storage if it can.
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // cacheLinePad is the distance at which two threads' writes stop slowing each other.
 const cacheLinePad = 128

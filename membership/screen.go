@@ -3,6 +3,7 @@ package membership
 import (
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/entropy"
 	"github.com/netfit/netfit/internal/kernel"
 	"github.com/netfit/netfit/internal/parallel"
@@ -38,8 +39,8 @@ func (sc *screen) fill(st *state, pool *parallel.Pool) {
 	sc.stride, sc.linkRows, sc.changesSinceFilled = kernel.Pad(blocks), 1+st.width, 0
 	sc.classRow = (columns + 1) * sc.linkRows
 	sc.sideRow = sc.classRow + st.classes
-	sc.table = resized(sc.table, (sc.sideRow+2)*sc.stride)
-	sc.perEnd, sc.parentColumns = [2][]float32{resized(sc.perEnd[0], blocks), resized(sc.perEnd[1], blocks)}, resized(sc.parentColumns, blocks)
+	sc.table = bulk.Resized(sc.table, (sc.sideRow+2)*sc.stride)
+	sc.perEnd, sc.parentColumns = [2][]float32{bulk.Resized(sc.perEnd[0], blocks), bulk.Resized(sc.perEnd[1], blocks)}, bulk.Resized(sc.parentColumns, blocks)
 	sides := sc.table[sc.sideRow*sc.stride:]
 	for i := range sides {
 		sides[i] = barred

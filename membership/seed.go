@@ -3,6 +3,7 @@ package membership
 import (
 	"slices"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/random"
 )
 
@@ -43,7 +44,7 @@ func (s *searcher) seedHalves(sibling []int32, blocks []block, stalls int) []see
 		case chosen != nil:
 			seedings[r] = byValues
 		case diffused[r]:
-			seedings[r], w.choice = byDiffusion, resized(w.choice, len(members))
+			seedings[r], w.choice = byDiffusion, bulk.Resized(w.choice, len(members))
 			chosen = w.choice
 			for i, node := range members {
 				chosen[i] = int32(oneIf(leanings[node].value > 0))
@@ -137,7 +138,7 @@ func (s *searcher) pickHalf(in *inside, members []int32, how seeding, stream *ra
 func (in *inside) halve(stream *random.Stream) []int32 {
 	g := &in.current
 	n := g.size()
-	in.choice = resized(in.choice, n)
+	in.choice = bulk.Resized(in.choice, n)
 	clear(in.choice)
 	queue, goal := in.seen[:0], (in.volume+float32(n))/2
 	take := func(node int32) {
@@ -159,7 +160,7 @@ func (in *inside) halve(stream *random.Stream) []int32 {
 
 // hubs returns 1 for the members of highest degree, which hold about half of the edge ends.
 func (in *inside) hubs(net *network, members []int32) []int32 {
-	in.choice = resized(in.choice, len(members))
+	in.choice = bulk.Resized(in.choice, len(members))
 	ends := 0
 	for i, node := range members {
 		in.choice[i] = int32(len(net.Of(int(node))))

@@ -63,25 +63,34 @@ func (s *searcher) split(stalls int) (kept int, decisive bool) {
 	return kept, decisive
 }
 
-// sortHalves moves nodes between siblings. A vetted block's split ends after one
-// sweep if it would not be kept even with a hopeful gain from the others.
+// sortHalves moves nodes between siblings. Vetted blocks' hopeless splits get only one sweep.
 func (s *searcher) sortHalves(sibling []int32, parents, sweeps int, excuse float64) {
-	const hopePerSweep = 0.2 // as a share of the first one's gain
 	worthwhile, trying := siblingSweepWorthwhile*s.blockPrice(), len(sibling)-parents
 	sw := sweep{sibling: sibling, gains: make([]float64, len(sibling))}
 	for i := 0; i < sweeps && trying > 0; i++ {
 		if gain, _ := s.sweepNodes(sw); gain < worthwhile*float64(trying) {
 			return
 		}
-		for half, w := int32(parents), s.workers[0]; i == 0 && s.vetted && int(half) < len(sibling); half++ {
-			r := sibling[half]
-			hope := hopePerSweep * float64(sweeps) * (sw.gains[r] + sw.gains[half])
-			if s.moveCost(w, s.blockProfile(half, w.gatherer), half, r)+hope < -excuse {
-				sibling[r], sibling[half] = -1, -1
-				trying--
-			}
+		if i == 0 && s.vetted {
+			trying -= s.dropHopeless(&sw, parents, sweeps, excuse)
 		}
 	}
+}
+
+// dropHopeless takes out of a first sweep's pairs of siblings those that would
+// not be kept even with a hopeful gain from the other sweeps.
+func (s *searcher) dropHopeless(sw *sweep, parents, sweeps int, excuse float64) (dropped int) {
+	const hopePerSweep = 0.2 // as a share of the first one's gain
+	w := s.workers[0]
+	for half := int32(parents); int(half) < len(sw.sibling); half++ {
+		r := sw.sibling[half]
+		hope := hopePerSweep * float64(sweeps) * (sw.gains[r] + sw.gains[half])
+		if s.moveCost(w, s.blockProfile(half, w.gatherer), half, r)+hope < -excuse {
+			sw.sibling[r], sw.sibling[half] = -1, -1
+			dropped++
+		}
+	}
+	return dropped
 }
 
 func (s *searcher) noteSplit(r, half int32, how seeding, paid bool) {

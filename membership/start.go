@@ -62,7 +62,7 @@ func (s *searcher) tightShare() float64 {
 	const samples, lowDegree, probes = 200, 6, 16
 	stream, tight := s.nextStream(), 0
 	for range samples {
-		node := s.Neighbours[stream.IntN(len(s.Neighbours))]
+		node := s.randomEnd(&stream)
 		mine := s.Of(int(node))
 		other := mine[stream.IntN(len(mine))]
 		if theirs := s.Of(int(other)); len(theirs) < len(mine) {

@@ -36,8 +36,8 @@ func (s *searcher) bearingClusters() (labels []uint16, clusters int) {
 		rounds            = 3
 	)
 	clusters = min(int(0.25*math.Sqrt(float64(s.edges))), s.nodes/nodesPerCluster, mostClusters)
-	if wanted := s.target.total + s.target.sides[0] + s.target.sides[1]; wanted > 0 {
-		clusters = min(clusters, 3*wanted)
+	if asked := s.target.asked(); asked > 0 {
+		clusters = min(clusters, 3*asked)
 	}
 	if clusters < 2*axes {
 		return nil, 0
@@ -48,7 +48,7 @@ func (s *searcher) bearingClusters() (labels []uint16, clusters int) {
 	}
 	stream, sample := s.nextStream(), make([][]float32, clusters*samplesPerCluster)
 	for i := range sample {
-		sample[i] = new(bearings[s.Neighbours[stream.IntN(len(s.Neighbours))]].vector())[:]
+		sample[i] = new(bearings[s.randomEnd(&stream)].vector())[:]
 	}
 	centres := []*kmeans.Centres{kmeans.New(sample[:clusters]).Refined(sample, rounds)}
 	for range s.workers[1:] {

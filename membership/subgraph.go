@@ -52,7 +52,7 @@ func (in *inside) load(st *state, members, position []int32) {
 	g, home, labels := &in.current, st.labels[members[0]], st.labels
 	g.reset()
 	g.links = slices.Grow(g.links, st.copySize(int32(home)))
-	in.clusterOf, in.volume = resized(in.clusterOf, len(members)), 0
+	in.clusterOf, in.volume = bulk.Resized(in.clusterOf, len(members)), 0
 	for i, node := range members {
 		st.prefetchLater(members[i:], labels)
 		from, to := st.Starts[int(node)<<st.shift], st.Starts[int(node+1)<<st.shift]
@@ -101,10 +101,10 @@ func (in *inside) loadShared(st *state, members []int32) {
 	for slots < 2*min(int(b.ends[0])+int(b.ends[1]), st.nodes) {
 		slots *= 2
 	}
-	in.firsts = resized(in.firsts, slots)
+	in.firsts = bulk.Resized(in.firsts, slots)
 	clear(in.firsts)
 	pairs, g := in.next.links[:0], &in.current
-	g.starts, g.innerEnds = resized(g.starts, len(members)+2), g.innerEnds[:0]
+	g.starts, g.innerEnds = bulk.Resized(g.starts, len(members)+2), g.innerEnds[:0]
 	clear(g.starts)
 	for i, node := range members {
 		for _, neighbour := range st.Of(int(node)) {
@@ -118,12 +118,12 @@ func (in *inside) loadShared(st *state, members []int32) {
 			}
 		}
 	}
-	in.clusterOf, g.volumes = resized(in.clusterOf, len(members)), resized(g.volumes, len(members))
+	in.clusterOf, g.volumes = bulk.Resized(in.clusterOf, len(members)), bulk.Resized(g.volumes, len(members))
 	for i := range members {
 		in.clusterOf[i], g.volumes[i] = int32(i), float32(g.starts[i+2])
 		g.starts[i+2] += g.starts[i+1]
 	}
-	g.links = resized(g.links, 2*len(pairs))
+	g.links = bulk.Resized(g.links, 2*len(pairs))
 	for _, p := range pairs {
 		g.links[g.starts[p.key+1]] = tally{p.count, 1}
 		g.starts[p.key+1]++

@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/kernel"
 	"github.com/netfit/netfit/internal/random"
 )
@@ -226,7 +227,7 @@ func (s *searcher) settle(sw *sweep, move *proposal) (cost float64, made bool) {
 
 // sweepNodes offers a move to each node that is awake.
 func (s *searcher) sweepNodes(sw sweep) (gain float64, moves int) {
-	nodes, n := resized(s.units, s.nodes+1), 0
+	nodes, n := bulk.Resized(s.units, s.nodes+1), 0
 	for node, flags := range s.flags {
 		nodes[n] = int32(node)
 		n += oneIf(flags.awake())

@@ -13,6 +13,9 @@ type target struct {
 
 func (t target) binds(side uint8) bool { return t.total > 0 || t.sides[side] > 0 }
 
+// asked is the number of blocks asked for in all, leaving out a side that is free.
+func (t target) asked() int { return t.total + t.sides[0] + t.sides[1] }
+
 // surplus is how many more blocks each side has than were asked for.
 func (t target) surplus(counts [2]int) (over [2]int) {
 	for side, wanted := range t.sides {
@@ -38,7 +41,7 @@ func (s *searcher) onTarget() bool { return s.surplus() == [2]int{} }
 
 // onlyPartition reports whether one block for each side was asked for, and is there.
 func (s *searcher) onlyPartition() bool {
-	return s.occupied == 1+oneIf(s.bipartite()) && s.occupied == s.target.total+s.target.sides[0]+s.target.sides[1]
+	return s.occupied == 1+oneIf(s.bipartite()) && s.occupied == s.target.asked()
 }
 
 // constrain takes in the fixed numbers of blocks and the pins.

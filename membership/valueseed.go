@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/random"
 )
 
@@ -74,7 +75,7 @@ func (st *state) valuesLead(block int32) bool {
 // converge finds the leanings by power iteration, and returns how many times
 // faster they grow than a random vector.
 func (v *valueSeeder) converge(stream *random.Stream) (rise float64) {
-	v.leanings = resized(v.leanings, len(v.ends))
+	v.leanings = bulk.Resized(v.leanings, len(v.ends))
 	for i := range v.leanings {
 		v.leanings[i] = float32(stream.Float64() - 0.5)
 	}
@@ -102,7 +103,7 @@ func (v *valueSeeder) load(st *state, members []int32, stream *random.Stream) {
 	for slot := 1; slot < st.width; slot++ {
 		loadings[slot] = float32(2*stream.Float64() - 1)
 	}
-	v.means = resized(v.means, len(st.blocks)<<st.shift)
+	v.means = bulk.Resized(v.means, len(st.blocks)<<st.shift)
 	for column := range st.rows[block].cells() {
 		sums, total := st.sumsAt(block, column), 0.0
 		for slot, sum := range sums {
@@ -111,7 +112,7 @@ func (v *valueSeeder) load(st *state, members []int32, stream *random.Stream) {
 		v.means[column] = float32(total / max(sums[0], 1e-9))
 	}
 	ends := int(st.blocks[block].ends[0]) + int(st.blocks[block].ends[1])
-	targets, residuals, at := resized(v.targets, ends), resized(v.residuals, ends), 0
+	targets, residuals, at := bulk.Resized(v.targets, ends), bulk.Resized(v.residuals, ends), 0
 	v.ends, v.targets, v.residuals = v.ends[:0], targets, residuals
 	squares := 0.0
 	for _, node := range members {
@@ -144,7 +145,7 @@ func (v *valueSeeder) weigh() {
 	for i, target := range v.targets {
 		v.votes[target] += v.residuals[i] * v.residuals[i]
 	}
-	v.returns, v.echoes = resized(v.returns, len(v.targets)), resized(v.echoes, len(v.ends))
+	v.returns, v.echoes = bulk.Resized(v.returns, len(v.targets)), bulk.Resized(v.echoes, len(v.ends))
 	from := int32(0)
 	for member, to := range v.ends {
 		weight, echo := float32(damping), float32(0)

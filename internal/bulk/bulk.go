@@ -76,10 +76,13 @@ func Pick[T any](r Runner, items []T, places []int32) []T {
 	return picked
 }
 
+// Resized returns s with length n and any contents, reusing its storage if it can.
+func Resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
 // Zeroed returns n zeros, in the storage of s if it can. It writes them even to fresh
 // memory, where a page that is read first faults twice, and the second time stalls every thread.
 func Zeroed[T any](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
+	s = Resized(s, n)
 	clear(s)
 	return s
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/family"
 	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/internal/random"
@@ -99,7 +100,7 @@ type evidence struct{ value, weight float64 }
 
 // weigh returns each parameter's evidence in a part of the whole totals.
 func (n *Network) weigh(all []evidence, part, whole *membership.Totals, pairs int) []evidence {
-	all = slices.Grow(all[:0], n.dimension(pairs))[:n.dimension(pairs)]
+	all = bulk.Resized(all, n.dimension(pairs))
 	rates, each := n.rates(pairs), n.valueParameters()
 	if n.structure == membership.Assortative {
 		n.weighAssortative(all, part, whole)
@@ -233,7 +234,7 @@ func (n *Network) setValues(parameters []float64, pairs int) {
 		return
 	}
 	p, each := &n.parameters, n.valueParameters()
-	p.ValueRows = slices.Grow(p.ValueRows[:0], pairs*n.width)[:pairs*n.width]
+	p.ValueRows = bulk.Resized(p.ValueRows, pairs*n.width)
 	n.pool.Chunks(pairs, 1+parametersPerTask/each, func(_, from, to int) {
 		for number := from; number < to; number++ {
 			n.values.RowAt(parameters[number*each:][:each], p.ValueRows[number*n.width:][:n.width])

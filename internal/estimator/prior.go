@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/random"
 )
 
@@ -15,7 +16,7 @@ import (
 // the root of the mean block size, steadies small blocks and leaves large ones unbiased.
 func (n *Network) setLogPriors(stream *random.Stream) {
 	counts, nodes := n.Classes(), float64(n.graph.NodeCount())
-	logs := slices.Grow(n.parameters.LogPriors[:0], len(counts))[:len(counts)]
+	logs := bulk.Resized(n.parameters.LogPriors, len(counts))
 	n.parameters.LogPriors = logs
 	var spreads, logSpreads []float64
 	for class := range slices.Chunk(counts, n.blocks) {

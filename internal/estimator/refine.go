@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/family"
 	"github.com/netfit/netfit/internal/random"
 	"github.com/netfit/netfit/membership"
@@ -125,7 +126,7 @@ func (r *refinement) keepDraw(most int) {
 func (r *refinement) redrawTheta(totals *membership.Totals) {
 	pairs := len(totals.Edges)
 	r.evidence = r.weigh(r.evidence, totals, totals, pairs)
-	r.theta = slices.Grow(r.theta[:0], len(r.evidence))[:len(r.evidence)]
+	r.theta = bulk.Resized(r.theta, len(r.evidence))
 	rates, tracedRates := r.rates(pairs), r.rates(r.pairs)
 	r.trace.begin(r.dimension(r.pairs))
 	forTheta, forShares := random.Stream(r.stream.Uint64()), random.Stream(r.stream.Uint64())

@@ -13,6 +13,8 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/netfit/netfit/internal/bulk"
 )
 
 // parquetRows gives the columns of a Parquet file that hold one value a row.
@@ -71,7 +73,7 @@ func checkPages(file *parquet.File) error {
 			if room -= size; size < 0 || room < 0 {
 				return errPageSize
 			}
-			data = slices.Grow(data[:0], int(size))[:size]
+			data = bulk.Resized(data, int(size))
 			if _, err := file.ReadAt(data, cmp.Or(chunk.MetaData.DictionaryPageOffset, chunk.MetaData.DataPageOffset)); err != nil {
 				return err
 			}

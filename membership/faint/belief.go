@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/kernel"
 	"github.com/netfit/netfit/internal/random"
 )
@@ -138,7 +139,7 @@ func (b *belief) listen(node int) {
 	if later := min(node+distance, b.nodes-1); kernel.Outgrows(b.messages) {
 		kernel.PrefetchRows(b.messages, b.blocks, b.edgeOf[b.Starts[later<<b.Shift()]:b.Starts[(later+1)<<b.Shift()]])
 	}
-	b.factors = slices.Grow(b.factors[:0], int(end-first)*b.width)[:int(end-first)*b.width]
+	b.factors = bulk.Resized(b.factors, int(end-first)*b.width)
 	for d := range b.runs() {
 		from, to := b.Starts[node<<b.Shift()+d], b.Starts[node<<b.Shift()+d+1]
 		messages := kernel.Matrix{Numbers: b.messages, Rows: b.edgeOf[from:to], RowStep: b.blocks, ColumnStep: 1}
@@ -183,7 +184,7 @@ func (b *belief) answer(node int) float64 {
 	for r, p := range b.posterior {
 		b.numerators[r] = float32(p) + negligible
 	}
-	b.totals = slices.Grow(b.totals[:0], len(b.factors)/b.width)
+	b.totals = bulk.Resized(b.totals, len(b.factors)/b.width)
 	kernel.Quotients(b.factors, b.numerators, b.totals)
 	logSum, product, first := 0.0, 1.0, b.Starts[node<<b.Shift()]
 	for run := node << b.Shift(); run < (node+1)<<b.Shift(); run++ {
@@ -191,7 +192,7 @@ func (b *belief) answer(node int) float64 {
 			i := int(entry - first)
 			message, answer := b.message(entry), b.factors[i*b.width:][:b.width]
 			if b.owns(run, b.Neighbours[entry]) {
-				total := b.totals[:i+1][i]
+				total := b.totals[i]
 				b.queuePair(answer, total, message)
 				if product *= float64(total); product > 1e100 || product < 1e-100 {
 					logSum, product = logSum+math.Log(product), 1
