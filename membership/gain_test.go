@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/model/family"
 )
 
 func evidenceOf(t *testing.T, g *graph.Graph, name string) family.Evidence {

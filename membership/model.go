@@ -5,7 +5,7 @@ package membership
 import (
 	"time"
 
-	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/parallel"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/netfit/netfit/internal/entropy"
-	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/parallel"
 )
 

@@ -4,7 +4,7 @@ import (
 	"iter"
 
 	"github.com/netfit/netfit/internal/bulk"
-	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/model/family"
 )
 
 // denseCells is the size up to which tables over all block pairs are kept whole.

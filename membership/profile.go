@@ -2,7 +2,7 @@ package membership
 
 import (
 	"github.com/netfit/netfit/internal/bulk"
-	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/parallel"
 )
 

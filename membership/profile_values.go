@@ -3,7 +3,7 @@ package membership
 import (
 	"math/bits"
 
-	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/model/family"
 )
 
 // countValues is count for a network with values.

@@ -3,7 +3,7 @@ package membership
 import (
 	"slices"
 
-	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/parallel"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
-	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/model/family"
 )
 
 // rawValues hands the sampler each edge's value as it is.

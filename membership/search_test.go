@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/internal/parallel"
-	"github.com/netfit/netfit/internal/planted"
 )
 
 // search also checks that the reported length is that of the reported partition.

@@ -1,6 +1,6 @@
 package membership
 
-import "github.com/netfit/netfit/internal/family"
+import "github.com/netfit/netfit/internal/model/family"
 
 // shelf keeps copies of profiles in shared storage.
 type shelf struct {

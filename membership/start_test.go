@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/family"
-	"github.com/netfit/netfit/internal/planted"
+	"github.com/netfit/netfit/internal/model/family"
+	"github.com/netfit/netfit/internal/model/planted"
 )
 
 func searcherOf(t *testing.T, g *graph.Graph) *searcher {

@@ -3,7 +3,7 @@ package membership
 import (
 	"slices"
 
-	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/model/family"
 )
 
 // valuesChange is the values' part of leaving block r (sign −1, r = from) or

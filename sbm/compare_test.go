@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/netfit/netfit/internal/planted"
+	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/sbm"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/model/family"
+	"github.com/netfit/netfit/internal/model/regression"
 	"github.com/netfit/netfit/internal/prose"
-	"github.com/netfit/netfit/internal/regression"
 )
 
 // Effect is a term of the linear predictor with its standardised coefficient.

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/estimator"
 	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/internal/random"
 	"github.com/netfit/netfit/membership"
 	"github.com/netfit/netfit/membership/faint"
+	"github.com/netfit/netfit/sbm/estimator"
 	"github.com/netfit/netfit/vrsgd"
 )
 

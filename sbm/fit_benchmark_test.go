@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/netfit/netfit/internal/planted"
+	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/sbm"
 )
 

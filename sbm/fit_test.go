@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/planted"
+	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/io/read"
 	"github.com/netfit/netfit/membership"
 	"github.com/netfit/netfit/sbm"

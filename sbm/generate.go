@@ -15,8 +15,8 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/internal/parallel"
-	"github.com/netfit/netfit/internal/planted"
 	"github.com/netfit/netfit/internal/random"
 )
 

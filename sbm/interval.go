@@ -3,7 +3,7 @@ package sbm
 import (
 	"math"
 
-	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/model/family"
 )
 
 func square(x float64) float64 { return x * x }

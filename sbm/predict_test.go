@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/planted"
+	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/sbm"
 )
 

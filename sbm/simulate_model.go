@@ -3,7 +3,7 @@ package sbm
 import (
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/netfit/netfit/internal/planted"
+	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/membership"
 )
 

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/combin"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/planted"
+	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/internal/random"
 	"github.com/netfit/netfit/sbm"
 )

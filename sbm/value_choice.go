@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/netfit/netfit/internal/family"
-	"github.com/netfit/netfit/internal/regression"
+	"github.com/netfit/netfit/internal/model/family"
+	"github.com/netfit/netfit/internal/model/regression"
 )
 
 // valueChoice is one family, with its coefficients, tuned to a partition.

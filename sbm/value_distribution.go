@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/model/family"
 )
 
 // ValueDistribution is the fitted law of an edge's value, given its ends'

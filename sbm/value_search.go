@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/random"
 	"github.com/netfit/netfit/membership"
 )

@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/internal/prose"
 )

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/family/familytest"
-	"github.com/netfit/netfit/internal/planted"
+	"github.com/netfit/netfit/internal/model/family/familytest"
+	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/sbm"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/planted"
+	"github.com/netfit/netfit/internal/model/planted"
 )
 
 const (

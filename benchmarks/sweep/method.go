@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/netfit/netfit/internal/estimator"
+	"github.com/netfit/netfit/sbm/estimator"
 	"github.com/netfit/netfit/vrsgd"
 )
 

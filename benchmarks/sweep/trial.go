@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/estimator"
 	"github.com/netfit/netfit/internal/random"
 	"github.com/netfit/netfit/membership"
+	"github.com/netfit/netfit/sbm/estimator"
 )
 
 // Start says what is wrong when a run begins.

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/planted"
+	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/internal/sheet"
 	"github.com/netfit/netfit/io/export"
 	"github.com/netfit/netfit/io/read"

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/planted"
+	"github.com/netfit/netfit/internal/model/planted"
 )
 
 type shape struct {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/netfit/netfit/internal/findings"
+	"github.com/netfit/netfit/io/findings"
 	"github.com/netfit/netfit/sbm"
 )
 

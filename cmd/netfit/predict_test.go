@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/internal/parallel"
-	"github.com/netfit/netfit/internal/planted"
 	"github.com/netfit/netfit/io/read"
 	"github.com/netfit/netfit/sbm"
 )

@@ -16,7 +16,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/netfit/netfit/internal/planted"
+	"github.com/netfit/netfit/internal/model/planted"
 )
 
 // earlierResult returns a directory that holds a result, and a check that nothing in or beside it has changed.

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"github.com/netfit/netfit/internal/findings"
+	"github.com/netfit/netfit/io/findings"
 	"github.com/netfit/netfit/sbm"
 )
 

@@ -3,7 +3,7 @@ package report
 import (
 	"slices"
 
-	"github.com/netfit/netfit/internal/findings"
+	"github.com/netfit/netfit/io/findings"
 	"github.com/netfit/netfit/sbm"
 )
 

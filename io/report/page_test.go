@@ -10,7 +10,7 @@ import (
 	"github.com/go-rod/rod"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/planted"
+	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/io/read"
 	"github.com/netfit/netfit/sbm"
 )

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/netfit/netfit/internal/findings"
 	"github.com/netfit/netfit/internal/prose"
+	"github.com/netfit/netfit/io/findings"
 	"github.com/netfit/netfit/sbm"
 )
 

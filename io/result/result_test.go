@@ -19,7 +19,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/planted"
+	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/internal/sheet"
 	"github.com/netfit/netfit/io/read"
 	"github.com/netfit/netfit/sbm"

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/netfit/netfit/internal/entropy"
-	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/vrsgd"
 )
 

@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/family"
-	"github.com/netfit/netfit/internal/family/familytest"
+	"github.com/netfit/netfit/internal/model/family"
+	"github.com/netfit/netfit/internal/model/family/familytest"
 )
 
 var intercepts = []float64{-0.8, 0, 0.5, 1}

@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/netfit/netfit/internal/family"
+	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/membership"
 	"github.com/netfit/netfit/vrsgd"
 )

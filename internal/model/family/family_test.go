@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/family/familytest"
+	"github.com/netfit/netfit/internal/model/family/familytest"
 )
 
 var predictors = []float64{-1.2, -0.5, 0, 0.4, 0.9, 1.3}

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/planted"
+	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/membership"
 	"github.com/netfit/netfit/vrsgd"
 )
