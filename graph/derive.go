@@ -31,10 +31,21 @@ func (g *Graph) WithoutValues() *Graph {
 	return &bare
 }
 
-// WithNumbers returns the graph, which must have values, with other numbers
-// for them: one for each edge. It shares g's memory and the numbers.
+// WithNumbers returns the graph with the given numbers, one for each edge, as its values.
+// Values that g has keep their name and levels. It shares g's memory and the numbers.
 func (g *Graph) WithNumbers(numbers []float64) *Graph {
-	changed, values := *g, *g.values
+	changed, values := *g, Column{Name: "weight"}
+	if g.values != nil {
+		values = *g.values
+	}
 	values.Numbers, changed.values = numbers, &values
+	if g.adjacency.Edges == nil {
+		edges := make([]Edge, 0, g.EdgeCount())
+		for _, e := range g.Edges() {
+			edges = append(edges, e)
+		}
+		changed.loops = 0
+		_ = changed.link(bulk.Runner{}, edges, g.Directed(), true) // the runner has no context, and so no errors
+	}
 	return &changed
 }

@@ -18,6 +18,7 @@ const (
 	directedFlag = 1 << iota
 	bipartiteFlag
 	valuesFlag
+	zeroIsValueFlag
 )
 
 const flushSize = 1 << 16
@@ -29,7 +30,8 @@ var errDamaged = errors.New("graph: the encoding is damaged, or is not a netfit 
 func (g *Graph) WriteTo(w io.Writer) (int64, error) {
 	e := &encoder{w: w, pending: append(make([]byte, 0, 2*flushSize), magic...)}
 	columns := (&EdgeList{Values: g.values, Covariates: g.covariates}).columns()
-	e.count(flag(g.Directed(), directedFlag) | flag(g.bipartite, bipartiteFlag) | flag(g.values != nil, valuesFlag))
+	e.count(flag(g.Directed(), directedFlag) | flag(g.bipartite, bipartiteFlag) | flag(g.values != nil, valuesFlag) |
+		flag(g.values != nil && g.values.ZeroIsValue, zeroIsValueFlag))
 	e.texts(g.NodeCount(), g.Name)
 	e.count(g.firstSide)
 	e.count(g.EdgeCount())
@@ -119,7 +121,7 @@ func Decode(data []byte) (*Graph, error) {
 		return nil, errDamaged
 	}
 	d := &decoder{data: data[len(magic):end]}
-	flags := d.upTo(directedFlag | bipartiteFlag | valuesFlag)
+	flags := d.upTo(directedFlag | bipartiteFlag | valuesFlag | zeroIsValueFlag)
 	list := EdgeList{Directed: flags&directedFlag != 0, Names: d.texts()}
 	if firstSide := d.upTo(len(list.Names)); flags&bipartiteFlag != 0 {
 		list.Sides = make([]uint8, len(list.Names))
@@ -133,6 +135,7 @@ func Decode(data []byte) (*Graph, error) {
 	}
 	if flags&valuesFlag != 0 && len(list.Covariates) > 0 {
 		list.Values, list.Covariates = &list.Covariates[0], list.Covariates[1:]
+		list.Values.ZeroIsValue = flags&zeroIsValueFlag != 0
 	}
 	for n := d.count(); n > 0 && !d.failed; n-- {
 		list.Attributes = append(list.Attributes, Attribute{string(d.take(d.count())), d.texts()})

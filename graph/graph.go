@@ -68,6 +68,15 @@ type Column struct {
 	Numbers []float64
 	// Levels, where not nil, makes the column categorical: Numbers then index it.
 	Levels []string
+	// ZeroIsValue says that 0 is a value like any other, as among ratings.
+	ZeroIsValue bool
+}
+
+// ZeroMeansNoEdge reports whether the column has zeros that stand for absent
+// edges, as they do among amounts: numbers that are never negative. It may be nil.
+func (c *Column) ZeroMeansNoEdge() bool {
+	return c != nil && !c.ZeroIsValue && c.Levels == nil && slices.Contains(c.Numbers, 0) &&
+		!slices.ContainsFunc(c.Numbers, func(x float64) bool { return x < 0 })
 }
 
 // Attribute holds one text for each node; "" stands for none.

@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -220,4 +221,32 @@ func FuzzDecode(f *testing.F) {
 			t.Errorf("the graph does not survive encoding: %v", err)
 		}
 	})
+}
+
+func TestWithNumbersGivesBareGraphValues(t *testing.T) {
+	for _, directed := range []bool{false, true} {
+		list := EdgeList{Directed: directed, Names: []string{"a", "b", "c"}, Edges: []Edge{{0, 1}, {1, 1}, {1, 2}, {2, 0}}}
+		bare, err := New(list)
+		if err != nil {
+			t.Fatal(err)
+		}
+		list = bare.EdgeList()
+		list.Values = &Column{Name: "weight", Numbers: []float64{4, 5, 6, 7}}
+		got := bare.WithNumbers(slices.Clone(list.Values.Numbers))
+		want, _ := New(list)
+		if !reflect.DeepEqual(got.Adjacency(), want.Adjacency()) || !reflect.DeepEqual(got.Values(), want.Values()) || got.LoopCount() != 1 || bare.Values() != nil {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
+	}
+}
+
+func TestZeroIsValueSurvivesEncoding(t *testing.T) {
+	for _, isValue := range []bool{false, true} {
+		g, _ := New(EdgeList{Names: []string{"a", "b"}, Edges: []Edge{{0, 1}}, Values: &Column{Numbers: []float64{0}, ZeroIsValue: isValue}})
+		var data bytes.Buffer
+		_, _ = g.WriteTo(&data)
+		if g, err := Decode(data.Bytes()); err != nil || g.Values().ZeroMeansNoEdge() == isValue {
+			t.Errorf("ZeroIsValue %v was lost: %v", isValue, err)
+		}
+	}
 }

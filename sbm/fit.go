@@ -49,6 +49,7 @@ func Fit(ctx context.Context, g *graph.Graph, options Options) (*Result, error) 
 		return nil, err
 	}
 	result, likelihood := f.summarise(chains)
+	result.Given = g
 	result.Notes = append(result.Notes, renumberedPins(options.Fixed, result.Block)...)
 	if err := values.finish(ctx, result, likelihood); err != nil {
 		return nil, err

@@ -191,7 +191,7 @@ func (s *HoldoutScore) scoreValues(ctx context.Context, p *predictor, withheld *
 	if known > 0 {
 		s.ValueLogLoss = new(loss / known)
 	}
-	if p.Options.Structure == None && zeroMeansNoTie(p.Graph.Values()) {
+	if p.Options.Structure == None && p.Graph.Values().ZeroMeansNoEdge() {
 		var ties, zeros []float64
 		for i, chance := range p.probabilities(ctx, pairs, offsets) {
 			if values[i] == 0 {

@@ -96,7 +96,7 @@ func (p *predictor) likeliestLabel(rates rateCache, pair graph.Edge, offset floa
 // nonzeroProbabilities stands for edge probabilities under the structure None.
 func (p *predictor) nonzeroProbabilities(ctx context.Context, pairs []graph.Edge, offsets linearOffsets) []float64 {
 	probabilities := slices.Repeat([]float64{1}, len(pairs))
-	zeroIsAbsent := p.values != nil && zeroMeansNoTie(p.Graph.Values())
+	zeroIsAbsent := p.values != nil && p.Graph.Values().ZeroMeansNoEdge()
 	p.inChunks(ctx, len(pairs), func(from, to int) {
 		for i := from; i < to; i++ {
 			if pair := pairs[i]; p.Graph.Bipartite() && p.Graph.Side(int(pair.From)) == p.Graph.Side(int(pair.To)) {
@@ -107,12 +107,6 @@ func (p *predictor) nonzeroProbabilities(ctx context.Context, pairs []graph.Edge
 		}
 	})
 	return probabilities
-}
-
-// zeroMeansNoTie reports whether a column has zeros and nothing below them.
-func zeroMeansNoTie(column *graph.Column) bool {
-	return column != nil && column.Levels == nil && slices.Contains(column.Numbers, 0) &&
-		!slices.ContainsFunc(column.Numbers, func(x float64) bool { return x < 0 })
 }
 
 // valueSurprises returns minus the log probability of each pair's value, which is 0 for an unknown one.
@@ -133,7 +127,7 @@ func (r *Result) readAlike(g *graph.Graph) (*graph.Graph, error) {
 	if g.Directed() != r.Graph.Directed() || g.Bipartite() != r.Graph.Bipartite() {
 		return nil, errors.New("the edges must be directed, or bipartite, exactly if the fitted graph is")
 	}
-	if r.Options.Structure == None || r.Options.Values == NoValues || !zeroMeansNoTie(g.Values()) {
+	if r.Options.Structure == None || r.Options.Values == NoValues || !g.Values().ZeroMeansNoEdge() {
 		return g, nil
 	}
 	if fitted := r.Graph.Values(); fitted != nil && slices.ContainsFunc(fitted.Numbers, func(x float64) bool { return x <= 0 }) {

@@ -12,6 +12,9 @@ import (
 type Result struct {
 	// Graph is the graph as it was fitted.
 	Graph *graph.Graph
+	// Given is the graph as it was passed to Fit, with the values and zeros that
+	// the fit left out. It has the nodes of Graph. A saved result lacks it.
+	Given *graph.Graph
 	// Options are those of the fit, with the defaults filled in.
 	Options Options
 	// Blocks is the number of blocks. They count from 0, largest first.

@@ -123,7 +123,7 @@ func (r *Result) drawTwinValues(runner bulk.Runner, twin *Simulation, stream ran
 	if err != nil {
 		return err
 	}
-	column := graph.Column{Name: r.Graph.Values().Name, Levels: distribution.Labels()}
+	column := graph.Column{Name: r.Graph.Values().Name, Levels: distribution.Labels(), ZeroIsValue: r.Graph.Values().ZeroIsValue}
 	return twin.drawValues(runner, column, stream.Fork(simulatedValueKey), func(edge, from, to int, source *random.Stream) float64 {
 		if offsets == nil {
 			return distribution.Draw(from, to, 0, source)

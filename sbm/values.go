@@ -129,7 +129,7 @@ func (v *valueFit) readColumn(options *Options) error {
 		return err
 	}
 	shift := 1.0
-	if options.Structure == None {
+	if options.Structure == None || values.ZeroIsValue && slices.Contains(numbers, 0) {
 		shift = 0
 	}
 	if !varies(numbers) {
@@ -148,7 +148,7 @@ func (v *valueFit) defaultStructure(options *Options) Structure {
 		return DegreeCorrected
 	}
 	values := v.graph.Values()
-	if options.Values == AutoValues && family.NewColumn(values.Numbers, values.Levels, 0).ZeroInflated() {
+	if options.Values == AutoValues && values.ZeroMeansNoEdge() && family.NewColumn(values.Numbers, values.Levels, 0).ZeroInflated() {
 		v.note("Every pair is listed, but no family fits measurements with so many exact zeros, so the wiring describes those.")
 		return DegreeCorrected
 	}
@@ -188,8 +188,7 @@ func listsEveryPair(g *graph.Graph) bool {
 
 func (v *valueFit) dropZeros() {
 	values := v.graph.Values()
-	negative := slices.ContainsFunc(values.Numbers, func(x float64) bool { return x < 0 })
-	if values.Levels != nil || negative || !slices.Contains(values.Numbers, 0) {
+	if !values.ZeroMeansNoEdge() {
 		return
 	}
 	v.graph = v.graph.Filter(func(edge int) bool { return values.Numbers[edge] != 0 })

@@ -116,7 +116,7 @@ func (j *fitJob) readAndFit(path string) error {
 	bar := newProgress(j.c)
 	defer bar.clear()
 	bar.show(0, "reading")
-	g, account, err := readGraph(j.c, path)
+	g, whole, account, err := readForExport(j.c, path)
 	if err != nil {
 		return err
 	}
@@ -134,6 +134,7 @@ func (j *fitJob) readAndFit(path string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", account.File, err)
 	}
+	j.fit.Given = whole
 	return nil
 }
 

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -74,6 +77,48 @@ func readGraph(c *cli.Context, path string) (*graph.Graph, *read.Account, error)
 		return nil, nil, err
 	}
 	return read.File(c.Context, path, options)
+}
+
+// readForExport reads a graph as the flags say, and also returns it with the values that --values none leaves unread.
+func readForExport(c *cli.Context, path string) (g, whole *graph.Graph, account *read.Account, err error) {
+	options, err := readOptions(c)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	load := func() (*graph.Graph, *read.Account, error) { return read.File(c.Context, path, options) }
+	if !c.IsSet("export") || options.Weight == c.String("weight") {
+		g, account, err = load()
+		return g, g, account, err
+	}
+	if path == "-" || isStream(path) { // these give their bytes once
+		data, name, err := readStream(c, path)
+		if err != nil {
+			return nil, nil, nil, err
+		}
+		load = func() (*graph.Graph, *read.Account, error) {
+			return read.From(c.Context, bytes.NewReader(data), name, options)
+		}
+	}
+	if g, account, err = load(); err != nil {
+		return nil, nil, nil, err
+	}
+	options.Weight = c.String("weight")
+	if whole, _, err = load(); err != nil {
+		return nil, nil, nil, fmt.Errorf("the export needs the edges' values, unless you pass --weight none: %w", err)
+	}
+	if whole.NodeCount() != g.NodeCount() {
+		return nil, nil, nil, fmt.Errorf("%s has other nodes when its values are read; pass --header, or --weight none", account.File)
+	}
+	return g, whole, account, nil
+}
+
+func readStream(c *cli.Context, path string) (data []byte, name string, err error) {
+	if path == "-" {
+		data, err = io.ReadAll(c.App.Reader)
+		return data, "standard input", err
+	}
+	data, err = os.ReadFile(path)
+	return data, path, err
 }
 
 // sayHowRead begins a summary.

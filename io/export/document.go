@@ -2,6 +2,7 @@ package export
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/xml"
 	"io"
 	"strconv"
@@ -22,7 +23,7 @@ type document struct {
 }
 
 func newDocument(w io.Writer, r *sbm.Result) *document {
-	g := r.Graph
+	g := cmp.Or(r.Given, r.Graph)
 	d := &document{
 		out:        bufio.NewWriterSize(w, 1<<16),
 		graph:      g,

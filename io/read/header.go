@@ -16,11 +16,12 @@ const (
 		" winner/loser home/away caller/callee seller/buyer lender/borrower exporter/importer "
 	weightWords = " weight weights score scores value values count counts strength rating sign frequency freq" +
 		" wt wgt weighting poids gewicht peso "
-	// rankWords name values that are whole numbers but not counts.
-	rankWords  = " score scores rating sign "
-	timeWords  = " time times timestamp timeset ts date datetime day month year epoch unixtime created "
-	nodeWords  = " node nodes id nodeid name vertex vertices label "
-	groupWords = " class cluster community group membership module partition "
+	// ratingWords name values among which 0 is one like the others, and rankWords all whole numbers that are not counts.
+	ratingWords = " rating ratings sign stars grade "
+	rankWords   = ratingWords + "score scores "
+	timeWords   = " time times timestamp timeset ts date datetime day month year epoch unixtime created "
+	nodeWords   = " node nodes id nodeid name vertex vertices label "
+	groupWords  = " class cluster community group membership module partition "
 	// nounWords are what else people call a column of nodes or of their groups.
 	nounWords = " actor airport article author block character city company country customer" +
 		" employee event film friend gene host item manager member movie organisation organization page" +

@@ -117,6 +117,7 @@ func (j *job) readValues(l *listing) (*graph.Column, error) {
 		if values, err = r.column(l, c.name, "mend it, or pass --weight none or --values categorical"); err != nil {
 			return nil, err
 		}
+		values.ZeroIsValue = hasWord(c.name, ratingWords)
 	}
 	j.note("Edge values are from %q (--weight names another column, or none).", c.name)
 	if r.missing > 0 {

@@ -93,7 +93,8 @@ func TestEveryFieldSurvivesSavingAndLoading(t *testing.T) {
 			loaded, err := Load(t.Context(), dir)
 			check(t, err)
 			asList := cmp.Transformer("list", func(g *graph.Graph) graph.EdgeList { return g.EdgeList() })
-			unsaved := cmp.Options{cmpopts.IgnoreFields(graph.EdgeList{}, "Lines"), cmpopts.IgnoreFields(sbm.Options{}, "Threads")}
+			unsaved := cmp.Options{cmpopts.IgnoreFields(graph.EdgeList{}, "Lines"), cmpopts.IgnoreFields(sbm.Options{}, "Threads"),
+				cmpopts.IgnoreFields(sbm.Result{}, "Given")}
 			draws := cmp.Comparer(func(a, b [][]uint16) bool { return slices.EqualFunc(a, b, slices.Equal) }) // far quicker than cmp
 			if diff := cmp.Diff(fit, loaded, asList, unsaved, draws, cmpopts.EquateEmpty(), cmpopts.EquateNaNs()); diff != "" {
 				t.Error(diff)
