@@ -148,7 +148,10 @@ func (j *fitJob) saveOptions() result.Options {
 }
 
 func (j *fitJob) writeReport(w io.Writer) error {
-	options := report.Options{Title: filepath.Base(j.account.File), Reading: j.account.Notes, Notes: j.advice()}
+	options := report.Options{
+		Title: filepath.Base(j.account.File), Command: commandLine(j.c),
+		Reading: withoutDirectories(j.c, j.account.Notes), Notes: j.advice(),
+	}
 	if j.holdout != nil {
 		options.Notes = append(options.Notes, j.holdout.String())
 	}

@@ -118,7 +118,7 @@ func createPartial(c *cli.Context, path string) (partial *os.File, earlier strin
 }
 
 func isInput(c *cli.Context, file fs.FileInfo) bool {
-	for _, path := range append(c.Args().Slice(), c.String("nodes"), c.String("init"), c.String("fixed")) {
+	for _, path := range inputPaths(c) {
 		if input, err := os.Stat(path); err == nil && os.SameFile(input, file) {
 			return true
 		}

@@ -24,6 +24,8 @@ import (
 type Options struct {
 	// Title names the graph, such as by its file.
 	Title string
+	// Command is the command line that made the fit.
+	Command string
 	// Reading tells, in whole sentences, how the graph was read.
 	Reading []string
 	// Notes are further sentences for the summary, after the result's own.

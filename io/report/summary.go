@@ -37,6 +37,9 @@ func summarise(r *sbm.Result, blocks []block, opts Options) string {
 		paragraph("found", findings.Certainty(r))
 	}
 	paragraph("found", slices.Concat(r.Notes, opts.Notes)...)
+	if opts.Command != "" {
+		fmt.Fprintf(&page, "<p class=\"note\">Made by <kbd>%s</kbd></p>\n", html.EscapeString(opts.Command))
+	}
 	page.WriteString("<details><summary>The model, and how the graph was read</summary>\n")
 	paragraph("model", modelMeaning(r.Options.Structure), fmt.Sprintf("The seed is %d.", r.Options.Seed))
 	paragraph("reading", slices.Clone(opts.Reading)...)
