@@ -139,8 +139,12 @@ func (d *destination) commit(ctx context.Context, partial string, names []string
 }
 
 // swap exchanges the two directories in one step. The user's files get a second
-// link first, so that they are in place at every moment.
+// link first, so that they are in place at every moment. It fails if the new
+// directory cannot be given the old one's owner and group.
 func (d *destination) swap(partial string) error {
+	if err := copyOwner(partial, d.info); err != nil {
+		return err
+	}
 	for _, name := range d.others {
 		if err := os.Link(filepath.Join(d.path, name), filepath.Join(partial, name)); err != nil {
 			return err
