@@ -41,6 +41,8 @@ type textColumn struct {
 	name   string
 	pieces []texts
 	cells  int
+	// exact, unless nil, holds the cells instead of the pieces.
+	exact *exactColumn
 }
 
 func (c *textColumn) add(cell []byte) {
@@ -130,6 +132,9 @@ func (r *reading) parse(row int, cell []byte, mark byte) float64 {
 
 // readNumbers parses a column under the decimal mark that fits it.
 func (j *job) readNumbers(l *listing, c *textColumn) (reading, error) {
+	if c.exact != nil {
+		return c.exact.reading(), nil
+	}
 	if j.Decimal == "comma" {
 		return j.parseColumn(c, ',')
 	}
@@ -168,6 +173,9 @@ func (r *reading) column(l *listing, name, remedy string) (*graph.Column, error)
 
 // categories reads a column as text, with its levels in order.
 func (c *textColumn) categories() *graph.Column {
+	if c.exact != nil {
+		return c.exact.categories()
+	}
 	codes := map[string]float64{}
 	column := &graph.Column{Name: c.name, Numbers: make([]float64, 0, c.cells)}
 	for _, piece := range c.pieces {

@@ -57,6 +57,9 @@ func Formats() []string {
 
 // readListing reads the input in whichever format it has.
 func (j *job) readListing(in *input) (l *listing, err error) {
+	if in.startsWith(exactSignature) {
+		return j.readExact(in)
+	}
 	err = j.withText(in, func(text *bufio.Reader) error {
 		if f, ok := j.findFormat(text); ok {
 			j.account.Format = f.name

@@ -40,6 +40,9 @@ func readLabels(ctx context.Context, path string, options Options, isName func(s
 			j.Encoding = "" // netfit wrote it, whatever the graph's file is in
 		}
 		l.file = j.account.File
+		if in.startsWith(exactSignature) {
+			return l.readExact(j, in, isName == nil)
+		}
 		return j.withTable(in, isName, func(t *table) error { return l.read(j, t, isName) })
 	})
 	if err != nil {

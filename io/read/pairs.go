@@ -12,6 +12,10 @@ import (
 func PairFile(ctx context.Context, path string, options Options) (list graph.EdgeList, err error) {
 	j := &job{Options: options}
 	err = j.runFile(ctx, path, func(in *input) error {
+		if in.startsWith(exactSignature) {
+			list, err = j.readExactPairs(in)
+			return err
+		}
 		return j.withTable(in, nil, func(t *table) error {
 			l, err := j.readEdgeTable(t, in.size, true)
 			if err == nil {
