@@ -78,12 +78,13 @@ func runUntilSignal(args []string) int {
 // run carries out a command line and returns the exit code.
 func run(ctx context.Context, args []string) int {
 	app := newApp()
+	ctx = attachBridge(ctx, app)
 	err := app.RunContext(ctx, flagsFirst(app, args))
 	if err == nil {
 		return 0
 	}
 	if ctx.Err() == nil {
-		fmt.Fprintln(os.Stderr, "netfit:", oneLine(err.Error()))
+		fmt.Fprintln(app.ErrWriter, "netfit:", oneLine(err.Error()))
 	}
 	_, misused := errors.AsType[usageError](err)
 	_, noSuchTopic := errors.AsType[cli.ExitCoder](err)
@@ -99,6 +100,7 @@ func newApp() *cli.App {
 		Usage:          "find the groups and roles in a network, with honest uncertainty",
 		UsageText:      "netfit fit edges.csv -o result\nnetfit COMMAND --help",
 		Version:        version,
+		ErrWriter:      os.Stderr,
 		Commands:       commands(),
 		Action:         noCommand,
 		OnUsageError:   badFlag,

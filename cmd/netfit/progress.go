@@ -16,14 +16,18 @@ const (
 
 // progress is a bar on the terminal. A nil one shows nothing.
 type progress struct {
-	bar   *progressbar.ProgressBar
-	drawn time.Time
+	bar    *progressbar.ProgressBar
+	bridge *bridge // takes the place of the bar
+	drawn  time.Time
 }
 
 func onTerminal() bool { return term.IsTerminal(int(os.Stderr.Fd())) }
 
 // newProgress returns nil under --quiet, or where standard error is not a terminal.
 func newProgress(c *cli.Context) *progress {
+	if b, ok := c.App.ErrWriter.(*bridge); ok {
+		return &progress{bridge: b}
+	}
 	if c.Bool("quiet") || !onTerminal() {
 		return nil
 	}
@@ -41,13 +45,17 @@ func (p *progress) show(done float64, doing string) {
 		return
 	}
 	p.drawn = time.Now()
+	if p.bridge != nil {
+		p.bridge.progress(done, doing)
+		return
+	}
 	p.bar.Describe(doing)
 	_ = p.bar.Set(min(int(done*progressSteps), progressSteps-1)) // a bar that cannot be drawn is no reason to stop
 }
 
 // clear wipes the bar, so that text can follow.
 func (p *progress) clear() {
-	if p != nil {
+	if p != nil && p.bar != nil {
 		_ = p.bar.Clear()
 		p.drawn = time.Time{}
 	}
