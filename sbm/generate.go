@@ -7,17 +7,14 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
-
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/internal/parallel"
-	"github.com/netfit/netfit/internal/random"
+	"github.com/netfit/netfit/sbm/internal/simulate"
 )
 
 // Shape says where the edges of a planted block go, noise apart.
@@ -88,9 +85,9 @@ func Generate(ctx context.Context, p Planted) (*Simulation, error) {
 	defer pool.Close()
 	runner := bulk.NewRunner(ctx, pool)
 	s := &Simulation{EdgeList: model.Nodes(), Blocks: model.Blocks, Parents: spec.Parents(), threads: p.Threads}
-	err := s.drawEdges(runner, model, int(p.edges()), p.Seed)
+	err := simulate.DrawEdges(runner, &s.EdgeList, model, int(p.edges()), p.Seed)
 	if err == nil && p.Values != "" {
-		err = s.drawValues(runner, graph.Column{Name: "value"}, random.Stream(p.Seed).Fork(simulatedValueKey), p.drawValue())
+		err = simulate.DrawPlantedValues(runner, &s.EdgeList, s.Blocks, p.Blocks, p.Values, p.Seed)
 	}
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
@@ -112,7 +109,7 @@ func (p Planted) sizeFault() string {
 		return "the noise must be from 0 to 1"
 	case !(p.Tail == 0 || p.Tail >= 1):
 		return "the tail's exponent must be at least 1, or 0 for even degrees"
-	case p.Values != "" && plantedFamilies()[p.Values] == nil:
+	case p.Values != "" && simulate.PlantedFamilies()[p.Values] == nil:
 		return fmt.Sprintf("values must be one of %s, not %q", strings.Join(PlantedFamilies(), ", "), p.Values)
 	}
 	return ""
@@ -140,37 +137,4 @@ func (p Planted) blockFault() string {
 }
 
 // PlantedFamilies lists the families of values that [Generate] can draw.
-func PlantedFamilies() []string { return slices.Sorted(maps.Keys(plantedFamilies())) }
-
-// plantedFamilies draws a value given its pair's effect. Counts start at 1, since 0 would be no edge.
-func plantedFamilies() map[string]func(effect float64, source *random.Stream) float64 {
-	const countsLogMean = 1.5
-	return map[string]func(float64, *random.Stream) float64{
-		"gaussian": func(effect float64, source *random.Stream) float64 {
-			return effect + rand.New(source).NormFloat64()
-		},
-		"lognormal": func(effect float64, source *random.Stream) float64 {
-			return math.Exp(effect + rand.New(source).NormFloat64())
-		},
-		"exponential": func(effect float64, source *random.Stream) float64 {
-			return -math.Exp(effect) * math.Log(source.Float64())
-		},
-		"poisson": func(effect float64, source *random.Stream) float64 {
-			return 1 + distuv.Poisson{Lambda: math.Exp(countsLogMean + effect), Src: source}.Rand()
-		},
-		"geometric": func(effect float64, source *random.Stream) float64 {
-			return 1 + math.Floor(-math.Log(source.Float64())/math.Log1p(math.Exp(-countsLogMean-effect)))
-		},
-	}
-}
-
-func (p Planted) drawValue() func(edge, from, to int, source *random.Stream) float64 {
-	draw, effects := plantedFamilies()[p.Values], random.Stream(p.Seed).Fork(simulatedEffectKey)
-	return func(_, from, to int, source *random.Stream) float64 {
-		if !p.Directed && from > to {
-			from, to = to, from
-		}
-		effect := effects.Fork(uint64(from*p.Blocks + to))
-		return draw(distuv.UnitNormal.Quantile(effect.Float64()), source)
-	}
-}
+func PlantedFamilies() []string { return slices.Sorted(maps.Keys(simulate.PlantedFamilies())) }

@@ -4,52 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"math/rand/v2"
-	"slices"
 
-	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/parallel"
-	"github.com/netfit/netfit/internal/prose"
 	"github.com/netfit/netfit/internal/random"
+	"github.com/netfit/netfit/sbm/internal/predict"
 )
 
-const (
-	// leastChance stands in for smaller probabilities in a log loss, so that it stays finite.
-	leastChance = 1e-100
-	// leastAbsence bounds how far undoing the withholding may shrink a pair's chance of no edge.
-	leastAbsence = 0.1
-)
-
-// HoldoutScore says how well a model predicts edges that were withheld from it.
-// A score that does not apply is nil.
-type HoldoutScore struct {
-	// Share is the share of the joined pairs that was withheld, and Edges their number.
-	Share float64 `json:"share"`
-	Edges int     `json:"edges"`
-	// AUC is the chance that a withheld edge is ranked above an unjoined pair.
-	// Under the structure None, it ranks withheld nonzero values above zeros.
-	AUC *float64 `json:"auc,omitempty"`
-	// LogLoss is in nats a pair, for telling the withheld edges from as many
-	// unjoined pairs; a coin has 0.693. Under None it is for telling zeros from the rest.
-	LogLoss *float64 `json:"log_loss,omitempty"`
-	// ValueLogLoss is minus the mean log probability of the withheld values.
-	ValueLogLoss *float64 `json:"value_log_loss,omitempty"`
-}
-
-// String returns the score as a sentence.
-func (s *HoldoutScore) String() string {
-	text := fmt.Sprintf("Held out %s (%.3g%%)", prose.Count(s.Edges, "pair"), 100*s.Share)
-	if s.AUC == nil {
-		text += ": no AUC, since there are no absent edges to rank them against"
-	} else {
-		text += fmt.Sprintf(": AUC %.4f, log loss %.4f", *s.AUC, *s.LogLoss)
-	}
-	if s.ValueLogLoss != nil {
-		text += fmt.Sprintf("; log loss of their values %.4f", *s.ValueLogLoss)
-	}
-	return text + "."
-}
+// HoldoutScore says how well a model predicts the Edges that were withheld from
+// it: the AUC, LogLoss and ValueLogLoss, each nil where it does not apply.
+type HoldoutScore = predict.HoldoutScore
 
 // Holdout fits the result's model afresh without a random share of the joined
 // pairs, and scores its predictions of them. It never withholds a loop or a
@@ -59,8 +21,8 @@ func (r *Result) Holdout(ctx context.Context, share float64) (*HoldoutScore, err
 		return nil, errors.New("the share to hold out must lie between 0 and 1")
 	}
 	stream := random.Stream(r.Options.Seed)
-	split := splitEdges(r.Graph, share, &stream)
-	if len(split.pairs) == 0 {
+	split := predict.SplitEdges(r.Graph, share, &stream)
+	if len(split.Pairs) == 0 {
 		return nil, errors.New("no edge can be held out without leaving a node with none")
 	}
 	options := r.Options
@@ -68,168 +30,11 @@ func (r *Result) Holdout(ctx context.Context, share float64) (*HoldoutScore, err
 	if r.Values != nil {
 		options.Values = r.Values.Family
 	}
-	training, err := Fit(ctx, r.Graph.Filter(func(edge int) bool { return !split.withheld[edge] }), options)
+	training, err := Fit(ctx, r.Graph.Filter(func(edge int) bool { return !split.Withheld[edge] }), options)
 	if err != nil {
 		return nil, fmt.Errorf("fitting without the held-out edges: %w", err)
 	}
-	pool := parallel.NewPool(options.Threads)
-	defer pool.Close()
-	p, err := training.newPredictor(ctx, PredictOptions{}, pool)
-	if err != nil {
-		return nil, err
-	}
-	score := &HoldoutScore{Share: float64(len(split.pairs)) / float64(split.joined), Edges: len(split.pairs)}
-	if options.Structure != None {
-		score.scoreEdges(ctx, p, r.Graph, split, &stream)
-	}
-	if err := score.scoreValues(ctx, p, r.Graph.Filter(func(edge int) bool { return split.withheld[edge] })); err != nil {
-		return nil, err
-	}
-	return score, ctx.Err()
-}
-
-type edgeSplit struct {
-	// withheld marks edges, and pairs lists their ends once each.
-	withheld []bool
-	pairs    []graph.Edge
-	// joined counts the graph's joined pairs of distinct nodes.
-	joined int
-}
-
-// splitEdges withholds all repeats of a pair together, since one would give the others away.
-func splitEdges(g *graph.Graph, share float64, stream *random.Stream) edgeSplit {
-	edges := edgesOf(g)
-	partners := make([]int32, g.NodeCount())
-	var firsts []int32
-	for i, edge := range edges {
-		if edge.From != edge.To && (i == 0 || edge != edges[i-1]) {
-			firsts = append(firsts, int32(i))
-			partners[edge.From]++
-			partners[edge.To]++
-		}
-	}
-	rand.New(stream).Shuffle(len(firsts), func(i, j int) { firsts[i], firsts[j] = firsts[j], firsts[i] })
-	split := edgeSplit{withheld: make([]bool, len(edges)), joined: len(firsts)}
-	wanted := max(1, int(math.Round(share*float64(len(firsts)))))
-	for _, first := range firsts {
-		pair := edges[first]
-		if len(split.pairs) == wanted || partners[pair.From] == 1 || partners[pair.To] == 1 {
-			continue
-		}
-		partners[pair.From]--
-		partners[pair.To]--
-		split.pairs = append(split.pairs, pair)
-		for i := int(first); i < len(edges) && edges[i] == pair; i++ {
-			split.withheld[i] = true
-		}
-	}
-	return split
-}
-
-func edgesOf(g *graph.Graph) []graph.Edge {
-	edges := make([]graph.Edge, g.EdgeCount())
-	for i, edge := range g.Edges() {
-		edges[i] = edge
-	}
-	return edges
-}
-
-// unjoinedPairs draws n unjoined pairs with replacement, and says how many the graph has.
-func unjoinedPairs(g *graph.Graph, joined, n int, stream *random.Stream) (pairs []graph.Edge, all float64) {
-	nodes, sides := g.NodeCount(), g.SideCounts()
-	all = float64(nodes) * float64(nodes-1) / 2
-	if g.Bipartite() {
-		all = float64(sides[0]) * float64(sides[1])
-	}
-	oneWay := runsOneWay(g)
-	if g.Directed() && !oneWay {
-		all *= 2
-	}
-	all -= float64(joined)
-	n = int(min(float64(n), all)) // which also bounds the rejections in a nearly complete graph
-	for len(pairs) < n {
-		from, to := stream.IntN(nodes), stream.IntN(nodes)
-		if g.Bipartite() {
-			from, to = stream.IntN(sides[0]), sides[0]+stream.IntN(sides[1])
-			if !oneWay && stream.IntN(2) == 0 {
-				from, to = to, from
-			}
-		}
-		if from != to && !g.HasEdge(from, to) {
-			pairs = append(pairs, graph.Edge{From: int32(from), To: int32(to)})
-		}
-	}
-	return pairs, all
-}
-
-func (s *HoldoutScore) scoreEdges(ctx context.Context, p *predictor, whole *graph.Graph, split edgeSplit, stream *random.Stream) {
-	unjoined, allUnjoined := unjoinedPairs(whole, split.joined, len(split.pairs), stream)
-	chances := p.probabilities(ctx, slices.Concat(split.pairs, unjoined), nil)
-	// A test pair is a withheld edge or a sampled unjoined pair, so by Bayes' rule
-	// its odds are those in the whole graph times the ratio of the sampling rates.
-	ratio := s.Share * allUnjoined / float64(len(unjoined))
-	for i, chance := range chances {
-		joined := chance / (1 - s.Share)
-		absent := max(1-joined, (1-chance)*leastAbsence)
-		chances[i] = ratio * joined / (ratio*joined + absent)
-	}
-	s.rank(chances[:len(split.pairs)], chances[len(split.pairs):])
-}
-
-func (s *HoldoutScore) scoreValues(ctx context.Context, p *predictor, withheld *graph.Graph) error {
-	values, offsets, err := p.observed(withheld)
-	if values == nil {
-		return err
-	}
-	pairs := edgesOf(withheld)
-	var loss, known float64
-	for i, surprise := range p.valueSurprises(ctx, pairs, values, offsets) {
-		if !math.IsNaN(values[i]) {
-			loss, known = loss+surprise, known+1
-		}
-	}
-	if known > 0 {
-		s.ValueLogLoss = new(loss / known)
-	}
-	if p.Options.Structure == None && p.Graph.Values().ZeroMeansNoEdge() {
-		var ties, zeros []float64
-		for i, chance := range p.probabilities(ctx, pairs, offsets) {
-			if values[i] == 0 {
-				zeros = append(zeros, chance)
-			} else if values[i] > 0 {
-				ties = append(ties, chance)
-			}
-		}
-		s.rank(ties, zeros)
-	}
-	return nil
-}
-
-// rank sets the AUC and the log loss from the chances given to true and to false cases.
-func (s *HoldoutScore) rank(positives, negatives []float64) {
-	if len(positives) == 0 || len(negatives) == 0 {
-		return
-	}
-	loss := 0.0
-	for _, chance := range positives {
-		loss += surpriseOf(chance)
-	}
-	for _, chance := range negatives {
-		loss += surpriseOf(1 - chance)
-	}
-	s.AUC, s.LogLoss = new(areaUnderCurve(positives, negatives)), new(loss/float64(len(positives)+len(negatives)))
-}
-
-func surpriseOf(chance float64) float64 { return math.Log(1 / max(chance, leastChance)) }
-
-// areaUnderCurve returns the chance that a positive outranks a negative, a tie counting half.
-func areaUnderCurve(positives, negatives []float64) float64 {
-	sorted := slices.Sorted(slices.Values(negatives))
-	wins := 0.0
-	for _, score := range positives {
-		below, _ := slices.BinarySearch(sorted, score)
-		notAbove, _ := slices.BinarySearch(sorted, math.Nextafter(score, math.Inf(1)))
-		wins += float64(below+notAbove) / 2
-	}
-	return wins / float64(len(positives)) / float64(len(negatives))
+	return withFullPredictor(ctx, training, PredictOptions{Threads: options.Threads}, func(p *predict.Predictor) (*HoldoutScore, error) {
+		return p.ScoreHoldout(ctx, r.Graph, split, &stream)
+	})
 }

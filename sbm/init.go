@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/model/counts"
 	"github.com/netfit/netfit/membership"
 )
 
@@ -37,25 +39,16 @@ func startingBlocks(g *graph.Graph, options Options) (start []int32, pinned []bo
 	if options.Fixed != nil {
 		pinned = make([]bool, g.NodeCount())
 	}
-	// No block mixes the sides, so a number that both use stands for two.
-	numbers := map[[2]int32]int32{}
 	pinnedOn := [2]map[int32]bool{{}, {}}
 	for node := range start {
 		block, pin := options.givenBlock(node)
-		if start[node] = block; block < 0 {
-			continue
-		}
-		key := [2]int32{block, int32(g.Side(node))}
-		if _, seen := numbers[key]; !seen {
-			numbers[key] = int32(len(numbers))
-		}
-		start[node] = numbers[key]
-		if pin {
+		if start[node] = block; pin {
 			pinned[node], pinnedOn[g.Side(node)][block] = true, true
 		}
 	}
-	if len(numbers) > membership.MaxBlocks {
-		return nil, nil, fmt.Errorf("the given partition has %d blocks, past the limit of %d", len(numbers), membership.MaxBlocks)
+	bulk.Renumber(start)
+	if blocks := partBySide(g, start); blocks > membership.MaxBlocks {
+		return nil, nil, fmt.Errorf("the given partition has %d blocks, past the limit of %d", blocks, membership.MaxBlocks)
 	}
 	return start, pinned, checkRoomForPins(options, [2]int{len(pinnedOn[0]), len(pinnedOn[1])})
 }
@@ -71,48 +64,16 @@ func checkRoomForPins(options Options, pinnedBlocks [2]int) error {
 		check(options.SideBlocks[0], pinnedBlocks[0]), check(options.SideBlocks[1], pinnedBlocks[1]))
 }
 
-// keptNumbering returns each block's final number, given each node's block, or
-// nil without Init and Fixed. A block takes the given number that its pinned
-// nodes have, or else that most of its nodes had, if that is below count and no
-// other block has a better claim. The rest take the free numbers, largest first.
-func keptNumbering(options Options, blocks []int32, count int) []int32 {
-	if options.Init == nil && options.Fixed == nil {
-		return nil
-	}
-	type claim struct{ block, number int32 }
-	votes, sizes := map[claim]int{}, make([]int, count)
-	for node, block := range blocks {
-		sizes[block]++
-		given, pinned := options.givenBlock(node)
-		if given < 0 || int(given) >= count {
-			continue
-		}
-		votes[claim{block, given}]++
-		if pinned {
-			votes[claim{block, given}] += len(blocks)
+// numberClaims counts each block's claims to the numbers that Init and Fixed give:
+// that of its pinned nodes, or else that which most of its nodes had.
+func (o *Options) numberClaims(blockOf []int32, blocks int) counts.Overlaps {
+	claims := counts.NewOverlaps(blocks, blocks)
+	for node, block := range blockOf {
+		if given, pinned := o.givenBlock(node); given >= 0 && int(given) < blocks {
+			claims.Increase(block, given, float64(1+len(blockOf)*bulk.OneIf(pinned)))
 		}
 	}
-	numbers, taken := slices.Repeat([]int32{-1}, count), make([]bool, count)
-	for _, c := range slices.SortedFunc(maps.Keys(votes), func(a, b claim) int {
-		return cmp.Or(cmp.Compare(votes[b], votes[a]), cmp.Compare(a.number, b.number), cmp.Compare(a.block, b.block))
-	}) {
-		if numbers[c.block] < 0 && !taken[c.number] {
-			numbers[c.block], taken[c.number] = c.number, true
-		}
-	}
-	var rest []int
-	for block, number := range numbers {
-		if number < 0 {
-			rest = append(rest, block)
-		}
-	}
-	slices.SortStableFunc(rest, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
-	for number, isTaken := range taken {
-		if !isTaken {
-			numbers[rest[0]], rest = int32(number), rest[1:]
-		}
-	}
-	return numbers
+	return claims
 }
 
 // renumberedPins returns a note if pinned nodes are not in blocks of the numbers they were given.

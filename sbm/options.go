@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/membership"
+	"github.com/netfit/netfit/sbm/internal/values"
 )
 
 // Structure says how the presence of edges depends on blocks.
@@ -93,8 +95,8 @@ func (o *Options) Validate() error {
 		return fmt.Errorf("the number of blocks must be at most %d", membership.MaxBlocks)
 	case o.Blocks > 0 && sides > 0 && o.Blocks != sides:
 		return fmt.Errorf("the sides' blocks add up to %d, not %d", sides, o.Blocks)
-	case !slices.Contains([]Structure{"", DegreeCorrected, Plain, Assortative, None}, o.Structure):
-		return fmt.Errorf("unknown structure %q: choose degree-corrected, plain, assortative or none", o.Structure)
+	case o.Structure.Check() != nil:
+		return o.Structure.Check()
 	case !slices.Contains([]Schedule{"", ClassSchedule, PaperSchedule}, o.Schedule):
 		return fmt.Errorf("unknown schedule %q: choose classes or paper", o.Schedule)
 	case o.Chains < 0 || o.Chains > MaxChains:
@@ -139,4 +141,23 @@ type Progress struct {
 	// Done is a rough share of the whole fit, from 0 to 1.
 	Done   float64
 	Blocks int
+}
+
+// The choices for Options.Values besides a family's name.
+const (
+	// AutoValues picks the family by description length.
+	AutoValues = values.Auto
+	// NoValues ignores the edge values.
+	NoValues = values.Ignored
+)
+
+// ValueFamilies lists the families that Options.Values may name.
+func ValueFamilies() []string { return family.Names() }
+
+// prepareValues checks a graph's values against the options, and fills in the defaults that depend on them.
+func (o *Options) prepareValues(g *graph.Graph) (*values.Fit, error) {
+	own := values.Options{Structure: o.Structure, Family: o.Values, Nested: o.Nested, L1: o.L1, AutoL1: o.AutoL1, Seed: o.Seed}
+	v, err := values.Prepare(g, &own)
+	o.Structure, o.Values = own.Structure, own.Family
+	return v, err
 }

@@ -9,10 +9,9 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/parallel"
+	"github.com/netfit/netfit/sbm/internal/fitted"
+	"github.com/netfit/netfit/sbm/internal/predict"
 )
-
-// highestChance keeps an edge from being called certain, which no fit to a real graph can support.
-const highestChance = 0.9999
 
 // PredictOptions configure a prediction. The zero value is a good default.
 type PredictOptions struct {
@@ -29,19 +28,42 @@ type PredictOptions struct {
 	Threads int
 }
 
-// Predictions holds what a fit expects of some pairs of nodes.
-type Predictions struct {
-	// Pairs index the nodes of the fitted graph.
-	Pairs []graph.Edge
-	// Probabilities holds each pair's chance of an edge in a new graph from the
-	// model. Under the structure None it is the chance of a value other than 0,
-	// or 1 where 0 is a value like any other.
-	Probabilities []float64
-	// Values holds the value expected of each pair, given that it is joined. It
-	// is nil without a model of values.
-	Values []float64
-	// Labels is not nil where values are text. Values then index the likeliest label.
-	Labels []string
+type (
+	// Predictions holds the Probabilities of an edge that a fit gives some Pairs of nodes,
+	// and with a model of values the Values expected, which index Labels where they are text.
+	Predictions = predict.Predictions
+	// Assignment holds the new Nodes of a Graph, each with its Block and Memberships.
+	Assignment = predict.Assignment
+	// UnknownNodeError reports a Name that the fitted graph does not have, and its Line.
+	UnknownNodeError = fitted.UnknownNodeError
+)
+
+// MaxMissingEdges is the most pairs that MissingEdges lists.
+const MaxMissingEdges = 10_000_000
+
+// withPredictor prepares a predictor from the fit alone, for the length of one call.
+func withPredictor[T any](r *Result, threads int, use func(*predict.Predictor) (*T, error)) (*T, error) {
+	m, err := r.fittedModel()
+	if err != nil {
+		return nil, err
+	}
+	pool := parallel.NewPool(threads)
+	defer pool.Close()
+	return use(predict.New(m, pool))
+}
+
+// withFullPredictor adds what the options ask for beyond the fit.
+func withFullPredictor[T any](ctx context.Context, r *Result, options PredictOptions, use func(*predict.Predictor) (*T, error)) (*T, error) {
+	if !(options.Effort >= 0) || math.IsInf(options.Effort, 0) {
+		return nil, errors.New("the effort must be a positive number")
+	}
+	return withPredictor(r, options.Threads, func(p *predict.Predictor) (*T, error) {
+		finer := !options.BlocksOnly && r.Options.Blocks == 0 && r.Options.SideBlocks == [2]int{}
+		if err := p.DrawFurther(ctx, finer, cmp.Or(options.Effort, r.Options.Effort*float64(r.Options.Chains))); err != nil {
+			return nil, err
+		}
+		return use(p)
+	})
 }
 
 // Predict gives each pair's edge probability and expected value, averaged over
@@ -58,192 +80,44 @@ func (r *Result) Predict(ctx context.Context, pairs []graph.Edge, options Predic
 			return nil, fmt.Errorf("pair %d has an end that is not a node of the fitted graph", i)
 		}
 	}
-	pool := parallel.NewPool(options.Threads)
-	defer pool.Close()
-	p, err := r.newPredictor(ctx, options, pool)
-	if err != nil {
-		return nil, err
-	}
-	return p.predict(ctx, pairs, options.Covariates)
-}
-
-// predictor answers for pairs of a result's nodes.
-type predictor struct {
-	*Result
-	propensities
-	pool *parallel.Pool
-	// values is nil without a model of values.
-	values *ValueDistribution
-	// fitted has the result's own blocks, and further the draws made for prediction.
-	fitted  *blockView
-	further []*blockView
-	closure closure
-}
-
-// newFittedPredictor prepares a predictor from the fit alone.
-func (r *Result) newFittedPredictor(pool *parallel.Pool) (*predictor, error) {
-	values, err := r.ValueDistribution()
-	if err != nil {
-		return nil, err
-	}
-	p := &predictor{Result: r, propensities: r.newPropensities(), pool: pool, values: values}
-	p.fitted = p.fittedView()
-	return p, nil
-}
-
-func (r *Result) newPredictor(ctx context.Context, options PredictOptions, pool *parallel.Pool) (*predictor, error) {
-	if !(options.Effort >= 0) || math.IsInf(options.Effort, 0) {
-		return nil, errors.New("the effort must be a positive number")
-	}
-	p, err := r.newFittedPredictor(pool)
-	if err != nil {
-		return nil, err
-	}
-	parts := 1
-	if !options.BlocksOnly && r.Options.Blocks == 0 && r.Options.SideBlocks == [2]int{} {
-		parts, p.closure = blockParts, p.estimateClosure(ctx)
-	}
-	p.further, err = p.drawFurther(ctx, parts, cmp.Or(options.Effort, r.Options.Effort*float64(r.Options.Chains)))
-	return p, err
-}
-
-func (p *predictor) predict(ctx context.Context, pairs []graph.Edge, covariates []graph.Column) (*Predictions, error) {
-	offsets, err := p.offsets(covariates, len(pairs))
-	if err != nil {
-		return nil, err
-	}
-	predictions := &Predictions{Pairs: pairs, Probabilities: p.probabilities(ctx, pairs, offsets)}
-	if p.values != nil {
-		predictions.Values, predictions.Labels = p.expectedValues(ctx, pairs, offsets), p.values.Labels()
-	}
-	return predictions, ctx.Err()
-}
-
-// inChunks runs do over ranges of [0, n), and skips the rest once the context has ended.
-func (p *predictor) inChunks(ctx context.Context, n int, do func(from, to int)) {
-	const chunk = 4096
-	p.pool.Chunks(n, chunk, func(_, from, to int) {
-		if ctx.Err() == nil {
-			do(from, to)
-		}
+	return withFullPredictor(ctx, r, options, func(p *predict.Predictor) (*Predictions, error) {
+		return p.Predict(ctx, pairs, options.Covariates)
 	})
 }
 
-func (p *predictor) probabilities(ctx context.Context, pairs []graph.Edge, offsets linearOffsets) []float64 {
-	if p.Options.Structure == None {
-		return p.nonzeroProbabilities(ctx, pairs, offsets)
+// MissingEdges returns the n likeliest pairs of distinct nodes that the fitted
+// graph does not join, likeliest first, or all of them if there are fewer. Under
+// the structure None they are the unlisted pairs with the highest expected value.
+//
+// It does not visit all pairs: each draw of the blocks proposes its best ones
+// in order, as do shared neighbours, and those are scored as by [Result.Predict].
+func (r *Result) MissingEdges(ctx context.Context, n int, options PredictOptions) (*Predictions, error) {
+	if n < 1 || n > MaxMissingEdges {
+		return nil, errors.New("the number of missing edges must be from 1 to 10,000,000")
 	}
-	probabilities := p.blockChances(ctx, pairs)
-	loopChances := p.loopChances()
-	p.inChunks(ctx, len(pairs), func(from, to int) {
-		for i, pair := range pairs[from:to] {
-			chance := probabilities[from+i]
-			if pair.From == pair.To {
-				chance = loopChances[p.Block[pair.From]]
-			} else if p.closure.share > 0 {
-				chance = p.withClosure(pair, chance)
-			}
-			probabilities[from+i] = highestChance * chance
-		}
-	})
-	return probabilities
+	return withFullPredictor(ctx, r, options, func(p *predict.Predictor) (*Predictions, error) { return p.Missing(ctx, n) })
 }
 
-// blockChances averages each pair's chance of an edge over the fit's memberships and the further draws.
-func (p *predictor) blockChances(ctx context.Context, pairs []graph.Edge) []float64 {
-	chances := make([]float64, len(pairs))
-	rates := p.fitted.cached(len(pairs))
-	p.inChunks(ctx, len(pairs), func(from, to int) {
-		for i := from; i < to; i++ {
-			chances[i] = p.averageChance(rates, pairs[i])
-		}
-	})
-	if len(p.further) == 0 {
-		return chances
-	}
-	products := make([]float64, len(pairs))
-	for i, pair := range pairs {
-		chances[i], products[i] = fittedShare*chances[i], p.product(pair)
-	}
-	weight := (1 - fittedShare) / float64(len(p.further))
-	for _, view := range p.further {
-		rates := view.cached(len(pairs))
-		p.inChunks(ctx, len(pairs), func(from, to int) {
-			labels, chances, products := view.labels, chances[from:to], products[from:to]
-			for i, pair := range pairs[from:to] {
-				chance := rates.at(labels[pair.From], labels[pair.To]) * products[i]
-				if chance >= sparseDensity || p.repeats { // else edgeChance changes nothing, and the call would double the cost
-					chance = p.edgeChance(chance)
-				}
-				chances[i] += weight * chance
-			}
-		})
-	}
-	return chances
+// Locate returns a list's pairs, in their order, as nodes of the fitted graph.
+// The error for a name that it lacks is an [*UnknownNodeError].
+func (r *Result) Locate(list graph.EdgeList) ([]graph.Edge, error) {
+	return (&fitted.Model{Graph: r.Graph}).Locate(list)
 }
 
-// averageChance averages a pair's chance of an edge over both nodes' membership probabilities.
-func (p *predictor) averageChance(rates rateCache, pair graph.Edge) float64 {
-	var chance, total float64
-	product := p.product(pair)
-	p.overBlocks(pair, func(r, s uint16, weight float64) {
-		chance += weight * p.edgeChance(rates.at(r, s)*product)
-		total += weight
-	})
-	return chance / total
+// AssignOptions configure [Result.Assign]. The zero value is a good default.
+type AssignOptions struct {
+	// Threads limits the cores used; 0 uses all. It never changes the result.
+	Threads int
 }
 
-// overBlocks visits the pairs of blocks that two nodes may be in, with their
-// probabilities. Those may sum to less than 1.
-func (p *predictor) overBlocks(pair graph.Edge, visit func(r, s uint16, weight float64)) {
-	if !p.Graph.Directed() && pair.From > pair.To {
-		pair.From, pair.To = pair.To, pair.From // so that both orders round alike
+// Assign places the nodes of g that the fitted graph lacks, from their edges and
+// values, and leaves the fit as it is. Nodes are matched by name. Edges between
+// new nodes count too; loops and edges between fitted nodes do not.
+//
+// The cost is the new nodes' edges times the number of blocks.
+func (r *Result) Assign(ctx context.Context, g *graph.Graph, options AssignOptions) (*Assignment, error) {
+	if g == nil {
+		return nil, errors.New("there are no edges to assign nodes from")
 	}
-	fromBlocks, fromChances := p.Memberships.Of(int(pair.From))
-	toBlocks, toChances := p.Memberships.Of(int(pair.To))
-	for i, r := range fromBlocks {
-		for j, s := range toBlocks {
-			visit(r, s, float64(fromChances[i])*float64(toChances[j]))
-		}
-	}
-}
-
-func (p *predictor) product(pair graph.Edge) float64 {
-	return float64(p.out[pair.From]) * float64(p.in[pair.To])
-}
-
-// edgeChance turns a pair's rate into its chance of an edge. Where edges repeat
-// their number is Poisson. Elsewhere the rate is itself the chance, and
-// x/(1 + x⁴)^¼ keeps close to that while it bends the hubs' rates to below 1.
-func (p *predictor) edgeChance(rate float64) float64 {
-	square := rate * rate
-	switch {
-	case p.repeats:
-		return -math.Expm1(-rate)
-	case rate < sparseDensity:
-		return rate
-	}
-	return rate / math.Sqrt(math.Sqrt(1+square*square))
-}
-
-// rateFor inverts edgeChance for a graph without repeats.
-func rateFor(chance float64) float64 {
-	square := chance * chance
-	return chance / math.Sqrt(math.Sqrt(1-square*square))
-}
-
-// loopChances returns each block's share of nodes with a loop, shrunk towards the graph's.
-func (p *predictor) loopChances() []float64 {
-	chances := make([]float64, p.Blocks)
-	looped := 0.0
-	for i, node := range p.loops {
-		if i == 0 || node != p.loops[i-1] {
-			chances[p.Block[node]]++
-			looped++
-		}
-	}
-	for block, nodes := range p.Sizes() {
-		chances[block] = (chances[block] + looped/float64(len(p.Block))) / float64(nodes+1)
-	}
-	return chances
+	return withPredictor(r, options.Threads, func(p *predict.Predictor) (*Assignment, error) { return p.Assign(ctx, g) })
 }

@@ -1,10 +1,17 @@
 package sbm
 
 import (
+	"errors"
+	"slices"
+
 	gonum "gonum.org/v1/gonum/graph"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/membership"
+	"github.com/netfit/netfit/sbm/internal/fitted"
+	"github.com/netfit/netfit/sbm/internal/values"
 )
 
 // Result is a fitted model. It is plain data, and safe for concurrent reading.
@@ -44,8 +51,8 @@ type Result struct {
 	Coefficients []Coefficient
 	// Draws holds samples of every node's block from the posterior.
 	Draws [][]uint16
-	// Converged reports whether the estimator reached its noise floor, and its
-	// estimates then stopped drifting.
+	// Converged reports whether the descent's mean iterate is within a standard
+	// error of where its gradient is zero, and its draws showed no drift.
 	Converged bool
 	// CutShort reports whether the time limit ended the fit.
 	CutShort bool
@@ -92,52 +99,56 @@ func (r *Result) Communities() [][]gonum.Node {
 	return communities
 }
 
-// Memberships holds sparse probabilities: node i may be in the blocks
-// Blocks[Starts[i]:Starts[i+1]], likeliest first. At most eight are listed, so
-// a very uncertain node's probabilities may sum to less than 1.
-type Memberships struct {
-	Starts        []uint32
-	Blocks        []uint16
-	Probabilities []float32
+// Covariance returns the covariance of the given elements of Pairs, for
+// contrasts between them. It covers affinities, probabilities and, up to 100
+// blocks, the first parameter of any value family but the categorical. Above
+// 100 blocks, uncertain memberships widen the diagonal only.
+func (r *Result) Covariance(rows ...int) (*mat.SymDense, error) {
+	s := &r.Spread
+	if len(rows) == 0 {
+		return nil, errors.New("a covariance needs at least one parameter")
+	}
+	if len(s.Edges) != len(r.Pairs) || len(s.Masses[0]) != r.Blocks || len(s.Masses[1]) != r.Blocks || len(r.Draws) == 0 {
+		return nil, errors.New("the result holds no covariance")
+	}
+	return s.Covariance(r.Graph, r.Options.Structure, r.Draws[0], r.Pairs, rows)
 }
 
-// Of returns a node's possible blocks and their probabilities, likeliest first.
-func (m *Memberships) Of(node int) ([]uint16, []float32) {
-	from, to := m.Starts[node], m.Starts[node+1]
-	return m.Blocks[from:to], m.Probabilities[from:to]
+type (
+	// Memberships holds sparse probabilities. Of(node) returns a node's possible
+	// blocks and their probabilities, likeliest first. At most eight are listed,
+	// so a very uncertain node's may sum to less than 1.
+	Memberships = model.Memberships
+	// Estimate is a parameter's Value with its standard error SE, and the Lower and Upper bounds of a 95% interval.
+	Estimate = model.Estimate
+	// Pair is the Estimate of one named Parameter of the blocks From and To, between which Result.Block has so many Edges.
+	Pair = model.PairEstimate
+	// Spread holds what Result.Covariance needs.
+	Spread = model.Spread
+	// Coefficient is the Estimate of a covariate's effect on the value's linear predictor, with its Name.
+	Coefficient = values.Coefficient
+	// ValueModel describes how the edge values were modelled: the Family, what all block pairs share, and the RunnerUp.
+	ValueModel = values.Model
+	// Effect is a term of the linear predictor with its standardised Slope.
+	Effect = values.Effect
+	// ValueDistribution is the fitted law of an edge's value, given its ends' blocks and its covariates.
+	ValueDistribution = values.Distribution
+)
+
+// ValueDistribution returns the law of the edge values, or nil if the fit has none.
+func (r *Result) ValueDistribution() (*ValueDistribution, error) {
+	return values.NewDistribution(r.Values, r.Pairs, r.Graph.Directed())
 }
 
-// Estimate is a parameter with its standard error and 95% interval.
-type Estimate struct {
-	Value, SE, Lower, Upper float64
-}
-
-// Pair is one parameter of a pair of blocks. From is at most To in an undirected graph.
-type Pair struct {
-	From, To int
-	// Parameter is "probability" (plain), "affinity" (edges over those expected
-	// from degrees alone), or a value family's "mean", "sd" and so on.
-	Parameter string
-	Estimate
-	// Edges counts the edges between the two blocks under Result.Block.
-	Edges int
-}
-
-// Spread holds what Result.Covariance needs.
-type Spread struct {
-	// Edges holds the posterior mean of the edges behind each of Result.Pairs.
-	Edges []float64
-	// Masses holds the mean of each block's outgoing and incoming edge ends,
-	// where degrees are corrected for.
-	Masses [2][]float64
-	// Deviations says how each of Result.Pairs moves with the memberships, sweep
-	// by sweep. The dot product of two is the correlation that this gives them.
-	// It is empty above 100 blocks, and for a value parameter without a covariance.
-	Deviations [][]float32
-}
-
-// Coefficient is a covariate's effect on the value's linear predictor.
-type Coefficient struct {
-	Name string
-	Estimate
+func (r *Result) fittedModel() (*fitted.Model, error) {
+	if r.Graph == nil || len(r.Block) == 0 || len(r.Block) != r.Graph.NodeCount() {
+		return nil, errors.New("the result holds no fitted graph")
+	}
+	law, err := r.ValueDistribution()
+	holdsZeros := r.Graph.Values() != nil && slices.ContainsFunc(r.Graph.Values().Numbers, func(x float64) bool { return x <= 0 })
+	return &fitted.Model{
+		Graph: r.Graph, Structure: r.Options.Structure, Blocks: r.Blocks, Block: r.Block, Sizes: r.Sizes(), Memberships: r.Memberships,
+		Parents: r.Parents, Pairs: r.Pairs, Draws: r.Draws, Values: law, Seed: r.Options.Seed,
+		ZerosDropped: r.Options.Structure.ModelsEdges() && r.Options.Values != NoValues && !holdsZeros,
+	}, err
 }

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/membership"
 )
 
@@ -33,11 +35,15 @@ func Score(ctx context.Context, g *graph.Graph, options Options, labels []int32,
 	if err != nil {
 		return nil, err
 	}
-	length, values, err := scorePartition(ctx, g, options, partition)
+	edgeValues, err := options.prepareValues(g)
 	if err != nil {
 		return nil, err
 	}
-	return &PartitionScore{Blocks: partition.Count, DescriptionLength: length, Values: values}, nil
+	length, described, err := edgeValues.Score(ctx, membership.Model{Structure: options.Structure, Nested: options.Nested}, partition)
+	if err != nil {
+		return nil, err
+	}
+	return &PartitionScore{Blocks: partition.Count, DescriptionLength: length, Values: described}, nil
 }
 
 // hierarchyOf turns each level's labels of the nodes into a partition with parents.
@@ -49,14 +55,13 @@ func hierarchyOf(g *graph.Graph, levels [][]int32) (membership.Partition, error)
 		if len(labels) != g.NodeCount() {
 			return partition, fmt.Errorf("there are %d labels for %d nodes", len(labels), g.NodeCount())
 		}
-		groups, count, unlabelled := denseLabels(labels)
-		if unlabelled >= 0 {
+		if unlabelled := slices.IndexFunc(labels, func(label int32) bool { return label < 0 }); unlabelled >= 0 {
 			return partition, fmt.Errorf("node %q has no block", g.Name(unlabelled))
 		}
+		groups := slices.Clone(labels)
+		count := len(bulk.Renumber(groups))
 		if level == 0 {
-			if g.Bipartite() {
-				groups, count = partedBySide(g, groups)
-			}
+			count = partBySide(g, groups)
 			partition.Blocks, partition.Count = groups, count
 		} else {
 			parents, stray := parentsOf(below, groupsBelow, groups)
@@ -72,34 +77,6 @@ func hierarchyOf(g *graph.Graph, levels [][]int32) (membership.Partition, error)
 	return partition, nil
 }
 
-// partedBySide makes two blocks of a label that both sides use, since no block mixes them.
-func partedBySide(g *graph.Graph, blocks []int32) (parted []int32, count int) {
-	for node, block := range blocks {
-		blocks[node] = 2*block + int32(g.Side(node))
-	}
-	parted, count, _ = denseLabels(blocks)
-	return parted, count
-}
-
-// denseLabels numbers labels from 0 in order of appearance. It stops at the
-// first negative one and returns its index, or else -1.
-func denseLabels(labels []int32) (dense []int32, count, negative int) {
-	numbers := map[int32]int32{}
-	dense = make([]int32, len(labels))
-	for i, label := range labels {
-		if label < 0 {
-			return nil, 0, i
-		}
-		number, seen := numbers[label]
-		if !seen {
-			number = int32(len(numbers))
-			numbers[label] = number
-		}
-		dense[i] = number
-	}
-	return dense, len(numbers), -1
-}
-
 // parentsOf returns the upper group of each lower group, which are numbered in
 // order of appearance, and a node that contradicts this or else -1.
 func parentsOf(lower []int32, lowerCount int, upper []int32) (parents []int32, stray int) {
@@ -113,4 +90,13 @@ func parentsOf(lower []int32, lowerCount int, upper []int32) (parents []int32, s
 		}
 	}
 	return parents, -1
+}
+
+// partBySide makes two blocks of a label that both sides use, since no block mixes
+// them, and returns the number of blocks. The labels are small or negative, and the latter stay so.
+func partBySide(g *graph.Graph, blocks []int32) int {
+	for node, block := range blocks {
+		blocks[node] = max(-1, 2*block+int32(g.Side(node)))
+	}
+	return len(bulk.Renumber(blocks))
 }

@@ -22,12 +22,14 @@ type noiseFloor struct {
 }
 
 func newNoiseFloor(dimension int, epochStep, tolerance float64) *noiseFloor {
-	return &noiseFloor{
-		window:    int(min(max(math.Ceil(1/epochStep), minWindow), maxWindow)),
-		tolerance: tolerance,
-		sum:       make([]float64, dimension),
-		last:      make([]float64, dimension),
-	}
+	f := &noiseFloor{window: int(min(max(math.Ceil(1/epochStep), minWindow), maxWindow)), tolerance: tolerance}
+	f.grow(dimension)
+	return f
+}
+
+func (f *noiseFloor) grow(dimension int) {
+	zeros := make([]float64, dimension-len(f.sum))
+	f.sum, f.last = append(f.sum, zeros...), append(f.last, zeros...)
 }
 
 // add records an epoch's gradient and returns its norm.

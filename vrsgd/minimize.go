@@ -28,6 +28,9 @@ type Problem struct {
 	// their latest draws. A model that keeps running totals can give it cheaply,
 	// and it then replaces the snapshot batch's noisier gradient.
 	FullGradient func(dst, theta []float64)
+	// Grow, unless nil, is called after each epoch. It returns the starting
+	// values of any parameters that the draws have brought in, which θ gains at its end.
+	Grow func() []float64
 }
 
 // Settings limit a run. The zero value is a good default.
@@ -87,6 +90,11 @@ func Minimize(ctx context.Context, problem Problem, settings Settings) (*Result,
 		if math.IsNaN(norm) || math.IsInf(norm, 0) {
 			return nil, fmt.Errorf("vrsgd: the gradient is not finite in epoch %d; the step may be too long", epoch+1)
 		}
+		if problem.Grow != nil {
+			d.grow(problem.Grow())
+			floor.grow(len(d.theta))
+		}
+		result.Theta = d.theta
 		result.GradientNorms = append(result.GradientNorms, norm)
 		result.Work, result.Converged = d.dealer.work, floor.reached
 		if settings.Observe != nil && !settings.Observe(result) || result.Converged && !settings.KeepGoing {
@@ -110,21 +118,30 @@ type descent struct {
 }
 
 func newDescent(problem Problem, settings Settings) *descent {
-	vector := func() []float64 { return make([]float64, len(problem.Start)) }
 	inner := problem.Schedule.InnerSteps()
 	moves := max(1, int(inner)/max(1, problem.Schedule.Minibatch))
 	d := &descent{
 		Problem: problem, maxMove: settings.MaxMove, dealer: newDealer(problem.Schedule),
 		rng:   rand.New(rand.NewPCG(settings.Seed, 0)),
 		moves: moves, step: problem.Schedule.Step() * inner / float64(moves),
-		theta: slices.Clone(problem.Start), snapshot: vector(), snapshotGradient: vector(),
-		gradient: vector(), control: vector(), steps: vector(),
-		curvature: slices.Repeat([]float64{1}, len(problem.Start)),
+	}
+	d.grow(problem.Start)
+	if batches := problem.Schedule.sweepBatches; batches > 0 {
+		d.moves, d.step = batches, problem.Schedule.SweepStep()
+		d.dealer.dealOnce(batches, d.rng)
 	}
 	if d.maxMove <= 0 {
 		d.maxMove = math.Inf(1)
 	}
 	return d
+}
+
+// grow adds parameters.
+func (d *descent) grow(start []float64) {
+	d.theta = append(d.theta, start...)
+	for _, vector := range []*[]float64{&d.snapshot, &d.snapshotGradient, &d.gradient, &d.control, &d.curvature, &d.steps} {
+		*vector = append(*vector, slices.Repeat([]float64{1}, len(start))...) // the curvature without Problem.Curvature
+	}
 }
 
 // epochStep is m·γ·L, the share of the way to the optimum that an epoch covers.
@@ -137,7 +154,9 @@ func (d *descent) epoch(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		d.Model.Draw(d.theta, d.dealer.deal(innerSteps, 1/float64(d.moves), d.rng), d.rng)
+		if move > 0 || d.Schedule.sweepBatches == 0 {
+			d.Model.Draw(d.theta, d.dealer.deal(innerSteps, 1/float64(d.moves), d.rng), d.rng)
+		}
 		switch {
 		case !reduced:
 			d.Model.Gradient(d.gradient, d.theta)

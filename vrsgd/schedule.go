@@ -4,7 +4,6 @@ import (
 	"errors"
 	"math"
 	"math/bits"
-	"math/rand/v2"
 	"slices"
 )
 
@@ -18,8 +17,9 @@ type Schedule struct {
 	// Minibatch is the number of inner steps that are taken as one; 0 means 1.
 	Minibatch int
 
-	members [][]int32 // by class
-	degree  func(item int) int
+	members      [][]int32 // by class
+	degree       func(item int) int
+	sweepBatches int
 }
 
 // Class is a set of items that share a step and a batch size.
@@ -125,6 +125,19 @@ func (s Schedule) Scaled(step, inner, snapshot float64) Schedule {
 	return s
 }
 
+// Sweeping returns the schedule in which each epoch draws every item once, in
+// so many fixed batches, from 1 to 255. The first is the snapshot's, and a step
+// follows each. It suits a problem with a FullGradient, whose draws are wanted too.
+func (s Schedule) Sweeping(batches int) Schedule {
+	s.sweepBatches = min(max(batches, 1), math.MaxUint8)
+	return s
+}
+
+// SweepStep is γ·L times the items in a batch of a Sweeping schedule, and at most 1: a Newton step.
+func (s Schedule) SweepStep() float64 {
+	return min(1, s.Step()*float64(s.Items())/float64(max(1, s.sweepBatches)))
+}
+
 func innerSteps(c *Class) float64    { return c.InnerSteps }
 func snapshotBatch(c *Class) float64 { return c.SnapshotBatch }
 
@@ -146,54 +159,4 @@ func (s Schedule) validate() error {
 		}
 	}
 	return nil
-}
-
-// dealer draws batches stratified by class. It deals each class like a
-// shuffled deck, so that every item has its turn.
-type dealer struct {
-	schedule     Schedule
-	units        float64
-	decks        [][]int32
-	dealt, picks []int
-	batch        []Item
-	work         int64
-}
-
-func newDealer(s Schedule) *dealer {
-	d := &dealer{schedule: s, units: s.Units(), dealt: make([]int, len(s.Classes))}
-	for _, members := range s.members {
-		d.decks = append(d.decks, slices.Clone(members))
-	}
-	return d
-}
-
-// deal draws size(class)·scale items from each class, on average.
-func (d *dealer) deal(size func(*Class) float64, scale float64, rng *rand.Rand) []Item {
-	d.batch = d.batch[:0]
-	owed := rng.Float64()
-	for c, deck := range d.decks {
-		expected := min(size(&d.schedule.Classes[c])*scale, float64(len(deck)))
-		owed += expected
-		count := min(int(owed), len(deck))
-		owed -= float64(count)
-		if d.dealt[c]+count > len(deck) {
-			d.dealt[c] = 0
-		}
-		weight := float64(len(deck)) / (expected * d.units)
-		// The picks come first and the degrees last, so that a large deck's cache misses overlap.
-		d.picks = d.picks[:0]
-		for i := range count {
-			d.picks = append(d.picks, i+rng.IntN(len(deck)-d.dealt[c]-i))
-		}
-		rest := deck[d.dealt[c]:]
-		for i, pick := range d.picks {
-			rest[i], rest[pick] = rest[pick], rest[i]
-			d.batch = append(d.batch, Item{int(rest[i]), weight})
-		}
-		d.dealt[c] += count
-	}
-	for _, item := range d.batch {
-		d.work += int64(d.schedule.degree(item.Index))
-	}
-	return d.batch
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/netfit/netfit/sbm/estimator"
 	"github.com/netfit/netfit/vrsgd"
 )
 
@@ -15,7 +14,7 @@ type Method string
 
 // The methods.
 const (
-	// Classes is VR-SGD as a fit runs it by default: the schedule by degree
+	// Classes is VR-SGD with the schedule by degree
 	// classes, and snapshot gradients from the running totals of all edges.
 	Classes Method = "vrsgd-classes"
 	// Paper is the same with the paper's single factor d_min/d_max.
@@ -118,14 +117,13 @@ func (t *trial) descend(ctx context.Context, s *state, r *referee, a attempt) er
 	}
 	// A longer step gets a shorter epoch, so that an epoch moves as far as before.
 	schedule := newSchedule(t.graph.NodeCount(), t.graph.Degree, vrsgd.DefaultAlpha).Scaled(a.step, 1/a.step, snapshots/a.step)
-	problem := s.Problem(ctx, s.Batched(schedule))
-	problem.Start = s.theta
+	problem := s.problem(ctx, schedule)
 	if a.method == Algorithm2 || a.method == TunedAlgorithm2 {
 		problem.FullGradient = nil
 	}
 	r.began = time.Now()
 	_, err := vrsgd.Minimize(ctx, problem, vrsgd.Settings{
-		Seed: a.seed, MaxMove: estimator.MaxMove, MaxEpochs: math.MaxInt, KeepGoing: true,
+		Seed: a.seed, MaxMove: maxMove, MaxEpochs: math.MaxInt, KeepGoing: true,
 		Observe: func(result *vrsgd.Result) bool {
 			copy(s.theta, result.Theta)
 			return r.observe(t.gap(s), result.Work)

@@ -66,7 +66,7 @@ func TestGapIsTheEstimatorsGradientNorm(t *testing.T) {
 	for i := range s.theta {
 		s.theta[i] += 0.02 * float64(i%3-1)
 	}
-	problem := s.Problem(t.Context(), vrsgd.ClassSchedule(2000, trial.graph.Degree, vrsgd.DefaultAlpha))
+	problem := s.problem(t.Context(), vrsgd.ClassSchedule(2000, trial.graph.Degree, vrsgd.DefaultAlpha))
 	gradient, curvature, want := make([]float64, pairs), make([]float64, pairs), 0.0
 	problem.FullGradient(gradient, s.theta)
 	problem.Curvature(curvature, s.theta)

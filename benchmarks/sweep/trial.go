@@ -10,7 +10,6 @@ import (
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/random"
 	"github.com/netfit/netfit/membership"
-	"github.com/netfit/netfit/sbm/estimator"
 )
 
 // Start says what is wrong when a run begins.
@@ -81,12 +80,6 @@ func newTrial(ctx context.Context, setting Setting, maxPasses float64, stream ra
 	return t, nil
 }
 
-// state is the estimator at some θ, which follows the order of its Pairs.
-type state struct {
-	*estimator.Network
-	theta []float64
-}
-
 func (t *trial) begin(start Start, seed uint64) (*state, error) {
 	if start == WrongMemberships {
 		return t.newState(t.misplaced, nil, seed)
@@ -97,12 +90,12 @@ func (t *trial) begin(start Start, seed uint64) (*state, error) {
 // newState starts at the given rates or, if there are none, at those that counting gives.
 func (t *trial) newState(memberships []int32, at rates, seed uint64) (*state, error) {
 	partition := membership.Partition{Blocks: memberships, Count: blocks}
-	network, err := estimator.New(t.graph, membership.Model{Structure: membership.DegreeCorrected}, partition, membership.SamplerSettings{Seed: seed})
+	sampler, err := membership.NewSampler(t.graph, membership.Model{Structure: membership.DegreeCorrected}, partition, membership.SamplerSettings{Seed: seed, Threads: 1})
 	if err != nil {
 		return nil, err
 	}
-	s := &state{network, network.Solve()}
-	if len(s.theta) != pairs {
+	s := &state{Sampler: sampler, graph: t.graph}
+	if s.theta = s.solve(); len(s.theta) != pairs {
 		return nil, errors.New("sweep: the graph is so small that two blocks have no edge")
 	}
 	if at != nil {
@@ -119,9 +112,9 @@ func (s *state) setTheta(to rates) {
 
 // stepEM redraws every node, and then fits θ to the draw.
 func (s *state) stepEM(ctx context.Context) error {
-	s.SetTheta(s.theta)
+	s.condition(s.theta)
 	err := s.Sweep(ctx)
-	s.theta = s.Solve()
+	s.theta = s.solve()
 	return err
 }
 
@@ -185,7 +178,7 @@ func (t *trial) posteriorDistance(ctx context.Context, end *state) (float64, err
 	if err != nil {
 		return 0, err
 	}
-	s.SetTheta(s.theta)
+	s.condition(s.theta)
 	for sweep := range 2 * distanceSweeps {
 		if sweep == distanceSweeps {
 			s.Tally()

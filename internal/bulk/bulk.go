@@ -86,3 +86,36 @@ func Zeroed[T any](s []T, n int) []T {
 	clear(s)
 	return s
 }
+
+// Converted returns a copy of some labels in another type.
+func Converted[To, From int | int32 | uint16](labels []From) []To {
+	converted := make([]To, len(labels))
+	for i, label := range labels {
+		converted[i] = To(label)
+	}
+	return converted
+}
+
+// Relabel replaces each label by the one that to holds for it.
+func Relabel[L int32 | uint16](labels []L, to []int32) {
+	for i, label := range labels {
+		labels[i] = L(to[label])
+	}
+}
+
+// Renumber numbers labels from 0 in order of appearance, and returns the label
+// that each number stands for. Negative labels stay as they are.
+func Renumber(labels []int32) (originals []int32) {
+	numbers := map[int32]int32{}
+	for i, label := range labels {
+		if label < 0 {
+			continue
+		}
+		number, seen := numbers[label]
+		if !seen {
+			number, numbers[label], originals = int32(len(originals)), int32(len(originals)), append(originals, label)
+		}
+		labels[i] = number
+	}
+	return originals
+}

@@ -21,6 +21,7 @@ type Pool struct {
 	workers  int
 	current  atomic.Pointer[round]
 	sleepers atomic.Int32
+	closing atomic.Bool
 	wake     chan struct{}
 	closed   chan struct{}
 }
@@ -54,7 +55,10 @@ func NewPool(threads int) *Pool {
 }
 
 // Close ends the pool's workers.
-func (p *Pool) Close() { close(p.closed) }
+func (p *Pool) Close() {
+	p.closing.Store(true)
+	close(p.closed)
+}
 
 // Workers returns the number of workers, for sizing their scratch space.
 func (p *Pool) Workers() int {
@@ -126,7 +130,7 @@ func (p *Pool) serve(worker int) {
 		if kernel.Pause(); polls%pollsPerYield != 0 {
 			continue
 		}
-		if polls < pollsPerYield*yieldsToSleep {
+		if polls < pollsPerYield*yieldsToSleep && !p.closing.Load() {
 			runtime.Gosched()
 			continue
 		}

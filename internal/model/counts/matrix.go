@@ -1,0 +1,251 @@
+package counts
+
+import (
+	"iter"
+
+	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/model/family"
+)
+
+// DenseCells is the size up to which tables over all block pairs are kept whole.
+const DenseCells = 1 << 20
+
+// Matrix holds the edge count and value sums of every block pair, as a row
+// for each block with the columns of network.column. Each edge stands in two
+// mirrored cells, so an undirected diagonal cell holds twice its edges.
+type Matrix struct {
+	net  *Network
+	Rows []Row
+	MatrixStorage
+}
+
+// MatrixStorage lies behind a dense table's rows, and can serve another table after it.
+type MatrixStorage struct {
+	allCounts []int32
+	allSums   []float64
+}
+
+// Row is indexed by column in a dense table, and is a hash table otherwise.
+type Row struct {
+	Keys   []int32 // column+1, or 0 for a free slot; nil when dense
+	Counts []int32
+	Sums   []float64
+	Costs  []float64 // a narrow family's cost of each cell, which the model keeps
+	used   int
+}
+
+func NewMatrix(net *Network, blocks int, spare MatrixStorage) Matrix {
+	t := Matrix{net: net, Rows: make([]Row, blocks), MatrixStorage: spare}
+	if !isDense(net, blocks) {
+		for r := range t.Rows {
+			t.Rows[r] = newHashRow(0, net.Width)
+		}
+		return t
+	}
+	columns := blocks << net.DirectionBits
+	sums, costs := columns*net.Width, columns*bulk.OneIf(net.Width == NarrowWidth)
+	t.allCounts, t.allSums = bulk.Zeroed(t.allCounts, blocks*columns), bulk.Zeroed(t.allSums, blocks*(sums+costs))
+	for r := range t.Rows {
+		numbers := t.allSums[r*(sums+costs):]
+		t.Rows[r] = Row{Counts: t.allCounts[r*columns:][:columns], Sums: numbers[:sums], Costs: numbers[sums:][:costs]}
+	}
+	return t
+}
+
+// isDense reports whether a whole table is small, or not much larger than the graph.
+func isDense(net *Network, blocks int) bool {
+	return blocks*blocks<<net.DirectionBits*(1+net.Width/2) <= max(DenseCells/4, min(2*len(net.Neighbours), 16*DenseCells))
+}
+
+// newHashRow has room for so many cells, and half as many again.
+func newHashRow(cells, width int) Row {
+	slots := 2
+	for slots < 3*cells {
+		slots *= 2
+	}
+	return Row{
+		Keys: make([]int32, slots), Counts: make([]int32, slots),
+		Sums: make([]float64, slots*width), Costs: make([]float64, slots*bulk.OneIf(width == NarrowWidth)),
+	}
+}
+
+// Slot returns where a column's totals are. An absent column's slot holds zeros.
+func (row *Row) Slot(column int32) int {
+	if row.Keys == nil {
+		return int(column)
+	}
+	for slot := int(uint32(column) * 0x9e3779b1 >> 14); ; slot++ {
+		slot &= len(row.Keys) - 1
+		if key := row.Keys[slot]; key == 0 || key == column+1 {
+			return slot
+		}
+	}
+}
+
+func (row *Row) Count(column int32) int { return int(row.Counts[row.Slot(column)]) }
+
+// Columns yields the column and slot of every cell that has edges.
+func (row *Row) Columns() iter.Seq2[int32, int] {
+	return func(yield func(int32, int) bool) {
+		for slot, count := range row.Counts {
+			if count == 0 {
+				continue
+			}
+			column := int32(slot)
+			if row.Keys != nil {
+				column = row.Keys[slot] - 1
+			}
+			if !yield(column, slot) {
+				return
+			}
+		}
+	}
+}
+
+// add adds sign times a count and its sums to one cell, and not to its mirror.
+func (row *Row) add(column, sign, count int32, amounts []family.Amount, width int) {
+	slot := row.Slot(column)
+	if row.Keys != nil && row.Keys[slot] == 0 {
+		slot = row.claim(column, width)
+	}
+	row.Counts[slot] += sign * count
+	addAmounts(row.Sums[slot*width:][:width], amounts, float64(sign), row.Counts[slot] == 0)
+}
+
+// addAmounts adds a multiple of the amounts to a pair's sums. One that has been emptied sheds its rounding error.
+func addAmounts(sums []float64, amounts []family.Amount, multiple float64, emptied bool) {
+	keep := float64(bulk.OneIf(!emptied))
+	for _, a := range amounts {
+		sums[a.Slot] = keep * (sums[a.Slot] + multiple*a.Value)
+	}
+}
+
+func (row *Row) claim(column int32, width int) (slot int) {
+	if 2*row.used >= len(row.Keys) {
+		live := 0
+		for range row.Columns() {
+			live++
+		}
+		grown := newHashRow(live+1, width)
+		for column, slot := range row.Columns() {
+			grown.add(column, 1, row.Counts[slot], nil, width)
+			copy(grown.Sums[grown.Slot(column)*width:], row.Sums[slot*width:][:width])
+			if width == NarrowWidth {
+				grown.Costs[grown.Slot(column)] = row.Costs[slot]
+			}
+		}
+		*row = grown
+	}
+	slot = row.Slot(column)
+	row.Keys[slot] = column + 1
+	row.used++
+	return slot
+}
+
+func (t *Matrix) SumsAt(row, column int32) []float64 {
+	r := &t.Rows[row]
+	return r.Sums[r.Slot(column)*t.net.Width:][:t.net.Width]
+}
+
+// EdgesPerCount is 1/2 on an undirected diagonal, whose cells are their own mirrors.
+func (t *Matrix) EdgesPerCount(row, column int32) float64 {
+	if t.net.DirectionBits == 0 && row == column {
+		return 0.5
+	}
+	return 1
+}
+
+// Inner returns the number of edges within a block.
+func (t *Matrix) Inner(block int32) int {
+	return t.Rows[block].Count(t.net.Column(block, 0)) >> (1 - t.net.DirectionBits)
+}
+
+// Cell is a block pair that has edges.
+type Cell struct {
+	From, To int32
+	Edges    int
+	Sums     []float64 // valid until the next pair
+}
+
+// Cells yields each pair that has edges once.
+func (t *Matrix) Cells() iter.Seq[Cell] {
+	return func(yield func(Cell) bool) {
+		net := t.net
+		sums := make([]float64, net.Width)
+		for from := range int32(len(t.Rows)) {
+			row := &t.Rows[from]
+			for column, slot := range row.Columns() {
+				to := net.BlockOf(column)
+				if net.DirectionOf(column) == 1 || net.DirectionBits == 0 && to < from {
+					continue
+				}
+				share := t.EdgesPerCount(from, column)
+				for i := range sums {
+					sums[i] = share * row.Sums[slot*net.Width+i]
+				}
+				if !yield(Cell{from, to, int(share * float64(row.Counts[slot])), sums}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Absorb adds a profile to its block's own row, and to no mirror. Once every
+// node has been absorbed the table is whole, and rows can be filled in parallel.
+// rename, unless nil, maps the profile's blocks to the table's.
+func (t *Matrix) Absorb(block int32, p *Profile, rename []int32) {
+	net, row := t.net, &t.Rows[block]
+	if row.Keys != nil && row.used == 0 {
+		*row = newHashRow(len(p.Links), net.Width)
+	}
+	for link := HomeLink; link < len(p.Links); link++ {
+		l := p.Links[link]
+		if l.Count == 0 {
+			continue
+		}
+		if rename != nil {
+			l.Key = net.Column(rename[net.BlockOf(l.Key)], net.DirectionOf(l.Key))
+		}
+		row.add(l.Key, 1, l.Count, p.LinkAmounts(link), net.Width)
+	}
+	if inner := p.Links[InnerLink].Count; inner > 0 {
+		t.addEdges(block, net.Column(block, 0), 1, inner, p.LinkAmounts(InnerLink))
+	}
+}
+
+// addEdges changes a cell and its mirror.
+func (t *Matrix) addEdges(row, column, sign, count int32, amounts []family.Amount) {
+	t.Rows[row].add(column, sign, count, amounts, t.net.Width)
+	row, column = t.net.Mirror(row, column)
+	t.Rows[row].add(column, sign, count, amounts, t.net.Width)
+}
+
+// Move carries a profile's edges from one block to another.
+func (t *Matrix) Move(p *Profile, from, to int32) {
+	net := t.net
+	if inner := p.Links[InnerLink].Count; inner > 0 {
+		t.addEdges(from, net.Column(from, 0), -1, inner, p.LinkAmounts(InnerLink))
+		t.addEdges(to, net.Column(to, 0), 1, inner, p.LinkAmounts(InnerLink))
+	}
+	if source, target := &t.Rows[from], &t.Rows[to]; source.Keys == nil && net.Width == 0 {
+		for _, l := range p.Links[HomeLink:] {
+			other, mirror := net.Mirror(0, l.Key)
+			source.Counts[l.Key] -= l.Count
+			target.Counts[l.Key] += l.Count
+			counts := t.Rows[other].Counts
+			counts[net.Column(from, 0)|mirror] -= l.Count
+			counts[net.Column(to, 0)|mirror] += l.Count
+		}
+		return
+	}
+	for link := HomeLink; link < len(p.Links); link++ {
+		if l := p.Links[link]; l.Count > 0 {
+			t.addEdges(from, l.Key, -1, l.Count, p.LinkAmounts(link))
+			t.addEdges(to, l.Key, 1, l.Count, p.LinkAmounts(link))
+		}
+	}
+}
+
+// NarrowWidth is the width of every family that is not family.Wide.
+const NarrowWidth = 2

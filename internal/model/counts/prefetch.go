@@ -1,0 +1,30 @@
+package counts
+
+import "github.com/netfit/netfit/internal/kernel"
+
+// PrefetchBeyond serves a pass over the nodes in order. It draws into cache the
+// items of neighbours that lie a little past the node's own.
+func PrefetchBeyond[T any](net *Network, items []T, node int) {
+	const distance = 64
+	if kernel.Outgrows(items) {
+		ahead := net.Neighbours[min(distance, len(net.Neighbours)):]
+		from, to := int(net.Starts[node<<net.DirectionBits]), int(net.Starts[(node+1)<<net.DirectionBits])
+		kernel.Prefetch(items, ahead[min(from, len(ahead)):min(to, len(ahead))])
+	}
+}
+
+// PrefetchLater serves a pass over listed nodes that is at the first of them. For
+// later ones it draws in where the neighbours lie, the neighbours, and their labels.
+func (net *Network) PrefetchLater(nodes []int32, labels []uint16) {
+	const step = 3
+	if len(nodes) <= step || !kernel.Outgrows(net.Neighbours) {
+		return
+	}
+	last := len(nodes) - 1
+	run := nodes[min(2*step, last)] << net.DirectionBits
+	kernel.Prefetch(net.Neighbours, []int32{int32(net.Starts[run]), int32(net.Starts[run+1<<net.DirectionBits])})
+	if kernel.Outgrows(labels) {
+		kernel.Prefetch(net.Starts, []int32{nodes[min(3*step, last)] << net.DirectionBits})
+		kernel.Prefetch(labels, net.Of(int(nodes[step])))
+	}
+}

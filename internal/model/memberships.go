@@ -1,0 +1,46 @@
+package model
+
+// maxMemberships is the most blocks that Memberships lists for a node.
+const maxMemberships = 8
+
+// Memberships holds sparse probabilities: node i may be in the blocks
+// Blocks[Starts[i]:Starts[i+1]], likeliest first. At most eight are listed, so
+// a very uncertain node's probabilities may sum to less than 1.
+type Memberships struct {
+	Starts        []uint32
+	Blocks        []uint16
+	Probabilities []float32
+}
+
+// Of returns a node's possible blocks and their probabilities, likeliest first.
+func (m *Memberships) Of(node int) ([]uint16, []float32) {
+	from, to := m.Starts[node], m.Starts[node+1]
+	return m.Blocks[from:to], m.Probabilities[from:to]
+}
+
+// CollectMemberships lists what appendOf appends for each node, likeliest first.
+func CollectMemberships(nodes int, appendOf func(node int, blocks []uint16, probabilities []float32) ([]uint16, []float32)) Memberships {
+	m := Memberships{Starts: make([]uint32, nodes+1), Blocks: make([]uint16, 0, 2*nodes), Probabilities: make([]float32, 0, 2*nodes)}
+	for node := range nodes {
+		first := len(m.Blocks)
+		blocks, probabilities := appendOf(node, m.Blocks, m.Probabilities)
+		for i := first + 1; i < len(blocks); i++ {
+			for j := i; j > first && probabilities[j] > probabilities[j-1]; j-- {
+				blocks[j], blocks[j-1] = blocks[j-1], blocks[j]
+				probabilities[j], probabilities[j-1] = probabilities[j-1], probabilities[j]
+			}
+		}
+		last := min(len(blocks), first+maxMemberships)
+		m.Blocks, m.Probabilities, m.Starts[node+1] = blocks[:last], probabilities[:last], uint32(last)
+	}
+	return m
+}
+
+// Likeliest returns each node's most probable block.
+func (m *Memberships) Likeliest() []int32 {
+	blocks := make([]int32, len(m.Starts)-1)
+	for node := range blocks {
+		blocks[node] = int32(m.Blocks[m.Starts[node]])
+	}
+	return blocks
+}

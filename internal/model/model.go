@@ -1,0 +1,50 @@
+// Package model says what a block model is. A model is a list of terms, each
+// with two faces. To the search it is a [Term]: a part of the description
+// length, with the parameters summed out. To the sampler and the estimator it
+// is a [Factor] of the likelihood at given parameters.
+package model
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/model/family"
+)
+
+// MaxBlocks is the most blocks that a partition may have.
+const MaxBlocks = 30_000
+
+// Model is what a description length is measured under.
+type Model struct {
+	// Structure defaults to DegreeCorrected.
+	Structure Structure
+	Nested    bool
+	// Values is nil where edges have none.
+	Values family.Evidence
+}
+
+// Check reports a model that does not suit a graph.
+func (m Model) Check(g *graph.Graph) error {
+	switch {
+	case g.NodeCount() == 0:
+		return errors.New("the graph has no nodes")
+	case m.Nested && !m.Structure.Nests():
+		return fmt.Errorf("a hierarchy describes the edge counts between blocks, which structure %q does not have; use %q or %q", m.Structure, DegreeCorrected, Plain)
+	case m.Structure == Assortative && g.Bipartite():
+		return errors.New("the assortative structure needs edges within blocks, which a two-sided graph does not have")
+	case m.Values != nil && (g.Adjacency().Edges == nil && g.EdgeCount() > 0 || len(m.Values.Observations()) != g.EdgeCount()):
+		return errors.New("the values do not belong to this graph")
+	}
+	return m.Structure.Check()
+}
+
+// Partition puts each node in one of Count blocks, none of them empty.
+type Partition struct {
+	Blocks []int32
+	Count  int
+	// Parents holds a nested model's hierarchy: Parents[0][r] is the level 1
+	// group of block r, Parents[1] groups those, and so on. The single group
+	// at the top is left out.
+	Parents [][]int32
+}

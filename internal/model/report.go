@@ -1,0 +1,168 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/model/counts"
+	"github.com/netfit/netfit/internal/model/family"
+	"github.com/netfit/netfit/internal/parallel"
+)
+
+// maxListedBlocks is the most blocks at which every pair is listed.
+const maxListedBlocks = 100
+
+// The names of the structures' parameters.
+const (
+	affinityName    = "affinity"
+	probabilityName = "probability"
+)
+
+// PairEstimate is one parameter of a pair of blocks. From is at most To in an undirected graph.
+type PairEstimate struct {
+	From, To int
+	// Parameter is "probability" (plain), "affinity" (edges over those expected
+	// from degrees alone), or a value family's "mean", "sd" and so on.
+	Parameter string
+	Estimate
+	// Edges counts the edges between the two blocks under each node's likeliest block.
+	Edges int
+}
+
+// IsRate reports whether the parameter is one of the wiring, and not of the values.
+func (p *PairEstimate) IsRate() bool {
+	return p.Parameter == affinityName || p.Parameter == probabilityName
+}
+
+// Posterior is what the estimator has found, in one numbering of blocks and pairs.
+type Posterior struct {
+	// Theta is the estimate, and Sweeps holds the totals of each draw of the memberships.
+	Theta  counts.Totals
+	Sweeps []counts.Totals
+	// Independent is the number of independent draws that those are worth.
+	Independent float64
+	// Observed numbers the pairs, and counts their edges under each node's likeliest block.
+	Observed *counts.PairCounts
+	// Draw is any one draw of the memberships.
+	Draw []uint16
+}
+
+// ListPairs returns the pairs that a report lists, with their edges under each node's likeliest block.
+func ListPairs(g *graph.Graph, likeliest []int32, draw []uint16, blocks int, pool *parallel.Pool) *counts.PairCounts {
+	observed, sides := counts.CountEdges(g, likeliest, blocks, pool), sidesOf(g, draw, blocks)
+	for from := 0; from < blocks && blocks <= maxListedBlocks; from++ {
+		for to, side := range sides {
+			if !g.Bipartite() || side != sides[from] {
+				observed.Increase(int32(from), int32(to), 0)
+			}
+		}
+	}
+	return observed
+}
+
+// Report holds a fit's parameters as users read them.
+type Report struct {
+	Pairs  []PairEstimate
+	Spread Spread
+	Shares []Estimate
+	// Values is the family with its shared dispersion fitted, or nil.
+	Values family.Likelihood
+}
+
+// reporter gives each parameter its variance with the blocks known, plus that between sweeps.
+type reporter struct {
+	*Posterior
+	*mixing
+	values    family.Likelihood
+	bernoulli bool
+	// inflation turns a sum of squares over sweeps into a variance. It allows
+	// for their correlation, and for the error of their mean.
+	inflation float64
+	// tied is the affinity that the assortative structure gives distinct blocks.
+	tied pairRow
+	// deviations is scratch space, one for each sweep.
+	deviations []float64
+}
+
+// pairRow is one reported parameter, with its part of the Spread.
+type pairRow struct {
+	PairEstimate
+	deviations []float32
+}
+
+func (p *Posterior) newReporter(g *graph.Graph, m Model) *reporter {
+	edges := &counts.PairCounts{PairIndex: p.Observed.PairIndex, Counts: make([]float64, p.Theta.Pairs())}
+	for pair := range edges.Counts {
+		edges.Counts[pair] = p.Theta.Edges(pair)
+	}
+	noise := min(1/p.Independent, 0.5)
+	r := &reporter{
+		Posterior: p, mixing: newMixing(g, m.Structure, p.Draw, edges, p.Theta.Masses()), bernoulli: m.Structure.Bernoulli(g),
+		inflation: (1 + noise) / (1 - noise) / float64(len(p.Sweeps)), deviations: make([]float64, len(p.Sweeps)),
+	}
+	if values, ok := m.Values.(family.Likelihood); ok {
+		r.values = retuned(values, p.Theta)
+	}
+	if m.Structure == Assortative && p.Theta.Blocks > 1 {
+		r.tied = pairRow{PairEstimate{Estimate: r.tiedAffinity()}, r.keptDeviations()}
+	}
+	return r
+}
+
+// Report gives the parameters of the listed pairs, in order of their blocks, and the blocks' shares.
+func (p *Posterior) Report(g *graph.Graph, m Model, pool *parallel.Pool) *Report {
+	r, listed := p.newReporter(g, m), bulk.Indices(len(p.Observed.Counts))
+	slices.SortFunc(listed, func(a, b int32) int {
+		x, y := r.Pairs[a], r.Pairs[b]
+		return int(cmp.Or(x.From-y.From, x.To-y.To))
+	})
+	each := len(r.appendRows(nil, 0)) // every pair has the same parameters
+	report := &Report{
+		Pairs: make([]PairEstimate, each*len(listed)), Values: r.values,
+		Spread: Spread{Edges: make([]float64, each*len(listed)), Masses: [2][]float64{r.masses.Out, r.masses.In}},
+	}
+	if p.Theta.Blocks <= maxListedBlocks {
+		report.Spread.Deviations = make([][]float32, len(report.Pairs))
+	}
+	pool.Chunks(len(listed), 64, func(_, from, to int) {
+		own, rows := *r, make([]pairRow, 0, each)
+		own.deviations = make([]float64, len(p.Sweeps))
+		for i := from; i < to; i++ {
+			for j, row := range own.appendRows(rows, int(listed[i])) {
+				report.Pairs[i*each+j], report.Spread.Edges[i*each+j] = row.PairEstimate, r.Counts[listed[i]]
+				if report.Spread.Deviations != nil {
+					report.Spread.Deviations[i*each+j] = row.deviations
+				}
+			}
+		}
+	})
+	for block := range r.sides {
+		report.Shares = append(report.Shares, r.share(block))
+	}
+	return report
+}
+
+func (p *reporter) appendRows(rows []pairRow, number int) []pairRow {
+	pair := p.Pairs[number]
+	add := func(name string, estimate Estimate, deviations []float32) {
+		rows = append(rows, pairRow{PairEstimate{int(pair.From), int(pair.To), name, estimate, int(p.Observed.Counts[number])}, deviations})
+	}
+	switch {
+	case p.structure == Plain:
+		add(probabilityName, p.probability(number), p.keptDeviations())
+	case p.isTied(pair):
+		add(affinityName, p.tied.Estimate, p.tied.deviations)
+	case p.structure != None:
+		add(affinityName, p.affinity(number), p.keptDeviations())
+	}
+	for i, v := range p.valueParameters(number) {
+		var deviations []float32
+		if i == 0 && p.Theta.Width == counts.NarrowWidth {
+			deviations = p.keptDeviations()
+		}
+		add(v.Name, EstimateOf(v), deviations)
+	}
+	return rows
+}

@@ -1,0 +1,108 @@
+package model
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/netfit/netfit/internal/model/counts"
+	"github.com/netfit/netfit/internal/model/family"
+)
+
+// keptDeviations returns those of the parameter that was estimated last.
+func (p *reporter) keptDeviations() []float32 {
+	if len(p.sides) > maxListedBlocks {
+		return nil
+	}
+	kept := make([]float32, len(p.deviations))
+	for i, deviation := range p.deviations {
+		kept[i] = float32(deviation)
+	}
+	return kept
+}
+
+// totalVariance adds the variance of the deviations to that within a sweep,
+// and scales them so that their squares sum to their share of it.
+func (p *reporter) totalVariance(within float64) float64 {
+	variance := within + p.inflation*floats.Dot(p.deviations, p.deviations)
+	if variance > 0 {
+		floats.Scale(math.Sqrt(p.inflation/variance), p.deviations)
+	}
+	return variance
+}
+
+// ratio returns a count and its exposure at the estimate, and sets the deviations
+// to how far each sweep's count is from the sweeps' mean rate.
+func (p *reporter) ratio(of func(counts.Totals) (count, exposure float64)) (count, exposure float64) {
+	for _, sweep := range p.Sweeps {
+		c, e := of(sweep)
+		count, exposure = count+c, exposure+e
+	}
+	rate := count / max(exposure, math.SmallestNonzeroFloat64)
+	for i, sweep := range p.Sweeps {
+		c, e := of(sweep)
+		p.deviations[i] = c - rate*e
+	}
+	return of(p.Theta)
+}
+
+// affinityOf divides a count by the edges that its exposure would have if blocks mixed at random.
+func (p *reporter) affinityOf(pair counts.BlockPair, of func(counts.Totals) (edges, exposure float64)) Estimate {
+	edges, exposure := p.ratio(of)
+	expected := max(exposure, jeffreys) / max(p.leaving[p.sides[pair.From]], 1)
+	return rateEstimate(edges, expected, p.totalVariance(square(leastCount(edges))*max(0, p.covariance(pair, pair))))
+}
+
+func (p *reporter) affinity(number int) Estimate {
+	pair := p.Pairs[number]
+	return p.affinityOf(pair, func(t counts.Totals) (float64, float64) { return t.Edges(number), t.Masses().Exposure(pair) })
+}
+
+func (p *reporter) tiedAffinity() Estimate {
+	return p.affinityOf(counts.BlockPair{From: 0, To: 1}, func(t counts.Totals) (float64, float64) { return betweenBlocks(t, p.PairIndex) })
+}
+
+func (p *reporter) probability(number int) Estimate {
+	edges, trials := p.ratio(func(t counts.Totals) (float64, float64) {
+		return t.Edges(number), massesOf(t, p.bernoulli).Exposure(p.Pairs[number])
+	})
+	if p.bernoulli {
+		trials = max(trials, 1)
+		within := leastCount(edges) * leastCount(trials-edges) / trials
+		return proportionEstimate(edges, trials, p.totalVariance(within)/within)
+	}
+	rate := rateEstimate(edges, max(trials, jeffreys), p.totalVariance(leastCount(edges)))
+	atLeastOne := func(rate float64) float64 { return -math.Expm1(-rate) }
+	return Estimate{atLeastOne(rate.Value), rate.SE * math.Exp(-rate.Value), atLeastOne(rate.Lower), atLeastOne(rate.Upper)}
+}
+
+// share takes the number of nodes on each side as given.
+func (p *reporter) share(block int) Estimate {
+	sideNodes := float64(p.graph.SideCounts()[p.sides[block]])
+	nodes, _ := p.ratio(func(t counts.Totals) (float64, float64) { return t.Sizes()[block], sideNodes })
+	e, within := Estimate{1, 0, 1, 1}, nodes*(sideNodes-nodes)/sideNodes
+	if within > 1e-6 {
+		e = proportionEstimate(nodes, sideNodes, p.totalVariance(within)/within)
+	}
+	scale := sideNodes / float64(p.graph.NodeCount())
+	return Estimate{e.Value * scale, e.SE * scale, e.Lower * scale, e.Upper * scale}
+}
+
+func (p *reporter) valueParameters(number int) []family.Parameter {
+	if p.values == nil {
+		return nil
+	}
+	prior, width := p.values.Prior(), p.Theta.Width
+	parameters, errors := make([]float64, width-1), make([]float64, width-1)
+	for slot := 1; slot < width; slot++ {
+		m := solveValue(p.values, prior, p.Theta.Sums(number), slot)
+		perWeight, _ := p.values.Score(m.Estimate, 1, 0)
+		perValue, _ := p.values.Score(m.Estimate, 0, 1)
+		for i, sweep := range p.Sweeps {
+			sums := sweep.Sums(number)
+			p.deviations[i] = (perWeight*(sums[0]+prior[0]) + perValue*(sums[slot]+prior[slot])) / m.Precision
+		}
+		parameters[slot-1], errors[slot-1] = m.Estimate, math.Sqrt(p.totalVariance(1/m.Precision))
+	}
+	return p.values.Report(parameters, errors)
+}

@@ -1,0 +1,132 @@
+package model_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/model"
+	"github.com/netfit/netfit/internal/model/counts"
+	"github.com/netfit/netfit/internal/model/modeltest"
+)
+
+func scattered(o *model.Objective, rng *rand.Rand, blocks int) *model.State {
+	labels := bulk.Converted[uint16](modeltest.EveryLabelUsed(rng, o.NodeCount, blocks))
+	return model.NewState(o, labels, make([]model.Block, blocks), counts.MatrixStorage{}, counts.NewGatherers(o.Network, nil), nil)
+}
+
+// endsAmong counts the edge ends within a set of nodes, loops aside.
+func endsAmong(net *counts.Network, members []int32) (ends int32) {
+	for _, node := range members {
+		for at := net.Starts[node<<net.DirectionBits]; at < net.Starts[(node+1)<<net.DirectionBits]; at++ {
+			if other := net.Neighbours[at]; other == node || !slices.Contains(members, other) {
+				continue
+			}
+			if ends++; net.Repeats != nil {
+				ends += net.Repeats[at] - 1
+			}
+		}
+	}
+	return ends
+}
+
+func gatherGroup(st *model.State, g *counts.Gatherer, members, groupOf []int32) *counts.Profile {
+	p := g.GatherGroup(members, st.Labels, groupOf)
+	if ends := endsAmong(st.Network, members); st.Values == nil {
+		p.Links[counts.InnerLink].Count += ends / 2
+		for direction := range st.Directions() {
+			p.Links[counts.HomeLink+direction].Count -= ends >> st.DirectionBits
+		}
+	}
+	return p
+}
+
+// checkMoves moves random nodes, groups and whole blocks, and compares each
+// term's change, and the totals that the move leaves, with a count from scratch.
+func checkMoves(t *testing.T, st *model.State, rng *rand.Rand) {
+	t.Helper()
+	gatherers, m := counts.NewGatherers(st.Network, nil), model.NewMove(st.Network)
+	gatherers[0].Reserve(len(st.Blocks))
+	for move := 0; move < 30 && st.Occupied > 1; move++ {
+		node := rng.IntN(st.NodeCount)
+		from, to := int32(st.Labels[node]), int32(st.Labels[rng.IntN(st.NodeCount)])
+		if from == to {
+			continue
+		}
+		groupOf, members := make([]int32, st.NodeCount), []int32(nil)
+		for other, label := range st.Labels {
+			if other == node || int32(label) == from && (move%10 == 9 || move%2 == 1 && rng.IntN(2) == 0) {
+				groupOf[other], members = 1, append(members, int32(other))
+			}
+		}
+		var p *counts.Profile
+		switch {
+		case move%10 == 9:
+			p = st.BlockProfile(from, gatherers[0])
+		case move%2 == 1:
+			p = gatherGroup(st, gatherers[0], members, groupOf)
+		default:
+			p = gatherers[0].Gather(int32(node), st.Labels)
+		}
+		want := st.TermLengthsAfter(m, p, from, to)
+		st.Move(p, from, to)
+		for _, member := range members {
+			st.Labels[member] = uint16(to)
+		}
+		recounted := model.NewState(st.Objective, st.Labels, slices.Clone(st.Blocks), counts.MatrixStorage{}, gatherers, nil)
+		if got, kept := recounted.TermLengths(), st.TermLengths(); !floats.EqualApprox(got, want, 1e-9) || !floats.EqualApprox(got, kept, 1e-9) {
+			t.Fatalf("move %d of %d nodes: the terms are %v recounted, %v by their changes and %v by the totals", move, len(members), got, want, kept)
+		}
+	}
+	before := st.Length()
+	if after := st.Compacted(bulk.Indices(len(st.Blocks)), counts.MatrixStorage{}, gatherers, nil).Length(); math.Abs(after-before) > 1e-6 {
+		t.Fatalf("dropping empty blocks turned %v into %v", before, after)
+	}
+}
+
+func TestEveryTermMatchesRecomputation(t *testing.T) {
+	for _, directed := range []bool{false, true} {
+		for _, structure := range []model.Structure{model.DegreeCorrected, model.Plain, model.Assortative, model.None} {
+			for _, values := range []string{"", "gaussian", "poisson", "categorical"} {
+				t.Run(fmt.Sprint(structure, " ", values, " directed=", directed), func(t *testing.T) {
+					rng := rand.New(rand.NewPCG(2, 2))
+					sizes := [][2]int{{12, 2}, {50, 4}, {60, 9}}
+					if structure == model.DegreeCorrected && values != "poisson" {
+						sizes = append(sizes, [2]int{1300, 1100}) // too many blocks for a dense table
+					}
+					for _, size := range sizes {
+						g := modeltest.MessyGraph(t, rng, size[0], 5*size[0], directed)
+						o, err := model.NewObjective(g, model.Model{Structure: structure, Values: modeltest.EvidenceOf(t, g, values)})
+						if err != nil {
+							t.Fatal(err)
+						}
+						checkMoves(t, scattered(o, rng, size[1]), rng)
+					}
+				})
+			}
+		}
+	}
+}
+
+func TestTermsOfAHierarchyMatchRecomputation(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	for trial := range 16 {
+		o, err := model.NewObjective(modeltest.MessyGraph(t, rng, 150, 700, trial%2 == 0), model.Model{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var levels model.Hierarchy
+		for level, blocks := range []int{40, 9, 3} {
+			levels = append(levels, scattered(o, rng, blocks))
+			o = model.UpperObjective(levels[level].BlockGraph())
+		}
+		levels[1].PlaceUnder(levels[2])
+		levels[0].PlaceUnder(levels[1])
+		checkMoves(t, levels[trial/2%3], rng)
+	}
+}

@@ -1,0 +1,196 @@
+// Package faint finds blocks that are there but too faint to shorten a
+// description. Near the detection threshold no single partition pays for its
+// labels, while the likelihood summed over all partitions still shows the
+// blocks. The non-backtracking spectrum counts them, and belief propagation
+// weighs the evidence for them.
+package faint
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/kernel"
+	"github.com/netfit/netfit/internal/model"
+	"github.com/netfit/netfit/internal/parallel"
+	"github.com/netfit/netfit/internal/random"
+	"github.com/netfit/netfit/membership/internal/search"
+)
+
+const (
+	// maxColumns is the most eigenvalues that are followed.
+	maxColumns = 32
+	// manyBlocks is a number of blocks that a search finds by itself only well past the threshold.
+	manyBlocks = 8
+	// minBlockSize is the least mean size of a block. The methods are those of
+	// large graphs; on small ones the description length is the better judge.
+	minBlockSize = 50
+	// An eigenvalue at μ times the bulk's radius stands out after ln √nodes / ln μ
+	// steps and some to spare. These factors of ln nodes reach μ = 1.07 and 1.3.
+	thoroughSteps, briefSteps = 10, 2.5
+
+	streamKey = 0x6661696e74
+)
+
+// Find looks for blocks that a search missed or placed badly, and returns one
+// draw of the memberships from their posterior, to start a sampler from. The
+// draw has no hierarchy, and at least as many blocks as the search found: just
+// as many where the settings fix them.
+//
+// It returns nil where it sees no more than the search did, where the settings
+// hold a start or pins, and once their deadline has passed.
+func Find(ctx context.Context, g *graph.Graph, m model.Model, found *search.Found, settings search.Settings) (*model.Partition, error) {
+	f := finder{
+		model: m, settings: settings, searched: found.Partition,
+		stream: random.Stream(settings.Seed).Fork(streamKey),
+	}
+	if !f.worthLooking(g) {
+		return nil, ctx.Err()
+	}
+	f.pool = parallel.NewPool(settings.Threads)
+	defer f.pool.Close()
+	timed := ctx
+	if !settings.Deadline.IsZero() {
+		var cancel context.CancelFunc
+		timed, cancel = context.WithDeadline(ctx, settings.Deadline)
+		defer cancel()
+	}
+	partition, err := f.find(timed, g)
+	if err != nil {
+		return nil, ctx.Err() // nil if only the deadline passed
+	}
+	return partition, nil
+}
+
+type finder struct {
+	model    model.Model
+	settings search.Settings
+	stream   random.Stream
+	pool     *parallel.Pool
+	searched model.Partition
+	// counts holds the number of blocks that the search found on each side.
+	counts []int
+	// clear says that those blocks are well determined, so that only further ones are of interest.
+	clear bool
+
+	wiring *wiring
+}
+
+// worthLooking holds the tests that cost at most one pass over the edges.
+func (f *finder) worthLooking(g *graph.Graph) bool {
+	blocks := f.searched.Count
+	most := maxColumns
+	if !f.fixed(0) && !f.fixed(1) {
+		most = manyBlocks
+	}
+	if f.model.Structure == model.None || f.settings.Start != nil || f.settings.Pinned != nil {
+		return false
+	}
+	if blocks >= most || g.NodeCount() < max(2, blocks)*minBlockSize || g.EdgeCount() < g.NodeCount()/2 || clustered(g, blocks, f.stream) {
+		return false
+	}
+	f.searched.Blocks, f.counts = numberBySide(g, f.searched)
+	if slices.Max(f.counts) == 1 {
+		return f.canGrow()
+	}
+	if f.model.Values != nil {
+		return false // blocks that values carry would be lost here
+	}
+	f.clear = payoff(g, f.searched) > clearPayoff
+	// Clear communities may hide roles, which the assortative structure must not report.
+	return !f.clear || f.canGrow() && blocks < manyBlocks && f.model.Structure != model.Assortative
+}
+
+// numberBySide renumbers blocks so that side 0 has the first ones, and counts those of each side.
+func numberBySide(g *graph.Graph, p model.Partition) (labels []int32, counts []int) {
+	labels, counts = make([]int32, len(p.Blocks)), []int{0}
+	if g.Bipartite() {
+		counts = []int{0, 0}
+	}
+	numbers, used := make([]int32, p.Count), int32(0) // numbers count from 1
+	for node, block := range p.Blocks {
+		if numbers[block] == 0 {
+			used++
+			numbers[block] = used
+			counts[g.Side(node)]++
+		}
+		labels[node] = numbers[block] - 1
+	}
+	return labels, counts
+}
+
+func (f *finder) fixed(side int) bool {
+	return f.settings.Blocks > 0 || f.settings.SideBlocks[side] > 0
+}
+
+func (f *finder) canGrow() bool { return !f.fixed(0) || len(f.counts) == 2 && !f.fixed(1) }
+
+func (f *finder) find(ctx context.Context, g *graph.Graph) (*model.Partition, error) {
+	var err error
+	if f.wiring, err = newWiring(ctx, g); err != nil {
+		return nil, err
+	}
+	places := f.embed(ctx)
+	rank := places.dimensions()
+	if _, total := f.propose(rank); rank < 2 || !f.roomFor(rank) || f.clear && total == f.searched.Count {
+		return nil, ctx.Err()
+	}
+	c := contest{finder: f, places: places, edgeOf: f.wiring.numberEdges()}
+	if err := c.run(ctx); err != nil || c.best.blocks == f.searched.Count && (f.clear || slices.Max(f.counts) == 1) {
+		return nil, err
+	}
+	labels, err := c.best.draw(ctx, f.stream)
+	if err != nil {
+		return nil, err
+	}
+	return f.withoutEmptyBlocks(g, model.Partition{Blocks: labels, Count: c.best.blocks}), nil
+}
+
+// withoutEmptyBlocks returns nil if a side is left with fewer blocks than the search found.
+func (f *finder) withoutEmptyBlocks(g *graph.Graph, drawn model.Partition) *model.Partition {
+	labels, counts := numberBySide(g, drawn)
+	total := 0
+	for side, count := range counts {
+		if total += count; count < f.counts[side] {
+			return nil
+		}
+	}
+	return &model.Partition{Blocks: labels, Count: total}
+}
+
+// embed returns the eigenvectors that show blocks, or nil if there are more than can be followed.
+func (f *finder) embed(ctx context.Context) embedding {
+	if f.wiring.branching() < bulkMargin {
+		return nil // paths, rings and dust: walks do not multiply
+	}
+	walks, bipartite, assortative := []float32{1}, len(f.counts) == 2, f.model.Structure == model.Assortative
+	if f.wiring.Directed && !bipartite && !assortative {
+		walks = append(walks, -1)
+	}
+	var places embedding
+	for _, against := range walks {
+		found := f.follow(ctx, against, bipartite || assortative)
+		if found.crowded && f.canGrow() {
+			return nil
+		}
+		places = append(places, found)
+	}
+	return places
+}
+
+// follow widens the subspace of one walk until it holds all the outliers, or may not be wider.
+func (f *finder) follow(ctx context.Context, against float32, positive bool) outliers {
+	steps, widest := thoroughSteps*math.Log(float64(f.wiring.nodes)), maxColumns
+	if f.clear {
+		steps, widest = steps*briefSteps/thoroughSteps, maxColumns/2
+	}
+	width := min(kernel.Pad(f.searched.Count+len(f.counts)), widest)
+	for ; int64(width)*int64(f.wiring.nodes) <= math.MaxUint32; width = min(2*width, widest) { // the kernel's limit
+		found := newSubspace(f.wiring, against, width, f.pool, f.stream).outliers(ctx, int(steps), positive)
+		if !found.crowded || !f.canGrow() || width == widest {
+			return found
+		}
+	}
+	return outliers{}
+}

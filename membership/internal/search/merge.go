@@ -1,0 +1,100 @@
+package search
+
+import (
+	"math"
+
+	"github.com/netfit/netfit/internal/model/counts"
+)
+
+// merger merges blocks in the totals at once, and in the labels when it finishes.
+type merger struct {
+	*searcher
+	into []int32
+}
+
+func (s *searcher) newMerger() *merger {
+	m := &merger{s, make([]int32, len(s.Blocks))}
+	for r := range m.into {
+		m.into[r] = int32(r)
+	}
+	return m
+}
+
+func (m *merger) merge(p *counts.Profile, from, to int32) {
+	m.Blocks[to].Pinned = m.Blocks[to].Pinned || m.Blocks[from].Pinned
+	m.Blocks[to].Failures = max(m.Blocks[to].Failures, m.Blocks[from].Failures)
+	churn := m.Blocks[to].Churn
+	m.Move(p, from, to)
+	m.Blocks[to].Churn = churn
+	m.into[from] = to
+}
+
+func (m *merger) heir(r int32) int32 {
+	for m.into[r] != r {
+		m.into[r] = m.into[m.into[r]]
+		r = m.into[r]
+	}
+	return r
+}
+
+func (m *merger) finish() {
+	if m.Occupied == len(m.Blocks) {
+		return
+	}
+	for r := range m.into {
+		m.into[r] = m.heir(int32(r))
+	}
+	m.spare, m.State = m.MatrixStorage, m.Compacted(m.into, m.spare, m.gatherers, m.pool)
+}
+
+type merge struct {
+	from, to int32
+	cost     float64
+}
+
+// mergeOnce makes the merges that pay, or that a fixed number of blocks
+// demands, best first. It stops at a third of the blocks, after which the
+// partners are worth choosing again. It returns the number of merges.
+func (s *searcher) mergeOnce() (merges int) {
+	if s.Occupied < 2 {
+		return 0
+	}
+	candidates := s.bestMerges()
+	s.overcut = s.target != target{} && candidates[0].cost < 0
+	m, w := s.newMerger(), s.workers[0]
+	limit, counts := max(1, s.Occupied*35/100), s.sideCounts()
+	changed := make([]bool, len(s.Blocks))
+	for i, c := range candidates {
+		from, to := m.heir(c.from), m.heir(c.to)
+		side := s.Blocks[from].Side
+		forced := s.target.surplus(counts)[side] > 0
+		if merges == limit || math.IsInf(c.cost, 1) {
+			break
+		}
+		if !s.mayMerge(from, to) || !forced && (c.cost > 0 || s.target.binds(side)) {
+			continue
+		}
+		p := s.BlockProfile(from, w.Gatherer)
+		cost := s.MoveCost(w.move, p, from, to)
+		// A merge whose blocks have grown must still be among the best.
+		rival := candidates[min(i+limit-merges, len(candidates)-1)].cost
+		if (changed[from] || changed[to]) && cost > rival || !forced && cost > -smallestGain {
+			continue
+		}
+		m.merge(p, from, to)
+		changed[to] = true
+		counts[side]--
+		merges++
+	}
+	if merges > 0 {
+		wake := make([]bool, len(changed))
+		for r := range wake {
+			wake[r] = changed[m.heir(int32(r))]
+		}
+		for node, r := range s.Labels {
+			s.flags[node].wakeIf(wake[r])
+		}
+	}
+	m.finish()
+	return merges
+}

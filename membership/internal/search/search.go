@@ -1,0 +1,52 @@
+// Package search looks for the partition with the shortest description.
+package search
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/model"
+)
+
+// Search looks for the partition of g with the shortest description under the
+// model. The outcome depends on the seed, and not on the number of threads.
+func Search(ctx context.Context, g *graph.Graph, m model.Model, settings Settings) (*Found, error) {
+	o, err := model.NewObjective(g, m)
+	if err != nil {
+		return nil, err
+	}
+	s := newSearcher(o, newControl(ctx, settings))
+	defer s.pool.Close()
+	if err := s.constrain(settings); err != nil {
+		return nil, err
+	}
+	s.nested, s.reconsider = m.Nested, settings.Reconsider
+	found := new(Found)
+	s.observe = func(blocks int, cost float64) {
+		found.Steps = append(found.Steps, Step{blocks, cost})
+		if settings.Progress != nil {
+			settings.Progress(blocks)
+		}
+	}
+	if settings.Start != nil {
+		err = s.startFrom(settings.Start)
+	} else {
+		s.startAfresh()
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.improve()
+	levels := s.levels()
+	if err := ctx.Err(); err != nil {
+		return nil, fmt.Errorf("search: %w", err)
+	}
+	found.Partition, found.Values, found.CutShort = levels.Partition(), s.Values, s.cutShort
+	remainder := s.Remainder(s.pool)
+	found.DescriptionLength = levels.Length() + remainder
+	for i := range found.Steps {
+		found.Steps[i].DescriptionLength += remainder
+	}
+	return found, nil
+}

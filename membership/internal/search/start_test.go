@@ -1,0 +1,123 @@
+package search
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/model"
+	"github.com/netfit/netfit/internal/model/counts"
+	"github.com/netfit/netfit/internal/model/family"
+	"github.com/netfit/netfit/internal/model/modeltest"
+	"github.com/netfit/netfit/internal/model/planted"
+)
+
+func searcherOf(t *testing.T, g *graph.Graph) *searcher {
+	t.Helper()
+	o, err := model.NewObjective(g, model.Model{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return newSearcher(o, newControl(t.Context(), Settings{}))
+}
+
+func converted[To, From int32 | uint16](labels []From) (all []To) {
+	for _, label := range labels {
+		all = append(all, To(label))
+	}
+	return all
+}
+
+func TestTheStartAloneFindsPlainBlocks(t *testing.T) {
+	for _, shape := range []planted.Shape{planted.Community, planted.Roles, planted.Bipartite} {
+		for seed := range uint64(2) {
+			g, truth := planted.Spec{Shape: shape, Nodes: 8000, Blocks: 24, Degree: 30, Noise: 0.3, Directed: seed == 1, Seed: seed}.Graph()
+			s := searcherOf(t, g)
+			s.startAfresh()
+			if score := agreement(converted[int32](s.Labels), truth); !s.loose || score < 0.9 {
+				t.Errorf("shape %v, seed %d: %d blocks with NMI %.3f; from bearings: %t", shape, seed, s.Occupied, score, s.loose)
+			}
+		}
+	}
+}
+
+// No split of one block pays here, and greedy moves fit the clusters' noise.
+func TestSearchFindsManyBlocksThatOnlyPayTogether(t *testing.T) {
+	g, truth := planted.Spec{Nodes: 20_000, Blocks: 30, Degree: 12, Noise: 0.55, Tail: 1.8, Seed: 1}.Graph()
+	if found := search(t, g, model.Model{}, Settings{}); agreement(found.Blocks, truth) < 0.6 {
+		t.Errorf("%d blocks with NMI %.3f", found.Count, agreement(found.Blocks, truth))
+	}
+}
+
+func TestMeanBearingMatchesAPlainMean(t *testing.T) {
+	bearings := []bearing{math.MaxUint64, 0x01ff7f80c0401000}
+	for _, neighbours := range [][]int32{{1}, {0, 1, 1}, make([]int32, 1000), slices.Repeat([]int32{0, 1}, 300)} {
+		got := meanBearing(bearings, neighbours)
+		for axis := range axes {
+			want := 0.0
+			for _, neighbour := range neighbours {
+				want += float64(bearings[neighbour].vector()[axis]) / float64(len(neighbours))
+			}
+			if math.Abs(float64(got[axis])-want) > 1e-3 {
+				t.Errorf("%d neighbours, axis %d: %v, want %v", len(neighbours), axis, got[axis], want)
+			}
+		}
+	}
+}
+
+func TestFineClustersDoNotNeedScatteredNodes(t *testing.T) {
+	const size = 5
+	labels, _ := searcherOf(t, cliques(t, 2000, size, false)).fineClusters()
+	if labels == nil {
+		t.Fatal("no clusters")
+	}
+	for node, label := range labels {
+		if label != labels[node/size*size] {
+			t.Fatalf("node %d is parted from its clique", node)
+		}
+	}
+}
+
+func TestOnlyABlockOfStraysIsDissolved(t *testing.T) {
+	rates := make([][]float64, 5)
+	for r := range rates {
+		rates[r] = slices.Repeat([]float64{0.001}, 5)
+		rates[r][r] = 0.03
+	}
+	rates[4][4] = 0.9
+	m := planted.Model{Blocks: planted.Shuffled(1, 800, 800, 800, 800, 15), Rates: planted.Matrix(rates, false)}
+	labels := converted[uint16](m.Blocks)
+	for node := range 25 {
+		if labels[node] < 4 {
+			labels[node] = 5
+		}
+	}
+	s := searcherOf(t, m.Graph(1))
+	s.rebuild(labels, make([]model.Block, 6))
+	s.dissolveSmallest()
+	if got := converted[int32](s.Labels); !slices.Equal(got, m.Blocks) {
+		t.Errorf("%d blocks with NMI %v", s.Occupied, agreement(got, m.Blocks))
+	}
+	if kept, recounted := s.Length(), model.NewState(s.Objective, s.Labels, slices.Clone(s.Blocks), counts.MatrixStorage{}, s.gatherers, nil).Length(); math.Abs(kept-recounted) > 1e-6 {
+		t.Errorf("the totals give %v, and a recount %v", kept, recounted)
+	}
+}
+
+func TestSearchGoesOnUnderReconsideredValues(t *testing.T) {
+	spec := planted.Spec{Nodes: 600, Blocks: 4, Degree: 20, Noise: 0.2, Seed: 1}
+	list := spec.Model().List(1)
+	list.Names, list.Values = nil, &graph.Column{}
+	for i := range list.Edges {
+		list.Values.Numbers = append(list.Values.Numbers, float64(1+i%5))
+	}
+	g, calls := modeltest.GraphOf(t, spec.Nodes, list), 0
+	other := modeltest.EvidenceOf(t, g, "poisson")
+	found := search(t, g, model.Model{Values: modeltest.EvidenceOf(t, g, "categorical")}, Settings{Reconsider: func([]uint16, int) family.Evidence {
+		calls++
+		return other
+	}})
+	if calls != 1 || found.Values != other || found.Count != spec.Blocks {
+		t.Errorf("%d calls and %d blocks, under values of width %d", calls, found.Count, found.Values.Width())
+	}
+}

@@ -1,0 +1,69 @@
+package check
+
+import (
+	"context"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/random"
+	"github.com/netfit/netfit/sbm/internal/predict"
+	"github.com/netfit/netfit/sbm/internal/simulate"
+)
+
+// trialTwins is the number of twins drawn only to learn the hubs' losses.
+const trialTwins = 2
+
+// twinMaker draws the graphs of a check so that the model's own graphs pass it.
+//
+// Expected degrees come from their posterior: the observed ones hold noise
+// already, and a twin from them would have it twice. And a hub loses edges where
+// its chances would pass 1, so each class of degrees is raised by what it has
+// lost in the twins so far.
+type twinMaker struct {
+	*predict.Predictor
+	stream random.Stream
+	// asked and got sum the propensities used and the degrees that came of them, by direction and class.
+	asked, got [2][predict.DegreeClasses]float64
+}
+
+func newTwinMaker(ctx context.Context, p *predict.Predictor, seed uint64) (*twinMaker, error) {
+	m := &twinMaker{Predictor: p, stream: random.Stream(seed)}
+	for trial := 0; trial < trialTwins && len(p.Posteriors) > 0; trial++ {
+		if _, err := m.next(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+func (m *twinMaker) next(ctx context.Context) (*graph.Graph, error) {
+	options := simulate.Twin{Seed: m.stream.Uint64()}
+	means := [2][]float32{m.Out, m.In}
+	var drawn [][]float64
+	for direction, degrees := range m.Posteriors {
+		propensities := degrees.Draw(&m.stream)
+		for node, mean := range means[direction] {
+			class := predict.DegreeClass(int(mean))
+			propensities[node] *= (m.asked[direction][class] + 1) / (m.got[direction][class] + 1)
+		}
+		drawn = append(drawn, propensities)
+		options.Out, options.In = drawn[0], propensities
+	}
+	list, err := options.Draw(bulk.NewRunner(ctx, m.Pool), m.Model)
+	if err != nil {
+		return nil, err
+	}
+	twin, err := graph.Build(ctx, list, m.Pool.Workers())
+	if err != nil {
+		return nil, err
+	}
+	adjacency := twin.Adjacency()
+	for direction, propensities := range drawn {
+		for node, mean := range means[direction] {
+			class := predict.DegreeClass(int(mean))
+			m.asked[direction][class] += propensities[node]
+			m.got[direction][class] += float64(len(adjacency.Run(node<<adjacency.Shift() + direction)))
+		}
+	}
+	return twin, nil
+}

@@ -1,0 +1,63 @@
+// Package fitted holds a fit as predictions, checks and twins see it.
+package fitted
+
+import (
+	"errors"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/model"
+	"github.com/netfit/netfit/sbm/internal/values"
+)
+
+// Model is the part of a result that predictions, checks and twins draw on.
+type Model struct {
+	Graph     *graph.Graph
+	Structure model.Structure
+	Blocks    int
+	// Block holds each node's most probable block, and Sizes counts those.
+	Block       []int32
+	Sizes       []int
+	Memberships model.Memberships
+	Parents     [][]int32
+	Pairs       []model.PairEstimate
+	Draws       [][]uint16
+	// Values is nil without a model of the edge values.
+	Values *values.Distribution
+	// ZerosDropped says that a value of 0 in other data stands for no edge, as it would have in the fit.
+	ZerosDropped bool
+	Seed         uint64
+}
+
+// RunsOneWay reports whether a graph is directed from its first side to its second,
+// as any two-sided edge list is. The reversed pairs are then not candidates for an edge.
+func RunsOneWay(g *graph.Graph) bool {
+	if !g.Directed() || !g.Bipartite() {
+		return false
+	}
+	for node := g.SideCounts()[0]; node < g.NodeCount(); node++ {
+		if len(g.Out(node)) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// EdgesOf lists a graph's edges.
+func EdgesOf(g *graph.Graph) []graph.Edge {
+	edges := make([]graph.Edge, g.EdgeCount())
+	for i, edge := range g.Edges() {
+		edges[i] = edge
+	}
+	return edges
+}
+
+// ReadAlike returns another graph as the fit would have seen it.
+func (r *Model) ReadAlike(g *graph.Graph) (*graph.Graph, error) {
+	if g.Directed() != r.Graph.Directed() || g.Bipartite() != r.Graph.Bipartite() {
+		return nil, errors.New("the edges must be directed, or bipartite, exactly if the fitted graph is")
+	}
+	if !r.ZerosDropped || !g.Values().ZeroMeansNoEdge() {
+		return g, nil
+	}
+	return g.Filter(func(edge int) bool { return g.Values().Numbers[edge] != 0 }), nil
+}

@@ -1,0 +1,89 @@
+// Package simulate draws edges and values, from a fit or a planted model.
+package simulate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/model/planted"
+	"github.com/netfit/netfit/internal/random"
+	"github.com/netfit/netfit/sbm/internal/fitted"
+)
+
+// Keys that keep apart the random streams of one simulation.
+const (
+	valueKey = iota + 0x73696d75
+	effectKey
+	covariateKey
+)
+
+// Twin says how to draw a graph from a fit.
+type Twin struct {
+	Seed          uint64
+	WithoutValues bool
+	// Out and in, unless nil, are propensities that stand in for the degrees.
+	Out, In []float64
+}
+
+// Draw returns the fitted nodes with new edges and values.
+func (t Twin) Draw(runner bulk.Runner, r *fitted.Model) (twin graph.EdgeList, err error) {
+	twin = r.Graph.WithoutValues().EdgeList()
+	twin.Lines = nil
+	if r.Structure.ModelsEdges() {
+		err = DrawEdges(runner, &twin, t.rates(r), r.Graph.EdgeCount(), t.Seed)
+	}
+	if err == nil && r.Values != nil && !t.WithoutValues {
+		err = drawTwinValues(runner, r, &twin, random.Stream(t.Seed))
+	}
+	return twin, cmp.Or(err, runner.Err())
+}
+
+// DrawEdges sorts the edges, so that their order says nothing of the blocks.
+func DrawEdges(runner bulk.Runner, s *graph.EdgeList, m planted.Model, expected int, seed uint64) error {
+	s.Edges = make([]graph.Edge, 0, expected+expected/64)
+	for edge := range m.Edges(seed) {
+		if s.Edges = append(s.Edges, edge); len(s.Edges)%bulk.ChunkSize == 0 && runner.Err() != nil {
+			return runner.Err()
+		}
+	}
+	return bulk.Sort(runner, s.Edges, nil)
+}
+
+// drawValues gives each edge a value, given the blocks of its ends.
+func drawValues(runner bulk.Runner, s *graph.EdgeList, blockOf []int32, column graph.Column, stream random.Stream, draw func(edge, from, to int, source *random.Stream) float64) error {
+	column.Numbers = make([]float64, len(s.Edges))
+	s.Values = &column
+	return runner.Chunks(len(s.Edges), func(chunk, first, end int) {
+		source := stream.Fork(uint64(chunk))
+		for i := first; i < end; i++ {
+			column.Numbers[i] = draw(i, int(blockOf[s.Edges[i].From]), int(blockOf[s.Edges[i].To]), &source)
+		}
+	})
+}
+
+func drawTwinValues(runner bulk.Runner, r *fitted.Model, twin *graph.EdgeList, stream random.Stream) error {
+	distribution := r.Values
+	twin.Covariates = slices.Clone(r.Graph.Covariates())
+	if r.Structure.ModelsEdges() && len(twin.Covariates) > 0 {
+		rows, source := make([]int32, len(twin.Edges)), stream.Fork(covariateKey)
+		for i := range rows {
+			rows[i] = int32(source.IntN(r.Graph.EdgeCount()))
+		}
+		for i, column := range twin.Covariates {
+			twin.Covariates[i].Numbers = bulk.Pick(runner, column.Numbers, rows)
+		}
+	}
+	offsets, err := distribution.Offsets(twin.Covariates)
+	if err != nil {
+		return err
+	}
+	column := graph.Column{Name: r.Graph.Values().Name, Levels: distribution.Labels(), ZeroIsValue: r.Graph.Values().ZeroIsValue}
+	return drawValues(runner, twin, r.Block, column, stream.Fork(valueKey), func(edge, from, to int, source *random.Stream) float64 {
+		if offsets == nil {
+			return distribution.Draw(from, to, 0, source)
+		}
+		return distribution.Draw(from, to, offsets[edge], source)
+	})
+}

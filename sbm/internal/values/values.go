@@ -1,0 +1,322 @@
+// Package values chooses how to model the edge values: their family, and the effects of covariates.
+package values
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/model"
+	"github.com/netfit/netfit/internal/model/family"
+	"github.com/netfit/netfit/internal/parallel"
+	"github.com/netfit/netfit/internal/prose"
+)
+
+// The choices for Options.Family besides a family's name.
+const (
+	Auto    = "auto"
+	Ignored = "none"
+)
+
+// Options say how to model the values.
+type Options struct {
+	// Structure and Family may be empty, for their defaults.
+	Structure model.Structure
+	Family    string
+	Nested    bool
+	// L1 is the weight of the penalty that selects among covariates, and AutoL1 chooses it.
+	L1     float64
+	AutoL1 bool
+	Seed   uint64
+}
+
+// Report is the values' part of a result. Model is nil without values.
+type Report struct {
+	Model        *Model
+	Coefficients []Coefficient
+	Notes        []string
+	// Diverged says that the coefficients did not converge.
+	Diverged bool
+}
+
+// Model describes how the edge values were modelled.
+type Model struct {
+	// Spec holds the name of the Family, and what all block pairs share.
+	family.Spec
+	// RunnerUp is the next best family where the choice was automatic, and
+	// Margin is how many nats longer its description was.
+	RunnerUp string  `json:"runner_up,omitempty"`
+	Margin   float64 `json:"margin,omitempty"`
+	// L1 is the penalty that selected the covariates, given or chosen.
+	L1 float64 `json:"l1,omitempty"`
+	// Effects holds what prediction needs of each coefficient.
+	Effects []Effect `json:"effects,omitempty"`
+}
+
+// Fit is the part of a fit that deals with edge values.
+type Fit struct {
+	// Graph is the graph to fit: without the edges that a zero rules out, and
+	// without values that are ignored.
+	Graph *graph.Graph
+	notes []string
+	// column is nil where there are no values to model.
+	column     *family.Column
+	candidates []string
+	covariates *covariateFit
+	pool       *parallel.Pool
+
+	chosen, runnerUp *valueChoice
+	// settled tells that a search has chosen the family and the coefficients.
+	settled bool
+}
+
+// Prepare checks a graph's values against the options, and fills in the
+// defaults that depend on them.
+func Prepare(g *graph.Graph, options *Options) (*Fit, error) {
+	if options.Family == "" {
+		options.Family = Auto
+	}
+	if err := checkValueOptions(g, options); err != nil {
+		return nil, err
+	}
+	v := &Fit{Graph: g}
+	if g.Values() != nil && options.Family != Ignored {
+		if err := v.readColumn(options); err != nil {
+			return nil, err
+		}
+	}
+	if v.column != nil {
+		return v, v.listCandidates(options)
+	}
+	switch {
+	case options.Structure == model.None:
+		return nil, errors.New("structure none needs edge values that vary, since it leaves nothing else to carry the blocks")
+	case len(g.Covariates()) > 0 && options.Family == Ignored:
+		return nil, errors.New("covariates explain edge values, which the options ignore")
+	case len(g.Covariates()) > 0:
+		return nil, errors.New("covariates explain edge values, and there are none that vary; " +
+			"zeros are read as no edge unless you pass --structure none")
+	case options.Structure == "":
+		options.Structure = model.DegreeCorrected
+	}
+	if g.Values() != nil {
+		v.Graph = v.Graph.WithoutValues()
+	}
+	return v, nil
+}
+
+func checkValueOptions(g *graph.Graph, options *Options) error {
+	named := options.Family != Auto && options.Family != Ignored
+	switch {
+	case named && !slices.Contains(family.Names(), options.Family):
+		return fmt.Errorf("values must be auto, none or one of %v, not %q", family.Names(), options.Family)
+	case named && g.Values() == nil:
+		return fmt.Errorf("the %s family needs edge values, and the graph has none", options.Family)
+	case options.L1 < 0 || math.IsNaN(options.L1) || math.IsInf(options.L1, 0):
+		return fmt.Errorf("the L1 penalty must be a finite number that is not negative, not %v", options.L1)
+	case (options.L1 > 0 || options.AutoL1) && len(g.Covariates()) == 0:
+		return errors.New("the L1 penalty selects among covariates, and there are none")
+	}
+	return nil
+}
+
+// readColumn defaults the structure, drops the zeros that mean no edge, and
+// sets the column unless it is constant.
+func (v *Fit) readColumn(options *Options) error {
+	values := v.Graph.Values()
+	if err := checkFinite(v.Graph, *values, "value"); err != nil {
+		return err
+	}
+	if varies(values.Numbers) {
+		if options.Structure == "" {
+			options.Structure = v.defaultStructure(options)
+		}
+		if options.Structure != model.None {
+			v.dropZeros()
+		}
+	}
+	if options.Family == Auto && values.Levels == nil {
+		v.dropWildValues()
+	}
+	numbers, err := v.usableValues()
+	if err != nil {
+		return err
+	}
+	shift := 1.0
+	if options.Structure == model.None || values.ZeroIsValue && slices.Contains(numbers, 0) {
+		shift = 0
+	}
+	if !varies(numbers) {
+		v.note("The values are constant, so they were ignored.")
+		return v.checkRange(family.NewColumn(numbers, values.Levels, shift), options.Family)
+	}
+	v.column = family.NewColumn(numbers, values.Levels, shift)
+	if len(v.Graph.Covariates()) > 0 {
+		err = v.prepareCovariates(numbers, options)
+	}
+	return err
+}
+
+func (v *Fit) defaultStructure(options *Options) model.Structure {
+	if options.Nested || !listsEveryPair(v.Graph) { // a hierarchy describes wiring
+		return model.DegreeCorrected
+	}
+	values := v.Graph.Values()
+	if options.Family == Auto && values.ZeroMeansNoEdge() && family.NewColumn(values.Numbers, values.Levels, 0).ZeroInflated() {
+		v.note("Every pair is listed, but no family fits measurements with so many exact zeros, so the wiring describes those.")
+		return model.DegreeCorrected
+	}
+	v.note("Every pair is listed, so only the values carry the blocks (--structure changes this).")
+	return model.None
+}
+
+func varies(numbers []float64) bool {
+	first := slices.IndexFunc(numbers, isKnown)
+	return first >= 0 && slices.ContainsFunc(numbers, func(x float64) bool { return isKnown(x) && x != numbers[first] })
+}
+
+func isKnown(number float64) bool { return !math.IsNaN(number) }
+
+// listsEveryPair reports whether all nodes that could be joined are, loops aside.
+func listsEveryPair(g *graph.Graph) bool {
+	pairs := g.NodeCount() * (g.NodeCount() - 1)
+	if g.Bipartite() {
+		// Either direction lists a pair of different kinds.
+		pairs = g.SideCounts()[0] * g.SideCounts()[1]
+	} else if !g.Directed() {
+		pairs /= 2
+	}
+	if g.EdgeCount() < pairs {
+		return false
+	}
+	listed, last := 0, graph.Edge{From: -1}
+	for _, edge := range g.Edges() {
+		reversed := g.Bipartite() && edge.From > edge.To && g.HasEdge(int(edge.To), int(edge.From))
+		if edge.From != edge.To && edge != last && !reversed {
+			listed++
+		}
+		last = edge
+	}
+	return listed == pairs
+}
+
+func (v *Fit) dropZeros() {
+	values := v.Graph.Values()
+	if !values.ZeroMeansNoEdge() {
+		return
+	}
+	v.Graph = v.Graph.Filter(func(edge int) bool { return values.Numbers[edge] != 0 })
+	v.note("A value of 0 was read as no edge, for %s (--structure none keeps zeros as values).",
+		prose.Count(len(values.Numbers)-v.Graph.EdgeCount(), "listed pair"))
+}
+
+// usableValues returns the values, with those unknown that lack a covariate.
+func (v *Fit) usableValues() ([]float64, error) {
+	numbers, incomplete := v.Graph.Values().Numbers, 0
+	if len(v.Graph.Covariates()) > 0 {
+		numbers = slices.Clone(numbers)
+	}
+	for _, column := range v.Graph.Covariates() {
+		if err := checkFinite(v.Graph, column, "covariate "+strconv.Quote(column.Name)); err != nil {
+			return nil, err
+		}
+		if len(column.Numbers) > 0 && !slices.ContainsFunc(column.Numbers, isKnown) {
+			return nil, fmt.Errorf("the covariate %q is unknown on every edge; leave it out", column.Name)
+		}
+		for edge, number := range column.Numbers {
+			if !isKnown(number) && isKnown(numbers[edge]) {
+				numbers[edge] = math.NaN()
+				incomplete++
+			}
+		}
+	}
+	if incomplete > 0 {
+		v.note("A covariate is unknown on %s, whose value was therefore treated as unknown.", prose.Count(incomplete, "edge"))
+	}
+	return numbers, nil
+}
+
+func (v *Fit) listCandidates(options *Options) error {
+	v.candidates = []string{options.Family}
+	if options.Family == Auto {
+		v.candidates = family.Candidates(v.column)
+	}
+	if len(v.candidates) == 1 {
+		return v.checkRange(v.column, v.candidates[0])
+	}
+	return nil
+}
+
+// checkRange returns an error for the first line that the named family does not hold.
+func (v *Fit) checkRange(column *family.Column, name string) error {
+	if name == Auto {
+		return nil
+	}
+	err := family.Check(name, column, v.Graph.Line)
+	outside, ok := errors.AsType[*family.RangeError](err)
+	if !ok {
+		return err
+	}
+	values := v.Graph.Values()
+	text := strconv.FormatFloat(values.Numbers[outside.Edge], 'g', -1, 64)
+	if values.Levels != nil {
+		text = strconv.Quote(values.Levels[int(values.Numbers[outside.Edge])])
+	}
+	return fmt.Errorf("%s: the value is %s, but %w", locate(v.Graph, outside.Edge), text, err)
+}
+
+func checkFinite(g *graph.Graph, column graph.Column, what string) error {
+	first := -1
+	for edge, number := range column.Numbers {
+		if math.IsInf(number, 0) && (first < 0 || g.Line(edge) < g.Line(first)) {
+			first = edge
+		}
+	}
+	if first < 0 {
+		return nil
+	}
+	return fmt.Errorf("%s: the %s is infinite", locate(g, first), what)
+}
+
+// locate names an edge by its line, or by its ends if it came from no file.
+func locate(g *graph.Graph, number int) string {
+	if line := g.Line(number); line > 0 {
+		return "line " + strconv.Itoa(line)
+	}
+	var ends graph.Edge
+	for at, edge := range g.Edges() {
+		if ends = edge; at == number {
+			break
+		}
+	}
+	return fmt.Sprintf("edge %q–%q", g.Name(int(ends.From)), g.Name(int(ends.To)))
+}
+
+func (v *Fit) note(format string, arguments ...any) {
+	v.notes = append(v.notes, fmt.Sprintf(format, arguments...))
+}
+
+func (v *Fit) describe(tuned family.Family) *Model {
+	m := &Model{Spec: tuned.Describe()}
+	if v.runnerUp != nil {
+		m.RunnerUp, m.Margin = v.runnerUp.name, v.runnerUp.length-v.chosen.length
+	}
+	return m
+}
+
+// Finish reports on the values of a fit whose blocks have their final numbers.
+// With covariates it also revises the value parameters of the pairs.
+func (v *Fit) Finish(ctx context.Context, pairs *model.Report, draws [][]uint16) (*Report, error) {
+	report := &Report{Notes: v.notes}
+	if v.column != nil {
+		report.Model = v.describe(pairs.Values.(family.Family))
+	}
+	if v.covariates == nil {
+		return report, nil
+	}
+	return report, v.covariates.report(ctx, report, v.Graph, pairs, draws, v.chosen.regression)
+}
