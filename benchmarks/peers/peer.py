@@ -97,7 +97,7 @@ def main() -> None:
     ends = codes.reshape(-1, 2)
     g = gt.Graph(len(names), directed=a.directed)
     g.add_edge_list(ends)
-    state_args = {"deg_corr": False} if a.model == "plain" else {}
+    state_args: dict[str, object] = {"deg_corr": False} if a.model == "plain" else {}
     if a.gaussian:
         y = g.new_ep("double")
         y.a = table[2].astype(float)
@@ -117,11 +117,11 @@ def main() -> None:
         found = found.set_index(found.columns[0]).loc[names]
         likeliest = found.iloc[:, 0].to_numpy()
         levels = [found.get("partition", likeliest), *(found[c] for c in found if c.startswith("level_"))]
-    levels = [pd.factorize(np.asarray(level))[0] for level in levels]
-    out["blocks"] = int(levels[0].max()) + 1
-    out["dl"] = round(description_length(a.model, g, levels, state_args), 6)
+    numbered = [pd.factorize(np.asarray(level))[0] for level in levels]
+    out["blocks"] = int(numbered[0].max()) + 1
+    out["dl"] = round(description_length(a.model, g, numbered, state_args), 6)
     if a.save:
-        columns = {f"level_{i}" if i else "block": level for i, level in enumerate(levels)}
+        columns = {f"level_{i}" if i else "block": level for i, level in enumerate(numbered)}
         pd.DataFrame({"node": names} | columns).to_csv(a.save, index=False)
 
     labels = a.edges.with_name(out["graph"] + ".labels")

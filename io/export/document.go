@@ -7,6 +7,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/sbm"
@@ -22,7 +23,8 @@ type document struct {
 	nodeFields, edgeFields []field
 }
 
-func newDocument(w io.Writer, r *sbm.Result) *document {
+// newDocument takes the names as ids, unless one has a character that the format bars from them.
+func newDocument(w io.Writer, r *sbm.Result, barred func(rune) bool) *document {
 	g := cmp.Or(r.Given, r.Graph)
 	d := &document{
 		out:        bufio.NewWriterSize(w, 1<<16),
@@ -35,7 +37,7 @@ func newDocument(w io.Writer, r *sbm.Result) *document {
 		d.labels[node] = escape(g.Name(node))
 	}
 	d.ids = d.labels
-	if !namesCanBeIDs(g) {
+	if !namesCanBeIDs(g, barred) {
 		d.ids = make([]string, g.NodeCount())
 		for node := range d.ids {
 			d.ids[node] = "n" + strconv.Itoa(node)
@@ -59,11 +61,11 @@ func (d *document) direction() string {
 	return "undirected"
 }
 
-// namesCanBeIDs reports whether the names are sure to stay distinct in XML.
-func namesCanBeIDs(g *graph.Graph) bool {
+// namesCanBeIDs reports whether the names are distinct and have no barred character.
+func namesCanBeIDs(g *graph.Graph, barred func(rune) bool) bool {
 	for node := range g.NodeCount() {
 		name := g.Name(node)
-		if strings.ContainsFunc(name, lostInXML) {
+		if name == "" || strings.ContainsFunc(name, barred) {
 			return false
 		}
 		if g.Side(node) == 1 {
@@ -73,6 +75,12 @@ func namesCanBeIDs(g *graph.Graph) bool {
 		}
 	}
 	return true
+}
+
+// outsideToken reports a character that may be barred from an NMTOKEN, which a GraphML id must be.
+// Validators differ on those past ASCII.
+func outsideToken(c rune) bool {
+	return c > unicode.MaxASCII || !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune(".-_:", c)
 }
 
 // lostInXML reports whether escape writes a character as U+FFFD.

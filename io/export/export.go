@@ -32,11 +32,11 @@ func FormatOf(path string) (Format, error) {
 	return format, nil
 }
 
-// Write writes the result's graph in the given format. Nodes carry their
-// block, its probability and their attributes; edges their value and covariates.
+// Write writes the graph that was given to the fit, or for a saved result the one that was
+// fitted. Nodes carry their block, its probability and their attributes; edges their value and covariates.
 //
 // A node's id is its name. If a name stands on both sides of a bipartite graph,
-// or has a control character that XML cannot hold, the ids are n0, n1, … instead.
+// or has a character that the format's ids cannot hold, the ids are n0, n1, … instead.
 // The name is also each node's label.
 func Write(w io.Writer, r *sbm.Result, format Format) error {
 	if r == nil || r.Graph == nil {
@@ -44,9 +44,9 @@ func Write(w io.Writer, r *sbm.Result, format Format) error {
 	}
 	switch format {
 	case GraphML:
-		return writeGraphML(newDocument(w, r))
+		return writeGraphML(newDocument(w, r, outsideToken))
 	case GEXF:
-		return writeGEXF(newDocument(w, r))
+		return writeGEXF(newDocument(w, r, lostInXML))
 	}
 	return fmt.Errorf("export: unknown format %q", format)
 }

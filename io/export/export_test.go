@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +20,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/io/read"
 	"github.com/netfit/netfit/sbm"
 )
 
@@ -101,7 +104,7 @@ func TestFiles(t *testing.T) {
 	}
 }
 
-// contents lists each node's name and block, and each edge's two names.
+// contents lists each node's name and block, and each edge's two names and its weight.
 type contents struct {
 	Directed     bool
 	Nodes, Edges [][]string
@@ -110,7 +113,7 @@ type contents struct {
 func (c contents) sorted() contents {
 	if !c.Directed {
 		for _, ends := range c.Edges {
-			slices.Sort(ends)
+			slices.Sort(ends[:2])
 		}
 	}
 	slices.SortFunc(c.Nodes, slices.Compare)
@@ -123,8 +126,12 @@ func contentsOf(g *graph.Graph, block func(node int) string) contents {
 	for node := range g.NodeCount() {
 		c.Nodes = append(c.Nodes, []string{g.Name(node), block(node)})
 	}
-	for _, e := range g.Edges() {
-		c.Edges = append(c.Edges, []string{g.Name(int(e.From)), g.Name(int(e.To))})
+	for edge, e := range g.Edges() {
+		weight := ""
+		if v := g.Values(); v != nil && v.Levels == nil && !math.IsNaN(v.Numbers[edge]) {
+			weight = fmt.Sprintf("%.17e", v.Numbers[edge])
+		}
+		c.Edges = append(c.Edges, []string{g.Name(int(e.From)), g.Name(int(e.To)), weight})
 	}
 	return c.sorted()
 }
@@ -133,8 +140,22 @@ func TestPeersReadBack(t *testing.T) {
 	if *python == "" {
 		t.Skip("needs -python")
 	}
-	for name, r := range examples(t) {
-		want := contentsOf(r.Graph, func(node int) string { return strconv.Itoa(int(r.Block[node])) })
+	results, given := examples(t), map[string]*graph.Graph{}
+	for name, r := range results {
+		given[name] = r.Graph
+	}
+	lesmis, _, err := read.File(t.Context(), "../../testdata/lesmis.csv", read.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, values := range []string{sbm.AutoValues, sbm.NoValues} {
+		given[values] = lesmis
+		if results[values], err = sbm.Fit(t.Context(), lesmis, sbm.Options{Values: values}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for name, r := range results {
+		want := contentsOf(given[name], func(node int) string { return strconv.Itoa(int(r.Block[node])) })
 		for _, peer := range []struct {
 			reader string
 			format Format
@@ -162,6 +183,15 @@ func TestControlCharactersKeepNodesApart(t *testing.T) {
 	for _, format := range []Format{GraphML, GEXF} {
 		if file := string(exported(t, r, format)); !strings.Contains(file, `source="n0" target="n1"`) || strings.ContainsAny(file, "\x01\x02") {
 			t.Errorf("%s:\n%s", format, file)
+		}
+	}
+}
+
+func TestGraphMLIDsAreTokens(t *testing.T) {
+	for name, id := range map[string]string{"w:Al-1.b_": "w:Al-1.b_", "New York": "n1", "a/b": "n1", "Zoë": "n1"} {
+		r := resultOf(t, graph.EdgeList{Names: []string{"a", name}, Edges: []graph.Edge{{From: 0, To: 1}}})
+		if got := regexp.MustCompile(`target="(.*?)"`).FindSubmatch(exported(t, r, GraphML)); string(got[1]) != id {
+			t.Errorf("%q has the id %q, want %q", name, got[1], id)
 		}
 	}
 }

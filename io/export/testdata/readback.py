@@ -1,13 +1,18 @@
 """Print, as JSON, what networkx or igraph reads from an exported file."""
 
 import json
+import math
 import sys
 
 import igraph
 import networkx
 
 Nodes = list[tuple[str, int]]
-Edges = list[tuple[str, str]]
+Edges = list[tuple[str, str, str]]
+
+
+def spell(weight: float | None) -> str:
+    return "" if weight is None or math.isnan(weight) else f"{weight:.17e}"
 
 
 def with_networkx(path: str) -> tuple[bool, Nodes, Edges]:
@@ -15,14 +20,16 @@ def with_networkx(path: str) -> tuple[bool, Nodes, Edges]:
     graph = read(path)
     label = dict(graph.nodes(data="label"))
     nodes = [(label[node], block) for node, block in graph.nodes(data="block")]
-    return graph.is_directed(), nodes, [(label[a], label[b]) for a, b in graph.edges()]
+    edges = [(label[a], label[b], spell(weight)) for a, b, weight in graph.edges(data="weight")]
+    return graph.is_directed(), nodes, edges
 
 
 def with_igraph(path: str) -> tuple[bool, Nodes, Edges]:
     graph = igraph.Graph.Read_GraphML(path)
     name = graph.vs["name"]
     nodes = [(node["name"], int(node["block"])) for node in graph.vs]
-    return graph.is_directed(), nodes, [(name[a], name[b]) for a, b in graph.get_edgelist()]
+    edges = [(name[e.source], name[e.target], spell(e.attributes().get("weight"))) for e in graph.es]
+    return graph.is_directed(), nodes, edges
 
 
 if __name__ == "__main__":
