@@ -32,6 +32,7 @@ func readFlags() []cli.Flag {
 		toggle("directed", "edges lead from source to target"),
 		toggle("undirected", "edges have no direction"),
 		toggle("bipartite", "sources and targets are different kinds of node"),
+		toggle("unipartite", "sources and targets are one kind of node, whatever their columns are called"),
 		text("source", "`COLUMN` of the sources, by name or by number from 1"),
 		text("target", "`COLUMN` of the targets"),
 		text("weight", "`COLUMN` of the edge values, or none"),
@@ -51,7 +52,7 @@ func readFlags() []cli.Flag {
 // readOptions gathers the reading flags, and those of the model that bear on reading.
 func readOptions(c *cli.Context) (read.Options, error) {
 	options := read.Options{
-		Directed: c.Bool("directed"), Undirected: c.Bool("undirected"), Bipartite: c.Bool("bipartite"),
+		Directed: c.Bool("directed"), Undirected: c.Bool("undirected"), Bipartite: c.Bool("bipartite"), Unipartite: c.Bool("unipartite"),
 		Source: c.String("source"), Target: c.String("target"), Weight: c.String("weight"),
 		Nodes: c.String("nodes"), Repeats: c.String("repeats"), Format: c.String("format"),
 		Encoding: c.String("encoding"), Delimiter: c.String("delimiter"), Decimal: c.String("decimal"),
@@ -152,7 +153,7 @@ func readLabels(c *cli.Context, path string, g *graph.Graph) (*labelFile, error)
 	if filepath.Base(path) == "nodes.csv" {
 		options.Encoding = "" // a result is UTF-8, whatever its input was
 	}
-	labels, err := read.LabelFile(c.Context, path, options)
+	labels, err := read.LabelFileOf(c.Context, g, path, options)
 	return &labelFile{labels, path, g}, err
 }
 

@@ -52,10 +52,10 @@ func (f *savedFit) readOptions(c *cli.Context, path string) (read.Options, error
 		return o, err
 	}
 	fitted, g := f.input.Options, f.Graph
-	if o.Directed && !g.Directed() || o.Undirected && g.Directed() || o.Bipartite && !g.Bipartite() {
-		return o, usagef("--directed, --undirected and --bipartite must agree with the fit, which sets them by default")
+	if o.Directed && !g.Directed() || o.Undirected && g.Directed() || o.Bipartite && !g.Bipartite() || o.Unipartite && g.Bipartite() {
+		return o, usagef("--directed, --undirected, --unipartite and --bipartite must agree with the fit, which sets them by default")
 	}
-	o.Directed, o.Undirected, o.Bipartite = g.Directed(), !g.Directed(), g.Bipartite()
+	o.Directed, o.Undirected, o.Bipartite, o.Unipartite = g.Directed(), !g.Directed(), g.Bipartite(), !g.Bipartite()
 	o.IfPresent = o.Source == "" && o.Target == "" && o.Weight == ""
 	o.TextValues, o.KeepZeros = fitted.TextValues, f.Options.Structure == sbm.None
 	o.Repeats, o.Names = cmp.Or(o.Repeats, fitted.Repeats), cmp.Or(o.Names, fitted.Names)

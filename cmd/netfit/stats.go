@@ -61,6 +61,9 @@ func runStats(c *cli.Context) error {
 		return printJSON(c, stats)
 	}
 	sayHowRead(c, g, account)
+	if g.Values().ZeroMeansNoEdge() {
+		say(c, "  A fit that models the wiring reads a value of 0 as no edge.")
+	}
 	return stats.print(c)
 }
 

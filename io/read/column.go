@@ -53,6 +53,21 @@ func (c *textColumn) add(cell []byte) {
 	c.cells++
 }
 
+// all yields each cell with its row.
+func (c *textColumn) all() iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		first := 0
+		for _, piece := range c.pieces {
+			for i, cell := range piece.all() {
+				if !yield(first+i, cell) {
+					return
+				}
+			}
+			first += len(piece.ends)
+		}
+	}
+}
+
 // pad fills the column up to a length.
 func (c *textColumn) pad(cells int, filler string) {
 	for c.cells < cells {
@@ -178,25 +193,21 @@ func (c *textColumn) categories() *graph.Column {
 	}
 	codes := map[string]float64{}
 	column := &graph.Column{Name: c.name, Numbers: make([]float64, 0, c.cells)}
-	for _, piece := range c.pieces {
-		for _, cell := range piece.all() {
-			if _, ok := codes[string(cell)]; !ok && !isMissing(cell) {
-				codes[string(cell)] = 0
-			}
+	for _, cell := range c.all() {
+		if _, ok := codes[string(cell)]; !ok && !isMissing(cell) {
+			codes[string(cell)] = 0
 		}
 	}
 	column.Levels = slices.Sorted(maps.Keys(codes))
 	for i, level := range column.Levels {
 		codes[level] = float64(i)
 	}
-	for _, piece := range c.pieces {
-		for _, cell := range piece.all() {
-			code, ok := codes[string(cell)]
-			if !ok {
-				code = math.NaN()
-			}
-			column.Numbers = append(column.Numbers, code)
+	for _, cell := range c.all() {
+		code, ok := codes[string(cell)]
+		if !ok {
+			code = math.NaN()
 		}
+		column.Numbers = append(column.Numbers, code)
 	}
 	return column
 }

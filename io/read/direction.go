@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/netfit/netfit/graph"
@@ -19,6 +20,8 @@ type sortedRows struct {
 	columns []*graph.Column
 	// rows gives each edge's place in the columns, where there are any.
 	rows []int32
+	// scales holds the size of each column's numbers.
+	scales []float64
 	// bounds cut the edges into tasks, between pairs.
 	bounds []int
 }
@@ -31,6 +34,9 @@ func (j *job) sortRows(list *graph.EdgeList) (*sortedRows, error) {
 			edges[from+i] = graph.Edge{From: min(e.From, e.To), To: max(e.From, e.To)<<1 | int32(uint32(e.To-e.From)>>31)}
 		}
 	})
+	for _, c := range s.columns {
+		s.scales = append(s.scales, scaleOf(c.Numbers))
+	}
 	if len(s.columns) > 0 {
 		s.rows = bulk.Indices(len(edges))
 	}
@@ -100,6 +106,9 @@ func (s *sortedRows) oneWay(start, reversed, end int) (from, to int) {
 	if end-start == 2 && s.Edges[start].From == s.Edges[start].To>>1 && (s.rows == nil || s.compareRows(s.rows[start], s.rows[start+1]) == 0) {
 		return start, start + 1 // some programs write a loop both ways too
 	}
+	if reversed-start == end-reversed && s.rows != nil && s.compareRows(s.rows[start], s.rows[reversed]) > 0 {
+		return reversed, end // where last digits differ, the order of the lines must not choose
+	}
 	if reversed-start >= end-reversed {
 		return start, reversed
 	}
@@ -119,7 +128,35 @@ func (s *sortedRows) compareRows(a, b int32) int {
 func (s *sortedRows) sameValues(a, b []int32) bool {
 	slices.SortStableFunc(a, s.compareRows)
 	slices.SortStableFunc(b, s.compareRows)
-	return slices.CompareFunc(a, b, s.compareRows) == 0 || s.compareRows(a[0], b[len(b)-1]) == 0 && s.compareRows(b[0], a[len(a)-1]) == 0
+	return slices.EqualFunc(a, b, s.agree) || s.agree(a[0], b[len(b)-1]) && s.agree(b[0], a[len(a)-1])
+}
+
+// agree reports whether two rows have the same numbers, but for the last digits of fractions.
+func (s *sortedRows) agree(a, b int32) bool {
+	for i, c := range s.columns {
+		if !nearlyEqual(c.Numbers[a], c.Numbers[b], s.scales[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// nearlyEqual allows for single precision and for rounding to six decimals, in a column whose numbers have the given size.
+func nearlyEqual(x, y, scale float64) bool {
+	const precision = 2e-6
+	return cmp.Compare(x, y) == 0 || (x != math.Trunc(x) || y != math.Trunc(y)) && math.Abs(x-y) <= precision*max(math.Abs(x), math.Abs(y), scale)
+}
+
+// scaleOf returns the largest size among some numbers, or 1 if that is less.
+func scaleOf(numbers []float64) (scale float64) {
+	for _, x := range numbers {
+		if math.Abs(x) > scale {
+			if scale = math.Abs(x); scale >= 1 {
+				return 1
+			}
+		}
+	}
+	return scale
 }
 
 // isStray reports whether extra rows are few enough to be slips and not counts.

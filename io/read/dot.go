@@ -30,6 +30,8 @@ type dotReader struct {
 	// listed holds each edge's attributes, which in a strict graph later statements add to.
 	listed [][]*ast.Attr
 	strict map[graph.Edge]int
+	// members holds the nodes of each named subgraph, which a later statement may open again.
+	members map[string][]int32
 	// budget is what is left of the work that the file's size allows, since {…} -> {…} joins all pairs.
 	budget int
 }
@@ -54,7 +56,7 @@ func (j *job) readDOT(text *bufio.Reader) (l *listing, err error) {
 		return nil, errors.New("the file holds several graphs; give each a file of its own")
 	}
 	top := file.Graphs[0]
-	d := &dotReader{document: j.newDocument(), budget: freeNodes + nodesPerLine*len(source)}
+	d := &dotReader{document: j.newDocument(), members: map[string][]int32{}, budget: freeNodes + nodesPerLine*len(source)}
 	if d.declared, d.edgeDefaults["weight"] = undirected, "1"; top.Directed {
 		d.declared = directed
 	}
@@ -133,7 +135,7 @@ func (d *dotReader) readStatements(statements []ast.Stmt, scope dotScope) (nodes
 
 func (d *dotReader) readVertex(vertex ast.Vertex, scope dotScope) ([]int32, error) {
 	if subgraph, ok := vertex.(*ast.Subgraph); ok {
-		return d.readStatements(subgraph.Stmts, scope)
+		return d.readSubgraph(subgraph, scope)
 	}
 	known := len(d.names)
 	node := d.node(0, dotText(vertex.(*ast.Node).ID))
@@ -144,6 +146,17 @@ func (d *dotReader) readVertex(vertex ast.Vertex, scope dotScope) ([]int32, erro
 		return []int32{node}, nil
 	}
 	return []int32{node}, d.setAttributes(node, scope.node)
+}
+
+func (d *dotReader) readSubgraph(subgraph *ast.Subgraph, scope dotScope) ([]int32, error) {
+	nodes, err := d.readStatements(subgraph.Stmts, scope)
+	name := dotText(subgraph.ID)
+	if name == "" || err != nil {
+		return nodes, err
+	}
+	nodes = slices.Compact(slices.Sorted(slices.Values(append(nodes, d.members[name]...))))
+	d.members[name] = slices.Clone(nodes)
+	return nodes, d.spend(len(nodes))
 }
 
 func (d *dotReader) setAttributes(node int32, attributes []*ast.Attr) error {

@@ -8,7 +8,6 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/netfit/netfit/graph"
 )
@@ -47,12 +46,24 @@ func (j *job) readEdgeTable(t *table, inputSize int64, keepLines bool) (*listing
 	if err := scan(j, t, p.parse, func(round []piece) error { return p.commit(j, round) }); err != nil {
 		return nil, err
 	}
-	l := &listing{valueUnnamed: lay.unnamed, spaces: t.delimiter == ' ', semicolons: t.delimiter == ';'}
+	l := &listing{isTable: true, valueUnnamed: lay.unnamed, spaces: t.delimiter == ' ', semicolons: t.delimiter == ';'}
+	source, target := t.name(lay.source), t.name(lay.target)
 	if saysDirected(t.remarks) {
 		l.hint = "a comment says so"
+	} else if actsOn(differingWords(wordsOf(source), wordsOf(target))) || actsOn(differingWords(wordsOf(target), wordsOf(source))) {
+		l.hint = fmt.Sprintf("edges lead from %.60q to %.60q", source, target)
+	}
+	if lay.numbered && t.isNumeric(lay.target) && mayNameTwoKinds(source, target) {
+		l.endNames = []string{source, target}
 	}
 	if t.guessed && j.Nodes == "" {
-		l.firstRow = firstRow{t.first.from.line, [2]string{t.first.cell(lay.source), t.first.cell(lay.target)}, t.header != nil && t.body.line > t.first.from.line}
+		l.firstRow = firstRow{
+			line: t.first.from.line, ends: [2]string{t.first.cell(lay.source), t.first.cell(lay.target)},
+			isHeader: t.header != nil && t.body.line > t.first.from.line,
+		}
+		if t.delimiter == ',' && t.first.countsFrom(0) {
+			l.firstRow.numbered = len(t.first.cells)
+		}
 		if len(t.rows) > 1 && len(t.first.cells) == 3 && t.first.cell(2) == strconv.Itoa(p.edges-1) && t.count(func(r row) bool { return len(r.cells) > 2 }) == 1 {
 			return nil, errorAt(t.first.from.line, "%q may be the graph's size or an edge; choose with --header yes or --header no", t.first.line())
 		}
@@ -149,8 +160,13 @@ func (p *edgeParser) parseRow(out *piece, s *scanner) error {
 		return errorAt(s.line, "the row has one field, but an edge needs a source and a target")
 	case len(source) == 0 || len(target) == 0:
 		return errorAt(s.line, "the row's source or target is empty")
+	case p.onlyNumbers && max(source[0], target[0]) > '9' && (isMissing(source) || isMissing(target)):
+		return errorAt(s.line, "the row's source or target is missing, where the others are numbers")
 	case p.header != nil && string(source) == p.header[p.source] && string(target) == p.header[p.target] && !isNumber(p.header[p.source]):
 		return nil // the header again, where files were joined
+	}
+	if p.widened {
+		source, target = []byte(wholeLabel(string(source))), []byte(wholeLabel(string(target)))
 	}
 	out.edges = append(out.edges, graph.Edge{})
 	edge := &out.edges[len(out.edges)-1]
@@ -219,8 +235,11 @@ func (p *edgeParser) gatherColumns(l *listing) {
 		}
 		if i == 0 && p.hasValue {
 			l.value = c
-		} else {
+		} else if !f.forReview {
 			l.covariates = append(l.covariates, c)
+		}
+		if f.column == p.third {
+			l.guess = &endGuess{[3]int{p.source + 1, p.target + 1, p.third + 1}, c}
 		}
 	}
 	if p.keepLines {
@@ -289,43 +308,4 @@ func (p *edgeParser) markNumbers(j *job, sets []*nodeSet) error {
 			targets.mark(e.To)
 		}
 	})
-}
-
-// firstRow is a guess about a table's first row, which the whole graph may belie. Its line is 0 if there was none.
-type firstRow struct {
-	line     int
-	ends     [2]string
-	isHeader bool
-}
-
-// confirm stops where a supposed header names two nodes, or a supposed edge looks like a header or the graph's size.
-func (f firstRow) confirm(g *graph.Graph, rows int) error {
-	const enoughRows = 50
-	source, hasSource := g.Find(f.ends[0], 0)
-	target, hasTarget := g.Find(f.ends[1], min(g.SideCounts()[1], 1))
-	if f.line == 0 || !hasSource || !hasTarget {
-		return nil
-	}
-	doubtful := f.isHeader && !isNumber(f.ends[0])
-	if !f.isHeader && rows >= enoughRows && g.Degree(target) == 1 {
-		if isNumber(f.ends[0]) {
-			doubtful = f.ends[1] == fmt.Sprint(rows-1) && g.NodeCount() < rows-1
-		} else {
-			doubtful = g.Degree(source) == 1 && !hasDigit(f.ends[0]) && lonePairs(g) == 1
-		}
-	}
-	if doubtful {
-		return errorAt(f.line, "%.80q may be a header or an edge; choose with --header yes or --header no", strings.Join(f.ends[:], ", "))
-	}
-	return nil
-}
-
-// lonePairs counts the edges that touch no other.
-func lonePairs(g *graph.Graph) (n int) {
-	for _, e := range g.Edges() {
-		if g.Degree(int(e.From)) == 1 && g.Degree(int(e.To)) == 1 {
-			n++
-		}
-	}
-	return n
 }

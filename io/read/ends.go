@@ -28,6 +28,9 @@ func (t *table) dataColumns() (columns []int) {
 // namesRows reports an index, as R and pandas add each time that they save a table.
 func (t *table) namesRows(column int) bool {
 	name := strings.Join(wordsOf(t.name(column)), "")
+	if next := strings.Join(wordsOf(t.name(1)), ""); column == 0 && (next == "" && !t.isEmpty(1) || next == "unnamed1") && !t.isSerial(0) {
+		return false // an index of two levels, as stacking a matrix makes, is the ends
+	}
 	return t.header != nil && (name == "" && column == 0 || strings.HasPrefix(name, "unnamed0") ||
 		isAmong(name, " id index row x edge edgeid no ") && t.isSerial(column))
 }
@@ -47,19 +50,23 @@ func (t *table) guessEnds() ([]int, error) {
 	case t.standsBetween(first, second, third):
 		return slices.Delete(columns, 1, 2), nil
 	case t.mayPrecedeEnds(first, second, third):
-		return columns, fmt.Errorf("the edges may join columns %d and %d or columns %[2]d and %d; choose with --source %[1]d --target %[2]d or --source %[2]d --target %[3]d",
-			first+1, second+1, third+1)
+		return columns, errOtherEnds(first+1, second+1, second+1, third+1)
 	case indexFold(t.header, "shared interaction") >= 0:
 		return columns, errors.New("the table from Cytoscape has no columns for the edges' ends; export the network as SIF or GraphML, or pass --source and --target")
 	}
 	return columns, nil
 }
 
-// describesEdge reports a first column that is the edge's time, value or number, as in "time, i, j".
+func errOtherEnds(source, target, otherSource, otherTarget int) error {
+	return fmt.Errorf("the edges may join columns %d and %d or columns %d and %d, beside a layer, a time or a number; "+
+		"choose with --source %[1]d --target %[2]d or --source %[3]d --target %[4]d", source, target, otherSource, otherTarget)
+}
+
+// describesEdge reports a first column that is the edge's time, layer, value or number, as in "time, i, j".
 func (t *table) describesEdge(first, second, third int) bool {
 	name := t.name(first)
 	switch {
-	case isAmong(strings.ToLower(name), timeWords+weightWords+"t season "):
+	case isAmong(strings.ToLower(name), timeWords+weightWords+"t season "), hasWord(name, layerWords):
 		return true
 	case len(t.rows) > 0 && t.count(func(r row) bool { return isDate(r.cell(first)) }) == len(t.rows):
 		return t.shared(first, second) == 0
@@ -157,6 +164,14 @@ func (t *table) shared(other, column int) int {
 // mingle reports two columns of which each has many of the other's cells.
 func (t *table) mingle(a, b int) bool {
 	return 4*min(t.shared(a, b), t.shared(b, a)) > len(t.rows)
+}
+
+// column returns a column's cells.
+func (t *table) column(column int) (cells []string) {
+	for _, r := range t.rows {
+		cells = append(cells, r.cell(column))
+	}
+	return cells
 }
 
 func (t *table) isText(column int) bool {

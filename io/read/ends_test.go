@@ -39,7 +39,7 @@ func TestEndsAmongOtherColumns(t *testing.T) {
 		tangle("%[1]d -> %[2]d"), tangle("%[1]d\tbinds\t%[2]d"), tangle("%[1]d,%[2]d,2020011%[5]d101112"),
 	))
 	checkCases(t, "f", spellings(names,
-		"0,1\n"+tangle("%[3]s,%[4]s"), "x,y\n"+tangle("%[3]s,%[4]s"), "winner,loser\n"+tangle("%[3]s,%[4]s"),
+		"0,1\n"+tangle("%[3]s,%[4]s"), "x,y\n"+tangle("%[3]s,%[4]s"), "home,away\n"+tangle("%[3]s,%[4]s"),
 		"match,host,guest\n"+tangle("%[7]d,%[3]s,%[4]s"),
 		"Friends, 2019\n\n"+tangle("%[3]s,%[4]s"),
 		tangle("%[6]d,%[3]s,%[4]s"), tangle("1/%[5]d/2020,%[3]s,%[4]s"),

@@ -62,7 +62,7 @@ type exactReader struct {
 
 // openExact reads the header. Since the file's size must bear out its counts, they are safe to allocate for.
 func (j *job) openExact(in *input) (*exactReader, error) {
-	if in.file == nil {
+	if in.data == nil {
 		return nil, errors.New("binary data must be in a plain file")
 	}
 	r := &exactReader{job: j, in: in}
@@ -183,7 +183,7 @@ func (j *job) readExact(in *input) (*listing, error) {
 	l := r.nodes()
 	l.edges, l.declared = r.edges(), directionOf([]byte(r.Direction))
 	if r.Direction == matrixFormat {
-		l.hint = "the matrix is not symmetric"
+		l.hint, l.isMatrix = notSymmetric, true
 	}
 	var names []string
 	for _, c := range r.Columns {

@@ -14,10 +14,11 @@ import (
 const sniffSize = 16 << 10
 
 const (
-	edgeListFormat = "edgelist"
-	matrixFormat   = "matrix"
-	xlsxFormat     = "xlsx"
-	parquetFormat  = "parquet"
+	edgeListFormat  = "edgelist"
+	matrixFormat    = "matrix"
+	xlsxFormat      = "xlsx"
+	parquetFormat   = "parquet"
+	graphToolFormat = "gt"
 )
 
 // textFormat is a way of writing a graph that is not a plain table.
@@ -38,9 +39,10 @@ func textFormats() []textFormat {
 		{"pajek", isPajek, nil, (*job).readPajek},
 		{"gml", isGML, []string{".gml"}, (*job).readGML},
 		{"dot", isDOT, []string{".dot", ".gv"}, (*job).readDOT},
+		{"dl", dlStart.Match, nil, (*job).readDL},
 		{"metis", nil, []string{".graph", ".metis"}, (*job).readMETIS},
 		{"sif", nil, []string{".sif"}, (*job).readSIF},
-		{"adjacency", nil, []string{".adjlist"}, (*job).readAdjacencyList},
+		{"adjacency", isMultilineAdjacency, []string{".adjlist"}, (*job).readAdjacencyList},
 		{"lgl", nil, []string{".lgl"}, (*job).readLGL},
 	}
 }
@@ -48,7 +50,7 @@ func textFormats() []textFormat {
 // Formats returns the names that Options.Format accepts. "csv" and "tsv" stand
 // for any delimited text, be it an edge list or a matrix.
 func Formats() []string {
-	names := []string{edgeListFormat, matrixFormat, "csv", "tsv", xlsxFormat, parquetFormat}
+	names := []string{edgeListFormat, matrixFormat, "csv", "tsv", xlsxFormat, parquetFormat, graphToolFormat}
 	for _, f := range textFormats() {
 		names = append(names, f.name)
 	}
@@ -60,14 +62,17 @@ func (j *job) readListing(in *input) (l *listing, err error) {
 	if in.startsWith(exactSignature) {
 		return j.readExact(in)
 	}
+	if j.Format == graphToolFormat || in.startsWith(graphToolSignature) {
+		j.setFormat(graphToolFormat)
+		return j.readGraphTool(in.Reader)
+	}
 	err = j.withText(in, func(text *bufio.Reader) error {
 		if f, ok := j.findFormat(text); ok {
-			j.account.Format = f.name
-			j.note("Read the file as %s (--format).", f.name)
+			j.setFormat(f.name)
 			l, err = f.read(j, text)
 			return err
 		}
-		if j.Format == "" && extension(j.account.File) == ".tgf" {
+		if j.Format == "" && j.extension == ".tgf" {
 			return errors.New("the file is TGF; export the graph as GraphML, GML or a table of edges")
 		}
 		t, err := j.openTable(text, nil)
@@ -77,6 +82,10 @@ func (j *job) readListing(in *input) (l *listing, err error) {
 		if isMatrix, rowNames := j.findMatrix(t); isMatrix {
 			l, err = j.readMatrix(t, rowNames)
 		} else {
+			if t.guessed && t.header == nil && t.startsWithColumnNumbers() {
+				t.takeHeader()
+			}
+			j.mayBeMatrix = j.Format+j.Source+j.Target == "" && t.hasMatrixShape()
 			l, err = j.readEdgeTable(t, in.size, false)
 		}
 		if err == nil && j.account.Format == parquetFormat {
@@ -85,6 +94,11 @@ func (j *job) readListing(in *input) (l *listing, err error) {
 		return err
 	})
 	return l, err
+}
+
+func (j *job) setFormat(name string) {
+	j.account.Format = name
+	j.note("Read the file as %s (--format).", name)
 }
 
 func (j *job) findFormat(text *bufio.Reader) (textFormat, bool) {
@@ -97,14 +111,14 @@ func (j *job) findFormat(text *bufio.Reader) (textFormat, bool) {
 		return f.name == j.Format || j.Format == "" && f.signed != nil && f.signed(head)
 	})
 	if i < 0 && j.Format == "" {
-		i = slices.IndexFunc(formats, func(f textFormat) bool { return slices.Contains(f.extensions, extension(j.account.File)) })
+		i = slices.IndexFunc(formats, func(f textFormat) bool { return slices.Contains(f.extensions, j.extension) })
 	}
 	return formats[max(i, 0)], i >= 0
 }
 
 func extension(name string) string {
 	name = strings.ToLower(name)
-	if packed := filepath.Ext(name); isAmong(packed, " .gz .zst .zstd .bz2 ") {
+	if packed := filepath.Ext(name); isAmong(packed, " .gz .zst .zstd .bz2 .xz ") {
 		name = strings.TrimSuffix(name, packed)
 	}
 	return filepath.Ext(name)
@@ -123,16 +137,15 @@ func (j *job) withTable(in *input, isName func(string) bool, use func(*table) er
 // withText passes on the input as text. A sheet or a Parquet file is spelled out as a delimited table.
 func (j *job) withText(in *input, use func(*bufio.Reader) error) error {
 	var open func(*io.SectionReader) (*rowText, error)
-	switch head := in.head(512); {
-	case j.Format == xlsxFormat || in.startsWith("PK\x03\x04"):
+	switch {
+	case j.Format == xlsxFormat || in.startsWith(zipSignature):
 		j.account.Format, open = xlsxFormat, j.openSheet
 	case j.Format == parquetFormat || in.startsWith("PAR1\x15"):
 		j.account.Format, open = parquetFormat, j.openParquet
-	case in.startsWith("\xd0\xcf\x11\xe0"):
-		return errors.New("the file is an old or encrypted Excel workbook; save it as xlsx or CSV")
-	case in.startsWith("\xfd7zXZ") || in.startsWith("7z\xbc\xaf") || bytes.HasPrefix(head[min(len(head), 257):], []byte("ustar")) && bytes.IndexByte(head, 0) >= 0:
-		return errors.New("the file is a tar, xz or 7z archive; unpack it first")
 	default:
+		if err := refuseOtherBinary(in.head(512)); err != nil {
+			return err
+		}
 		j.account.Format = edgeListFormat
 		text, err := j.decode(in)
 		if err != nil {
@@ -230,22 +243,3 @@ func parseCounts(words [][]byte, into ...*int) bool {
 }
 
 const maxCount = int(^uint(0) >> 2)
-
-// refuseOtherText names the kinds of text that would otherwise be cut into a table of nonsense.
-func refuseOtherText(head []byte) error {
-	head = bytes.TrimSpace(head)
-	for _, start := range []string{"<?xml", "<!doctype", "<html"} {
-		if _, found := cutWord(head, start); found {
-			return errors.New("the file is a web page, or XML that is neither GraphML nor GEXF")
-		}
-	}
-	if _, found := cutWord(head, "nodedef>"); found {
-		return errors.New("the file is GDF; export the graph as GEXF, GraphML or a table of edges")
-	}
-	for _, start := range []string{"{\"", "{\n", "[{", "[\n"} {
-		if bytes.HasPrefix(head, []byte(start)) {
-			return errors.New("the file is JSON; save the edges as a table or in a graph format")
-		}
-	}
-	return nil
-}

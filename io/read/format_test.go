@@ -76,6 +76,10 @@ func pajekCases() []fileCase {
 		{text: "*Vertices 3\n*Arcslist\n1 2 3\n2\n*Partition p\n*Vertices 3\n7\n7\n7\n", want: "1>2 1>3"},
 		{text: "*Vertices 3\n*Matrix\n0 1 0\n1 0 0\n0 0 0\n", want: "1-2 3"},
 		{text: "*Vertices 3 1\n*Matrix\n2 0\n", want: "1-2':2 3'"},
+		{text: "*Vertices 3\n#id name\n0 \"a\" 0\n5 \"b\" 0\n9 c\n*Links 1\n5 0 2\n", want: "a-b:2 c"},
+		{text: "*Edges\n7 0\n", want: "0-7"},
+		{text: "*Vertices 3\n1 a\n2 b\n3 x\n*Bipartite 3\n3 1\n2 3\n", want: "a-x' b-x'"},
+		{text: "*Vertices 2\n0 a\n1 b\n*Edges\n0 2\n", want: `!line 5: "2" is not the number`},
 		{text: "*Vertices 3\n*Matrix\n0 1 0\n", want: "!should have 3 by 3"},
 		{text: "*Vertices 2\n*Edges\n1 3\n", want: `!line 3: "3" is not the number`},
 		{text: "*Vertices 400000000\n*Edges\n1 2\n", want: "!line 1: the header claims 400000000 nodes"},
@@ -128,14 +132,40 @@ func sifCases() []fileCase {
 	}
 }
 
-func adjacencyCases() []fileCase { return spellings("a-b a-c b-c d", "# x\na b c\nb c\nc\nd\n") }
+func adjacencyCases() []fileCase {
+	return []fileCase{
+		{text: "# x\na b c\nb c\nc\nd\n", want: "a-b a-c b-c d"},
+		{text: "# x\nd 0\na 2\nb {'weight': 2}\nc {'weight': 3}\n", want: "a-b:2 a-c:3 d"},
+		{text: "a 2\nb {}\n", want: "!ends before"},
+		{text: "a 1\nb {}\nc {}\n", want: "!line 3"},
+	}
+}
+
+func dlCases() []fileCase {
+	return append(spellings("a-b b-c d",
+		"dl n=4\nlabels:\na,b,c,d\ndata:\n0 1 0 0 1 0\n1 0\n0 1 0 0\n0 0 0 0\n",
+		"DL\nN = 4\nFORMAT = FULLMATRIX DIAGONAL PRESENT\nROW LABELS:\n\"a\"\nb\nc\nd\nCOLUMN LABELS:\na b c d\nDATA:\n0 1 0 0\n1 0 1 0\n0 1 0 0\n0 0 0 0\n",
+		"dl n=4 labels embedded data:\na b c d\na 0 1 0 0\nb 1 0 1 0\nc 0 1 0 0\nd 0 0 0 0\n",
+		"dl n=4, format=nodelist1\nlabels embedded\ndata:\na b\nb a c\nc b\nd\n",
+	), []fileCase{
+		{text: "dl\nformat=edgelist1\nn=3\ndata:\n2 1 1.5\n2 3\n", want: "2>1:1.5 2>3:1"},
+		{text: "dl n=2 format=edgelist1 labels: \"n 5\" b\ndata:\n1 2\n", want: "n 5>b"},
+		{text: "dl nr=2 nc=2 format=edgelist2\ndata:\n1 1\n2 1\n", want: "1-1' 2-1' 2'"},
+		{text: "dl nr=1 nc=2\nrow labels: a\ncol labels: x y\ndata:\n2 0\n", want: "a-x':2 y'"},
+		{text: "dl n=2 nm=2\ndata:\n", want: "!2 matrices"},
+		{text: "dl n=2 format=lowerhalf\ndata:\n0\n1 0\n", want: "!is not read"},
+		{text: "dl n=2\ndata:\n0 1 1\n", want: "!2 by 2 entries"},
+		{text: "dl n=2 format=edgelist1\ndata:\n1 3\n", want: "!line 3"},
+		{text: "dl n=400000000 format=edgelist1\ndata:\n1 3\n", want: "!claims 400000000 nodes"},
+	}...)
+}
 
 func lglCases() []fileCase { return spellings("a-b:2 a-c:3 d", "# a\nb 2\nc 3\n# d\n") }
 
 func TestFormats(t *testing.T) {
 	for name, cases := range map[string][]fileCase{
 		"graphml": graphMLCases(), "gexf": gexfCases(), "gml": gmlCases(), "dot": dotCases(), "pajek": pajekCases(), "mtx": matrixMarketCases(),
-		"konect": konectCases(), "f.graph": metisCases(), "f.SIF.gz": sifCases(), "f.adjlist": adjacencyCases(), "f.lgl": lglCases(),
+		"dl": dlCases(), "konect": konectCases(), "f.graph": metisCases(), "f.SIF.gz": sifCases(), "f.adjlist": adjacencyCases(), "f.lgl": lglCases(),
 	} {
 		t.Run(name, func(t *testing.T) { checkCases(t, name, cases) })
 	}

@@ -75,6 +75,12 @@ func FuzzLGL(f *testing.F)          { fuzzFormat(f, "lgl", lglCases()) }
 func FuzzSIF(f *testing.F)          { fuzzFormat(f, "sif", sifCases()) }
 func FuzzAdjacency(f *testing.F)    { fuzzFormat(f, "adjacency", adjacencyCases()) }
 
+func FuzzDL(f *testing.F) { fuzzFormat(f, "dl", dlCases()) }
+
+func FuzzGraphTool(f *testing.F) {
+	fuzzFormat(f, graphToolFormat, spellings("", caseText(f, "graph-tool.gt"), caseText(f, "graph-tool-properties.gt")))
+}
+
 func FuzzParquet(f *testing.F) {
 	fuzzFormat(f, parquetFormat, spellings("", string(tinySample().tables()["parquet"])))
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"html"
 	"io"
+	"regexp"
 	"strings"
 )
 
@@ -160,7 +161,7 @@ func (g *gml) token() (text string, kind byte, err error) {
 			}
 			g.line += countLines(g.word)
 			_, err := g.text.Discard(1)
-			return html.UnescapeString(string(g.word)), c, err
+			return gmlText(string(g.word)), c, err
 		case c > ' ':
 			_ = g.text.UnreadByte() // cannot fail after ReadByte
 			if err = g.readUntil(" \t\n[]\""); errors.Is(err, io.EOF) {
@@ -184,4 +185,19 @@ func (g *gml) readUntil(ends string) error {
 		g.word = append(g.word, c)
 	}
 	return errLongLine(g.line)
+}
+
+var entity = regexp.MustCompile(`&#?\w+;`)
+
+// gmlText resolves whole entities only, where HTML would also find &not in "R&notes".
+func gmlText(text string) string {
+	if !strings.Contains(text, "&") {
+		return text
+	}
+	return entity.ReplaceAllStringFunc(text, func(name string) string {
+		if character := html.UnescapeString(name); character == ";" || !strings.HasSuffix(character, ";") {
+			return character
+		}
+		return name
+	})
 }

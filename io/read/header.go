@@ -11,15 +11,17 @@ import (
 const (
 	sourceWords = " source src from origin sender start quelle von origen "
 	targetWords = " target tgt trg dst dest destination to receiver recipient end ziel nach cible destino "
-	// pairedWords are a first and a second end.
-	pairedWords = " ego/alter parent/child citing/cited follower/followee head/tail row/col row/column left/right u/v i/j" +
-		" winner/loser home/away caller/callee seller/buyer lender/borrower exporter/importer "
+	// pairedWords are a first and a second end, and directedWords those of a tie that has a direction.
+	pairedWords   = " ego/alter head/tail row/col row/column left/right u/v i/j home/away "
+	directedWords = " parent/child winner/loser seller/buyer lender/borrower exporter/importer sender/receiver sender/recipient" +
+		" origin/destination origin/dest predator/prey donor/recipient supplier/customer regulator/target mentor/mentee follower/following "
 	weightWords = " weight weights score scores value values count counts strength rating sign frequency freq" +
 		" wt wgt weighting poids gewicht peso "
 	// ratingWords name values among which 0 is one like the others, and rankWords all whole numbers that are not counts.
 	ratingWords = " rating ratings sign stars grade "
 	rankWords   = ratingWords + "score scores "
 	timeWords   = " time times timestamp timeset ts date datetime day month year epoch unixtime created "
+	layerWords  = " layer layerid "
 	nodeWords   = " node nodes id nodeid name vertex vertices label "
 	groupWords  = " class cluster community group membership module partition "
 	// nounWords are what else people call a column of nodes or of their groups.
@@ -58,7 +60,8 @@ func indexFold(names []string, name string) int {
 // isPlainHeader reports names that are a header whatever follows them.
 func isPlainHeader(cells []string) bool {
 	has := func(name string) bool { return indexFold(cells, name) >= 0 }
-	return has("source") && has("target") || has("from") && has("to") || has("node") && (has("block") || has("group"))
+	return has("source") && has("target") || has("from") && has("to") || has("node") && (has("block") || has("group")) ||
+		has("level_0") && has("level_1") || has("Unnamed: 0") && has("Unnamed: 1")
 }
 
 // maxEndColumn bounds the search for the ends, which in a wide matrix would be long and in vain.
@@ -81,7 +84,7 @@ func findEnds(header []string) []int {
 			switch {
 			case first == "start" && len(names[a]) == 1 && a > 1: // of a time span
 				continue
-			case isAmong(first, sourceWords) && isAmong(second, targetWords) || isAmong(first+"/"+second, pairedWords):
+			case isAmong(first, sourceWords) && isAmong(second, targetWords) || isAmong(first+"/"+second, pairedWords) || actsOn(first, second):
 			case len(names[a]) < 2 || !isAmong(first+"/"+second, " 1/2 01/02 a/b "):
 				continue
 			case a > 1 && !hasWord(header[a], " node vertex interactor gene protein "):
@@ -96,6 +99,20 @@ func findEnds(header []string) []int {
 		}
 	}
 	return best
+}
+
+// actsOn reports words like sender and receiver, or of one stem like citing and cited or caller and callee.
+func actsOn(first, second string) bool {
+	stem := func(word string, endings ...string) string {
+		for _, ending := range endings {
+			if stem, found := strings.CutSuffix(word, ending); found && len(stem) > 2 {
+				return stem
+			}
+		}
+		return ""
+	}
+	doer := stem(first, "er", "or", "ing")
+	return isAmong(first+"/"+second, directedWords) || doer != "" && doer == stem(second, "ed", "ee")
 }
 
 func continuesSeries(second, third []string) bool {
@@ -139,8 +156,12 @@ func looksLikeHeader(first row, below []row) bool {
 		return slices.ContainsFunc(below, func(r row) bool { return slices.Contains(r.cells, name) })
 	}
 	areNodes := recurs(first.cell(0)) || recurs(first.cell(1))
-	// Only a matrix, which is wider, has numbers in its header.
-	hasNumber := isNumber(first.cell(0)) || len(first.cells) <= 4 && slices.ContainsFunc(first.cells, isNumber)
+	// Only a matrix, which is wider, has numbers in its header, but pandas calls a last column without a name 0.
+	named := first.cells
+	if len(named) == 3 && named[2] == "0" {
+		named = named[:2]
+	}
+	hasNumber := isNumber(first.cell(0)) || len(named) <= 4 && slices.ContainsFunc(named, isNumber)
 	for column, name := range first.cells {
 		if column >= 2 && isAmong(strings.ToLower(name), weightWords) || !hasNumber && (column >= 2 || !areNodes) && standsOut(name, column, below) {
 			return true
@@ -166,11 +187,8 @@ func looksLikeHeader(first row, below []row) bool {
 
 // numbersColumns reports the 0,1,2 that pandas writes for columns without names, above names, fractions or a matrix.
 func numbersColumns(first row, below []row) bool {
-	start := slices.Index([]string{"0", "1"}, first.cell(0))
-	for column, cell := range first.cells {
-		if start < 0 || cell != strconv.Itoa(start+column) {
-			return false
-		}
+	if !first.countsFrom(0) && !first.countsFrom(1) {
+		return false
 	}
 	if len(first.cells) >= manyNames {
 		return len(below) >= min(len(first.cells), sampleRows-maxTitleRows) &&
@@ -181,14 +199,41 @@ func numbersColumns(first row, below []row) bool {
 	})
 }
 
+func (r row) countsFrom(start int) bool {
+	for column, cell := range r.cells {
+		if cell != strconv.Itoa(start+column) {
+			return false
+		}
+	}
+	return true
+}
+
+// startsWithColumnNumbers reports pandas' 0,1 above ids among which the nodes would have no place.
+func (t *table) startsWithColumnNumbers() bool {
+	isLow := func(r row) bool { return isAmong(r.cell(0), " 0 1 2 ") || isAmong(r.cell(1), " 0 1 2 ") }
+	return t.delimiter != ' ' && t.first.countsFrom(0) && len(t.first.cells) == t.width && len(t.rows) > 2 && t.count(isLow) == 1
+}
+
+// headsCrosstab reports the name of the rows, followed by rising numbers that name the columns.
+func headsCrosstab(first row, below []row) bool {
+	var numbers []float64
+	for column := 1; column < len(first.cells); column++ {
+		if numbers = append(numbers, first.number(column)); !isNumber(first.cell(column)) || column > 1 && numbers[column-1] <= numbers[column-2] {
+			return false
+		}
+	}
+	corner := first.cell(0)
+	return len(numbers) >= 2 && !isNumber(corner) && (len(numbers) > 6 || corner == "row_0" || isNoun(corner) && !hasDigit(corner) || len(numbers) > 2 && standsOut(corner, 0, below))
+}
+
 // headsMatrix reports names that run down the first column too, beside entries that are not names.
 func headsMatrix(names []string, below []row) bool {
 	const enough = 3
-	if len(names) < enough || len(below) < enough || len(below) > len(names) || isNumber(names[0]) {
+	if len(names) < enough || len(below) < enough || len(below) > len(names) || isNumber(string(asDigit([]byte(names[0])))) {
 		return false
 	}
 	for i, r := range below {
-		if r.cell(0) != names[i] || r.cell(1) != "" && r.cell(1) != "-" && !isNumber(r.cell(1)) {
+		if _, ok := entryNumber([]byte(r.cell(1))); r.cell(0) != names[i] || !ok && !isBlankEntry([]byte(r.cell(1))) {
 			return false
 		}
 	}
@@ -202,7 +247,7 @@ func isNoun(name string) bool {
 
 // standsOut reports a word above a column of mostly numbers, or of codes with digits in them.
 func standsOut(name string, column int, below []row) bool {
-	if !strings.ContainsFunc(name, unicode.IsLetter) || isNumber(name) || isMissing([]byte(name)) {
+	if !strings.ContainsFunc(name, unicode.IsLetter) || isNumber(string(asDigit([]byte(name)))) || isMissing([]byte(name)) {
 		return false
 	}
 	numbers, codes, filled := 0, 0, 0
@@ -213,7 +258,7 @@ func standsOut(name string, column int, below []row) bool {
 			return false
 		case isMissing([]byte(cell)):
 			continue
-		case isNumber(cell):
+		case isNumber(string(asDigit([]byte(cell)))):
 			numbers++
 		}
 		if filled++; hasDigit(cell) {
@@ -283,6 +328,7 @@ func (t trial) isTitle(r row, below []row) bool {
 	if t.delimiter == ' ' && numbered && (len(r.cells) > t.width || len(r.cells) < t.width-1) {
 		return true
 	}
-	return aboveHeader && (numbered || next.afterGap || len(r.cells) != len(next.cells)) && next.cell(0) != "" ||
+	hasGaps := r.cell(0) != "" && r.filled() < next.filled() // as the upper row of a header of two has
+	return aboveHeader && (numbered || hasGaps || next.afterGap || len(r.cells) != len(next.cells)) && next.cell(0) != "" ||
 		t.delimiter == ' ' && len(r.cells) > t.width && next.afterGap
 }

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/sheet"
 )
@@ -28,11 +30,20 @@ type Labels struct {
 // LabelFile reads a table of nodes from a path, or from standard input if the
 // path is "-". Of the options, it uses only Encoding and Threads.
 func LabelFile(ctx context.Context, path string, options Options) (*Labels, error) {
-	return readLabels(ctx, path, options, nil)
+	return readLabels(ctx, path, options, nil, false)
 }
 
-// readLabels accepts a bare list of names if isName, which knows the graph's, is not nil.
-func readLabels(ctx context.Context, path string, options Options, isName func(string) bool) (*Labels, error) {
+// LabelFileOf is LabelFile for the nodes of a known graph. Among columns like id and name, it takes the one that has their names.
+func LabelFileOf(ctx context.Context, g *graph.Graph, path string, options Options) (*Labels, error) {
+	return readLabels(ctx, path, options, func(name string) bool {
+		_, first := g.Find(sheet.Original(name), 0)
+		_, second := g.Find(sheet.Original(name), 1)
+		return first || second
+	}, false)
+}
+
+// readLabels reads a table of nodes, or a bare list of them if that is allowed. isName knows the graph's names, or is nil.
+func readLabels(ctx context.Context, path string, options Options, isName func(string) bool, mayBeList bool) (*Labels, error) {
 	j := &job{Options: Options{Encoding: options.Encoding, Threads: options.Threads}}
 	l := &Labels{}
 	err := j.runFile(ctx, path, func(in *input) error {
@@ -41,9 +52,13 @@ func readLabels(ctx context.Context, path string, options Options, isName func(s
 		}
 		l.file = j.account.File
 		if in.startsWith(exactSignature) {
-			return l.readExact(j, in, isName == nil)
+			return l.readExact(j, in, !mayBeList)
 		}
-		return j.withTable(in, isName, func(t *table) error { return l.read(j, t, isName) })
+		isListed := isName
+		if !mayBeList {
+			isListed = nil
+		}
+		return j.withTable(in, isListed, func(t *table) error { return l.read(j, t, isName, mayBeList) })
 	})
 	if err != nil {
 		return nil, err
@@ -51,7 +66,7 @@ func readLabels(ctx context.Context, path string, options Options, isName func(s
 	return l, nil
 }
 
-func (l *Labels) read(j *job, t *table, isName func(string) bool) error {
+func (l *Labels) read(j *job, t *table, isName func(string) bool, mayBeList bool) error {
 	if t.width > MaxAttributes {
 		return errorAt(t.first.from.line, "the table has more columns than the limit of %d", MaxAttributes)
 	}
@@ -64,7 +79,7 @@ func (l *Labels) read(j *job, t *table, isName func(string) bool) error {
 		if len(s.cell(node)) == 0 {
 			return errorAt(s.line, "the row names no node")
 		}
-		if len(s.cells) == 1 && t.header == nil && isName == nil {
+		if len(s.cells) == 1 && t.header == nil && !mayBeList {
 			return errorAt(s.line, "the row has one field, but needs a node and its label")
 		}
 		for column := range cells {
@@ -101,7 +116,7 @@ func (t *table) nodeColumn(isName func(string) bool) int {
 		candidates = slices.Insert(candidates, 0, named)
 	}
 	for column, name := range t.header {
-		if hasWord(name, nodeWords) {
+		if hasWord(name, nodeWords) || column == 0 && isName != nil { // an index may be the nodes' numbers
 			candidates = append(candidates, column)
 		}
 	}
@@ -125,7 +140,7 @@ func (l *Labels) Columns() []string {
 func (l *Labels) Has(column string) bool { return indexFold(l.Columns(), column) >= 0 }
 
 // Blocks returns the block of each of a graph's nodes, or -1 where the table
-// gives none, and each block's label as written. Blocks are in the order of
+// gives none, and each block's label as written, except that 1.0 is 1. Blocks are in the order of
 // their labels, numbers by value. An empty column name means "partition",
 // or else "block", or else the first column named like a group, or else the first.
 func (l *Labels) Blocks(g *graph.Graph, column string) (blocks []int32, levels []string, err error) {
@@ -143,7 +158,8 @@ func (l *Labels) Blocks(g *graph.Graph, column string) (blocks []int32, levels [
 		if found == 0 || isMissing([]byte(label)) && !strings.EqualFold(label, none) { // None can be a party or a faith
 			continue
 		}
-		if before := rows[node]; before >= 0 && labels[before] != label {
+		label = wholeLabel(label)
+		if before := rows[node]; before >= 0 && wholeLabel(labels[before]) != label {
 			return nil, nil, &Error{l.file, l.lines[row], fmt.Errorf("node %.60q has another label on line %d", l.names[row], l.lines[before])}
 		}
 		rows[node], codes[label] = int32(row), 0
@@ -154,7 +170,7 @@ func (l *Labels) Blocks(g *graph.Graph, column string) (blocks []int32, levels [
 	}
 	for node, row := range rows {
 		if row >= 0 {
-			rows[node] = codes[labels[row]]
+			rows[node] = codes[wholeLabel(labels[row])]
 		}
 	}
 	return rows, levels, nil
@@ -198,7 +214,7 @@ func (l *Labels) find(g *graph.Graph, row, guess int) (node, found int) {
 	if !g.Bipartite() && guess < g.NodeCount() && g.Name(guess) == name {
 		return guess, 1
 	}
-	for _, spelling := range slices.Compact([]string{name, l.names[row]}) {
+	for _, spelling := range slices.Compact([]string{name, l.names[row], plainSpelling(name), norm.NFD.String(name)}) {
 		for side := range 2 {
 			if at, ok := g.Find(spelling, side); ok && (!g.Bipartite() || l.sides == nil || l.sides[row] == strconv.Itoa(side)) {
 				node, found = at, found+1

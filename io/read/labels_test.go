@@ -2,6 +2,7 @@ package read
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -21,6 +22,7 @@ func TestLabels(t *testing.T) {
 		{text: "Faction,Name\nred,a\nred,b\n", want: "[0 0 -1 -1] [red] []"},
 		{text: "Id,Label,modularity_class\na,Al,4\nb,Bo,4\n", want: "[0 0 -1 -1] [4] []"},
 		{text: "name,party\na,None\nb,NaN\n", want: "[0 -1 -1 -1] [None] []"},
+		{text: "a,1\nb,1.0\n=x,1.10\n", want: "[0 0 1 -1] [1 1.10] []"},
 		{text: "b 1\na 2\n", bipartite: true, want: "line 2: both sides have a node"},
 		{text: "a 1\nb 1\na 2\n", want: "line 3: node \"a\" has another label on line 1"},
 		{text: "a 1\nb\n", want: "line 2: the row has one field"},
@@ -52,6 +54,7 @@ func TestNodeFile(t *testing.T) {
 		{"a b\n", "a-b c", with("a\nb\nc\n")},
 		{"a b\n", "a-b c", with("node\na\nc\n")},
 		{"A a,B b\n", "A a-B b C c", with("A a\nB b\nC c\n")},
+		{"a b\n", "a-b c", with("Details,,Values\nid,group,age\na,x,1\nc,y,2\n")},
 		{"a b\n", "a-b c", with("id,name\n1,a\n2,b\n3,c\n")},
 	})
 	g, _ := mustRead(t, "b a\n", with("Id;Label;age\nc;Cy;3\na;Al;\n"))
@@ -60,6 +63,21 @@ func TestNodeFile(t *testing.T) {
 	}
 	if _, _, err := From(t.Context(), strings.NewReader("a b\n"), "f", with("A,1\nB,2\n")); err == nil {
 		t.Error("a table of other nodes passed")
+	}
+}
+
+func TestNumberedNodesBesideLabels(t *testing.T) {
+	path := filepath.Join(casesDir, "nodes-title.csv")
+	g, _ := mustRead(t, "1 2\n", Options{Nodes: path})
+	if got := fmt.Sprintf("%q", g.Attributes()); got != `[{"label" ["Member 1\nfounder" "Member 2" "Member 3"]} {"age" ["21.5" "22.5" "40"]}]` {
+		t.Error(got)
+	}
+	labels, err := LabelFileOf(t.Context(), g, path, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if blocks, _, err := labels.Blocks(g, "age"); err != nil || fmt.Sprint(blocks) != "[0 1 2]" {
+		t.Errorf("got %v, %v", blocks, err)
 	}
 }
 

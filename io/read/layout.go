@@ -14,6 +14,8 @@ type field struct {
 	name   string
 	column int
 	key    bool
+	// forReview marks a column that is read only to see whether it holds nodes.
+	forReview bool
 }
 
 // unnamed is what a column without a name is called.
@@ -30,6 +32,10 @@ type layout struct {
 	hasValue, unnamed bool
 	// numbered says that the sources are numbers, so that no name starts with a comment mark.
 	numbered bool
+	// widened says that one end has 7.0 where the other has 7, and onlyNumbers that NA is no name but a missing one.
+	widened, onlyNumbers bool
+	// third is a column that the whole table may show to be an end, or -1.
+	third int
 }
 
 func (j *job) findLayout(t *table) (*layout, error) {
@@ -39,7 +45,7 @@ func (j *job) findLayout(t *table) (*layout, error) {
 	if err := t.refuseRagged(); err != nil {
 		return nil, err
 	}
-	l := &layout{table: t, direction: -1}
+	l := &layout{table: t, direction: -1, third: -1}
 	names := make([]string, t.width)
 	copy(names, t.header)
 	if err := j.findEndColumns(l, names); err != nil {
@@ -50,6 +56,8 @@ func (j *job) findLayout(t *table) (*layout, error) {
 	}
 	j.noteLayout(l)
 	l.numbered = t.isNumeric(l.source)
+	l.widened = isWidened(t.column(l.source), t.column(l.target))
+	l.onlyNumbers = len(t.rows) >= manyNames && l.numbered && t.isNumeric(l.target)
 	for column, name := range names {
 		if isAmong(strings.ToLower(name), " type direction ") && !t.isEmpty(column) &&
 			t.count(func(r row) bool { return directionOf([]byte(r.cell(column))) == undeclared && r.cell(column) != "" }) == 0 {
@@ -86,6 +94,10 @@ func (j *job) findEndColumns(l *layout, names []string) (err error) {
 		if ends, err = l.guessEnds(); err != nil && j.Source+j.Target == "" && !j.Bipartite {
 			return err
 		}
+		if len(ends) > 2 && j.Source+j.Target == "" && !j.Bipartite && weightRank(l.name(ends[2])) == 0 && !hasWord(l.name(ends[2]), timeWords) &&
+			areSmallNumbers(l.column(ends[2])) && l.distinct(ends[2]) >= fewestNodes {
+			l.third = ends[2]
+		}
 	}
 	ends = append(ends, 0, 1)
 	l.source, l.target = -1, -1
@@ -119,7 +131,7 @@ func (j *job) findFields(l *layout, names []string) error {
 	}
 	keys := l.dictionaryKeys()
 	for _, key := range keys {
-		names, fields = append(names, key), append(fields, field{key, l.width - 1, true})
+		names, fields = append(names, key), append(fields, field{name: key, column: l.width - 1, key: true})
 	}
 	value, chosen, err := j.chooseColumns(names, l.source, l.target)
 	if err != nil {
@@ -136,7 +148,7 @@ func (j *job) findFields(l *layout, names []string) error {
 		if third := others[0]; isPlaceholder(names[third]) && third > l.target {
 			value, l.unnamed = third, true
 			fields[third].name = unnamed(third)
-		} else if i := slices.IndexFunc(others, func(c int) bool { return l.isNumeric(c) && !hasWord(names[c], timeWords+"id ") }); i >= 0 {
+		} else if i := slices.IndexFunc(others, func(c int) bool { return l.isNumeric(c) && !hasWord(names[c], timeWords+layerWords+"id ") }); i >= 0 {
 			j.note("No column is named like a weight, so edges have no values (--weight %q would use that column).", fields[others[i]].name)
 		}
 	}
@@ -146,7 +158,20 @@ func (j *job) findFields(l *layout, names []string) error {
 	for _, i := range chosen {
 		l.fields = append(l.fields, fields[i])
 	}
+	if l.third >= 0 && !slices.Contains(chosen, l.third) {
+		l.fields = append(l.fields, field{column: l.third, forReview: true})
+	}
+	j.noteUnused(l, chosen)
 	return nil
+}
+
+// noteUnused names the columns of times and layers, whose rows are pooled.
+func (j *job) noteUnused(l *layout, used []int) {
+	for _, column := range l.dataColumns() {
+		if hasWord(l.name(column), timeWords+layerWords) && !l.isEmpty(column) && column != l.source && column != l.target && !slices.Contains(used, column) {
+			j.note("Set the column %.60q aside: rows that differ only there are repeats of one pair.", l.name(column))
+		}
+	}
 }
 
 // dictionaryKeys returns the keys of networkx's edge data in the last column, or nil if it holds none.

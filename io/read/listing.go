@@ -2,8 +2,8 @@ package read
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
-	"slices"
 	"strconv"
 
 	"github.com/netfit/netfit/graph"
@@ -47,12 +47,22 @@ type listing struct {
 	hint string
 	// mustMirror says that the format lists each edge both ways.
 	mustMirror bool
+	// isMatrix says that the edges are a matrix's entries. Of those, zeros are 0 and wait
+	// to be settled; isSparse says that there were more, which were dropped.
+	isMatrix, isSparse bool
+	zeros              int
 
+	// isTable says that names stand in each row, and may have been typed again each time.
+	isTable bool
 	// valueUnnamed says that only its place suggests the value's column.
 	valueUnnamed bool
 	// What the format or the delimiter tells about numbers and names.
 	decimalPoint, semicolons, spaces bool
-	firstRow                         firstRow
+	// What the whole table may belie of its layout.
+	firstRow firstRow
+	guess    *endGuess
+	// endNames, unless nil, are the names of two numeric end columns that may be of two kinds.
+	endNames []string
 }
 
 // line returns an edge's line, or 0 if that is unknown.
@@ -145,10 +155,12 @@ func (j *job) settle(l *listing) (graph.EdgeList, error) {
 	if !j.IfPresent && (len(l.covariates) < len(j.Covariates) || l.value == nil && j.Weight != "" && !isAmong(j.Weight, " none weight ")) {
 		return graph.EdgeList{}, errors.New("the format has no columns for --weight or --covariates to name")
 	}
-	if j.Bipartite && l.sides == nil {
-		if err := l.splitSides(); err != nil {
-			return graph.EdgeList{}, err
-		}
+	if l.isTable && j.Names != "id" {
+		j.unifySpellings(l)
+		j.noteLikeNames(l)
+	}
+	if err := cmp.Or(j.reviewEnds(l), j.settleSides(l)); err != nil {
+		return graph.EdgeList{}, err
 	}
 	list, err := j.parseColumns(l)
 	if err != nil {
@@ -161,41 +173,7 @@ func (j *job) settle(l *listing) (graph.EdgeList, error) {
 	if err := j.merge(l, &list); err != nil {
 		return list, err
 	}
-	if list.Sides != nil {
-		j.note("The graph is bipartite: no block mixes its two kinds of node.")
-	}
 	return list, nil
-}
-
-// splitSides makes a graph of declared nodes bipartite: by networkx's or
-// igraph's attribute for that, or else by which nodes are targets.
-func (l *listing) splitSides() error {
-	l.sides = make([]uint8, len(l.names))
-	i := slices.IndexFunc(l.attributes, func(a graph.Attribute) bool {
-		return isAmong(a.Name, " bipartite type ") && len(slices.Compact(slices.Sorted(slices.Values(a.Texts)))) == 2
-	})
-	if i >= 0 {
-		first := slices.Min(l.attributes[i].Texts)
-		for node, text := range l.attributes[i].Texts {
-			if text != first {
-				l.sides[node] = 1
-			}
-		}
-	} else {
-		for _, e := range l.edges {
-			l.sides[e.To] = 1
-		}
-	}
-	return l.checkSides()
-}
-
-func (l *listing) checkSides() error {
-	for i, e := range l.edges {
-		if l.sides[e.From] == l.sides[e.To] {
-			return errorAt(l.line(i), "the graph is not bipartite: %.60q and %.60q are joined but on one side", l.names[e.From], l.names[e.To])
-		}
-	}
-	return nil
 }
 
 // unifyDirections settles the declared direction. In a mixed graph, each undirected edge becomes two directed ones.

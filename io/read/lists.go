@@ -3,6 +3,8 @@ package read
 import (
 	"bufio"
 	"bytes"
+	"cmp"
+	"fmt"
 	"slices"
 )
 
@@ -36,6 +38,9 @@ func (j *job) readSIF(text *bufio.Reader) (*listing, error) {
 
 // readAdjacencyList reads lines of a node and its neighbours, as networkx writes them.
 func (j *job) readAdjacencyList(text *bufio.Reader) (*listing, error) {
+	if head, _ := text.Peek(sniffSize); isMultilineAdjacency(head) {
+		return j.readMultilineAdjacency(text)
+	}
 	d := j.newDocument()
 	err := eachLine(text, func(line int, text []byte) error {
 		words := bytes.FieldsFunc(text, func(r rune) bool { return r <= ' ' || r == ',' || r == ';' })
@@ -50,9 +55,47 @@ func (j *job) readAdjacencyList(text *bufio.Reader) (*listing, error) {
 	return d.finish()
 }
 
+// isMultilineAdjacency reports text whose first dictionary follows a single name.
+func isMultilineAdjacency(head []byte) bool {
+	at := bytes.Index(head, []byte(" {"))
+	start := bytes.LastIndexByte(head[:max(at, 0)], '\n') + 1
+	return start > 0 && isDictionary(head[at+1:]) && !bytes.ContainsAny(head[start:at], " \t,;|#")
+}
+
+// readMultilineAdjacency reads networkx's other list: a node and its degree, then a line for each neighbour with the edge's data.
+func (j *job) readMultilineAdjacency(text *bufio.Reader) (*listing, error) {
+	d, due := j.newDocument(), 0
+	var source []byte
+	err := eachLine(text, func(line int, text []byte) (err error) {
+		name, rest, _ := bytes.Cut(text, []byte(" "))
+		switch {
+		case len(text) == 0 || due == 0 && text[0] == '#' && j.Comments != no:
+		case due == 0 && parseCounts([][]byte{rest}, &due):
+			source = append(source[:0], name...)
+			d.node(line, string(source))
+		case due > 0 && isDictionary(rest):
+			due, err = due-1, d.link(line, source, name)
+			eachEntry(rest, func(key, value []byte) {
+				err = cmp.Or(err, d.setEdge(line, len(d.edges)-1, string(key), string(value)))
+			})
+		default:
+			return errorAt(line, "a multi-line adjacency list has a node and its degree, and then that many lines of a neighbour and {…}")
+		}
+		return err
+	})
+	if err == nil && due > 0 {
+		err = fmt.Errorf("the file ends before the last neighbours of %.60q", source)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d.finish()
+}
+
 // readLGL reads igraph's other list format: "# node", then a line for each neighbour, perhaps with a weight.
 func (j *job) readLGL(text *bufio.Reader) (*listing, error) {
 	d, from := j.newDocument(), int32(-1)
+	d.edgeDefaults["weight"] = "1"
 	err := eachLine(text, func(line int, text []byte) error {
 		switch words := bytes.Fields(text); {
 		case len(words) == 0:

@@ -1,7 +1,9 @@
 package read
 
 import (
+	"cmp"
 	"errors"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,31 +13,18 @@ import (
 	"github.com/netfit/netfit/internal/bulk"
 )
 
-// isBlankEntry reports a cell of a matrix that says nothing of its pair.
-func isBlankEntry(cell []byte) bool {
-	return isMissing(cell) || string(cell) == "-" || string(cell) == "."
-}
-
-func isZero(cell []byte) bool {
-	x, ok := parseNumber(cell, '.')
-	if !ok {
-		x, ok = parseNumber(cell, ',')
-	}
-	return ok && x == 0
-}
-
 // entries sums up the sample's cells from some column on.
 type entries struct{ all, zeros, ones, words int }
 
 func (t *table) entriesFrom(first int) (e entries, numeric bool) {
 	for _, r := range t.rows {
 		for _, cell := range r.cells[min(first, len(r.cells)):] {
-			switch {
-			case isBlankEntry([]byte(cell)) || isZero([]byte(cell)):
+			switch x, ok := entryNumber([]byte(cell)); {
+			case isBlankEntry([]byte(cell)) || ok && x == 0:
 				continue
-			case !isNumber(cell):
+			case !ok:
 				e.words++
-			case cell == "1" || cell == "1.0":
+			case x == 1:
 				e.ones++
 			}
 			e.zeros--
@@ -59,12 +48,37 @@ func (j *job) findMatrix(t *table) (isMatrix, rowNames bool) {
 	if t.isNamedMatrix() {
 		return true, true
 	}
-	if t.width < 4 || findEnds(t.header) != nil {
+	if t.width < 4 && (len(t.rows) != t.width || t.header != nil) || findEnds(t.header) != nil {
 		return false, false
 	}
 	e, numeric := t.entriesFrom(0)
 	square := len(t.rows) == t.width || len(t.rows) < t.width && (len(t.rows) >= sampleRows-maxTitleRows || !t.blocks.ended)
-	return numeric && (e.zeros+e.ones+e.words == e.all || square && (t.width > 8 || 4*e.zeros >= e.all)), false
+	return numeric && (e.zeros+e.ones+e.words == e.all || t.holdsFractions(0) || square && (t.width > 8 || 4*e.zeros >= e.all || t.hasConstantDiagonal())), false
+}
+
+// holdsFractions reports that each column from some one on has numbers that are not whole, and so no nodes.
+func (t *table) holdsFractions(first int) bool {
+	for column := first; column < min(t.width, maxEndColumn); column++ {
+		if t.count(func(r row) bool { x, _ := entryNumber([]byte(r.cell(column))); return x != math.Trunc(x) }) == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *table) hasConstantDiagonal() bool {
+	for i, r := range t.rows {
+		if r.cell(i) != t.rows[0].cell(0) {
+			return false
+		}
+	}
+	return true
+}
+
+// hasMatrixShape reports numbers beside a first column that does not repeat itself, or in a square or a triangle.
+func (t *table) hasMatrixShape() bool {
+	_, numeric := t.entriesFrom(1)
+	return numeric && t.width >= 3 && findEnds(t.header) == nil && (t.distinct(0) == len(t.rows) && (t.width > 3 || t.header != nil) || len(t.rows) == t.width)
 }
 
 func (t *table) isNamedMatrix() bool {
@@ -78,6 +92,9 @@ func (t *table) isNamedMatrix() bool {
 	if len(t.rows) < t.width && len(t.rows) >= 2 && t.rowsRepeatHeader() && (len(t.rows) == t.width-1 || t.width > 8) {
 		return true
 	}
+	if headsCrosstab(t.first, t.rows) {
+		return true
+	}
 	listLike := slices.ContainsFunc(t.header[1:], func(name string) bool { return weightRank(name) > 1 }) && t.width < 8 ||
 		findEnds(t.header) != nil || t.width <= 4 && isPlaceholder(t.name(1)) && t.isNumeric(0)
 	sparse := 5*e.zeros >= e.all
@@ -85,7 +102,8 @@ func (t *table) isNamedMatrix() bool {
 		return !listLike && (sparse || t.width > 8 || !t.isNumeric(0))
 	}
 	// A second column of targets would not hold zero again and again.
-	return !listLike && t.width >= 4 && sparse && (t.zerosIn(1) >= 2 || e.zeros+e.ones+e.words == e.all || !t.isNumeric(0))
+	return !listLike && t.width >= 4 && (t.holdsFractions(1) || t.width > 8 && !t.isNumeric(0) ||
+		sparse && (t.zerosIn(1) >= 2 || e.zeros+e.ones+e.words == e.all || !t.isNumeric(0)))
 }
 
 func (t *table) zerosIn(column int) int {
@@ -94,14 +112,29 @@ func (t *table) zerosIn(column int) int {
 
 // refuseNearMatrix stops at a matrix with other columns in it, whose entries would pass for nodes.
 func (l *layout) refuseNearMatrix() error {
-	if l.width < 6 || findEnds(l.header) != nil || 2*l.zerosIn(l.target) < len(l.rows) {
-		return nil
-	}
-	if e, _ := l.entriesFrom(0); 2*e.zeros < e.all {
+	if findEnds(l.header) != nil || !l.isMostlyZeros() && !l.hasRowsNamedAsColumns() {
 		return nil
 	}
 	return errorAt(l.first.from.line, "the table may be a matrix, which needs its row names first and then only numbers, "+
 		"or a list of edges, whose ends --source and --target name")
+}
+
+func (l *layout) isMostlyZeros() bool {
+	if l.width < 6 || 2*l.zerosIn(l.target) < len(l.rows) {
+		return false
+	}
+	e, _ := l.entriesFrom(0)
+	return 2*e.zeros >= e.all
+}
+
+func (t *table) hasRowsNamedAsColumns() bool {
+	for column := range min(t.width, maxEndColumn) {
+		isName := func(r row) bool { return r.cell(column) != "" && slices.Contains(t.header, r.cell(column)) }
+		if t.header != nil && len(t.rows) > 2 && isName(t.rows[0]) && t.count(isName) == len(t.rows) && t.distinct(column) == len(t.rows) {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *table) rowsRepeatHeader() bool {
@@ -122,27 +155,6 @@ func isSameName(rowName, columnName string) bool {
 		return '.'
 	}, rowName)
 	return indexFold([]string{rowName, dotted, "X" + dotted, "V" + dotted}, columnName) >= 0
-}
-
-// addEntry lists a matrix's cell if it stands for an edge.
-func (j *job) addEntry(l *listing, line int, from, to int32, cell []byte) error {
-	if isBlankEntry(cell) || !j.KeepZeros && isZero(cell) {
-		return nil
-	}
-	l.value.add(cell)
-	return l.add(line, from, to)
-}
-
-// dropOnes takes weights that are all 1 for none, in the formats that must write one.
-func (l *listing) dropOnes() {
-	for _, piece := range l.value.pieces {
-		for _, cell := range piece.all() {
-			if x, _ := parseNumber(cell, '.'); x != 1 {
-				return
-			}
-		}
-	}
-	l.value = nil
 }
 
 func (j *job) readMatrix(t *table, rowNames bool) (*listing, error) {
@@ -178,28 +190,42 @@ func (j *job) readMatrix(t *table, rowNames bool) (*listing, error) {
 	}
 	if !rowNames && len(rows) == len(columns) {
 		rows = columns
+	} else if t.header == nil && len(rows) == len(columns) && !j.Bipartite {
+		columns = rows
 	}
 	if slices.Contains(rows, "") || slices.Contains(columns, "") {
 		return nil, errors.New("a row or a column of the matrix has no name")
 	}
-	isTotal := func(names []string) bool {
-		return len(names) > 0 && isAmong(strings.Join(wordsOf(names[len(names)-1]), ""), " total totals grandtotal sum all ")
-	}
-	if j.Format != matrixFormat && (isTotal(rows) || isTotal(columns)) {
+	if j.Format != matrixFormat && (endsInTotal(rows) || endsInTotal(columns)) {
 		return nil, errors.New("the matrix's last row or column may hold totals; remove it, or pass --format matrix if it is a node")
 	}
 	if j.account.Format == edgeListFormat {
 		j.account.Format = matrixFormat
 	}
-	return l, j.joinAxes(l, rows, columns)
+	return l, j.joinAxes(l, rows, columns, rowNames && hasWord(t.name(0), sourceWords))
+}
+
+func endsInTotal(names []string) bool {
+	return len(names) > 0 && isAmong(strings.Join(wordsOf(names[len(names)-1]), ""), " total totals grandtotal sum all ")
 }
 
 // joinAxes makes nodes of a matrix's rows and columns: the same ones if their names agree, and else two sides.
-func (j *job) joinAxes(l *listing, rows, columns []string) error {
+// A matrix of sources by targets has rows and columns only for the nodes that are such, so there some names need not agree.
+func (j *job) joinAxes(l *listing, rows, columns []string, bySource bool) error {
+	if err := cmp.Or(checkDistinct(rows), checkDistinct(columns)); err != nil {
+		return err
+	}
+	if isWidened(rows, columns) {
+		for _, names := range [][]string{rows, columns} {
+			for i, name := range names {
+				names[i] = wholeLabel(name)
+			}
+		}
+	}
 	l.names = rows
-	rowNodes, nodes, shared := l.index()[0], make([]int32, len(columns)), 0
+	index, nodes, shared := l.index(), make([]int32, len(columns)), 0
 	for i, name := range columns {
-		node, ok := rowNodes[name]
+		node, ok := index[0][name]
 		if !ok && i < len(rows) && isSameName(rows[i], name) {
 			node, ok = int32(i), true
 		}
@@ -207,14 +233,16 @@ func (j *job) joinAxes(l *listing, rows, columns []string) error {
 			shared++
 		}
 	}
-	if len(rowNodes) < len(rows) || len(slices.Compact(slices.Sorted(slices.Values(columns)))) < len(columns) {
-		return errors.New("two rows or two columns of the matrix have the same name")
-	}
 	switch square := len(rows) == len(columns); {
 	case square && shared == len(rows) && !j.Bipartite:
-		j.note("Read an adjacency matrix, where 0 is no edge (--format edgelist, --bipartite).")
+		j.note("Read an adjacency matrix (--format edgelist, --bipartite).")
+	case bySource && shared > 0 && !j.Bipartite:
+		j.note("Read a matrix of sources by targets (--format edgelist, --bipartite).")
+		for i, name := range columns {
+			nodes[i] = l.declare(index, name, 0)
+		}
 	case shared == 0 || j.Bipartite || !square && isNumber(rows[0]) && !l.startsSymmetric(len(rows)):
-		j.note("Read an incidence matrix, where 0 is no edge (--format edgelist).")
+		j.note("Read an incidence matrix (--format edgelist).")
 		l.names = slices.Concat(rows, columns)
 		l.setSides(len(rows))
 		for i := range nodes {
@@ -226,15 +254,30 @@ func (j *job) joinAxes(l *listing, rows, columns []string) error {
 	for i, e := range l.edges {
 		l.edges[i].To = nodes[^e.To]
 	}
-	l.finishMatrix()
+	j.settleZeros(l)
+	above, below := func(e graph.Edge) bool { return e.From < e.To }, func(e graph.Edge) bool { return e.From > e.To }
+	if l.isMatrix = true; slices.ContainsFunc(l.edges, above) && slices.ContainsFunc(l.edges, below) {
+		l.hint = notSymmetric
+	}
+	l.dropOnes()
+	return nil
+}
+
+func checkDistinct(names []string) error {
+	if len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names) {
+		return errors.New("two rows or two columns of the matrix have the same name")
+	}
 	return nil
 }
 
 // startsSymmetric reports a matrix whose square part mirrors itself, as an adjacency matrix that is cut short does.
 func (l *listing) startsSymmetric(size int) bool {
 	var above, below []uint64
-	for _, e := range l.edges {
-		if column := ^e.To; e.From < column && int(column) < size {
+	for i, cell := range l.value.all() {
+		if isZero(cell) {
+			continue
+		}
+		if e, column := l.edges[i], ^l.edges[i].To; e.From < column && int(column) < size {
 			above = append(above, bulk.Key(graph.Edge{From: e.From, To: column}))
 		} else if column < e.From {
 			below = append(below, bulk.Key(graph.Edge{From: column, To: e.From}))
@@ -243,24 +286,4 @@ func (l *listing) startsSymmetric(size int) bool {
 	slices.Sort(below)
 	// A full matrix mirrors itself whatever it means.
 	return len(above) >= manyNames && 2*len(above) < size*(size-1) && slices.Equal(above, below)
-}
-
-// finishMatrix drops zeros on the diagonal, and takes a matrix that uses both its triangles as directed unless it is symmetric.
-func (l *listing) finishMatrix() {
-	kept, above, below := &listing{value: &textColumn{name: l.value.name}}, false, false
-	row := 0
-	for _, piece := range l.value.pieces {
-		for _, cell := range piece.all() {
-			if e := l.edges[row]; e.From != e.To || !isZero(cell) {
-				kept.value.add(cell)
-				kept.edges, kept.lines = append(kept.edges, e), append(kept.lines, l.lines[row])
-				above, below = above || e.From < e.To, below || e.From > e.To
-			}
-			row++
-		}
-	}
-	if l.edges, l.lines, l.value = kept.edges, kept.lines, kept.value; above && below {
-		l.hint = "the matrix is not symmetric"
-	}
-	l.dropOnes()
 }

@@ -60,8 +60,11 @@ func (j *job) readMatrixMarket(text *bufio.Reader) (*listing, error) {
 		l.names = append(l.names, serialNames(m.columns)...)
 		l.setSides(m.rows)
 	}
-	if l.hint = "the matrix is not symmetric"; m.shape == "symmetric" {
+	if l.hint, l.isMatrix = notSymmetric, true; m.shape == "symmetric" {
 		l.declared = undirected
+	}
+	if m.layout == "array" {
+		j.settleZeros(l)
 	}
 	l.dropOnes()
 	return l, nil
@@ -75,7 +78,7 @@ func (m *matrixMarket) readBanner(line int, text []byte) error {
 		return errorAt(line, "the file lacks the line %%%%MatrixMarket matrix …; if it is a list of edges, pass --format edgelist")
 	}
 	m.layout, m.field, m.shape = words[2], words[3], words[4]
-	if !isAmong(m.layout, " coordinate array ") || !isAmong(m.field, " real double integer pattern ") ||
+	if !isAmong(m.layout, " coordinate array ") || !isAmong(m.field, " real double integer unsigned-integer pattern ") ||
 		!isAmong(m.shape, " general symmetric skew-symmetric asymmetric unsymmetric ") {
 		return errorAt(line, "a matrix that is %.60q is not a graph with real values", strings.Join(words[2:5], " "))
 	}
@@ -129,9 +132,6 @@ func (m *matrixMarket) readEntry(line int, words [][]byte) error {
 			m.column++
 			m.row = m.firstRow(m.column)
 		}
-		if isZero(value) && (!m.job.KeepZeros || row == column && !m.isBipartite()) {
-			return nil
-		}
 	case !parseCounts(words, &row, &column) || min(row, column) < 1 || row > m.rows || column > m.columns:
 		return errorAt(line, "the entry should start with a row from 1 to %d and a column from 1 to %d", m.rows, m.columns)
 	case len(words) > 2:
@@ -159,6 +159,9 @@ func (m *matrixMarket) readEntry(line int, words [][]byte) error {
 func (m *matrixMarket) addCell(line, row, column int, value []byte) error {
 	if m.isBipartite() {
 		column += m.rows
+	}
+	if m.layout == "array" {
+		return m.job.addEntry(&m.listing, line, int32(row), int32(column), value)
 	}
 	m.value.add(value)
 	return m.add(line, int32(row), int32(column))

@@ -15,13 +15,16 @@ type nodeIndex [2]map[string]int32
 func (l *listing) index() nodeIndex {
 	index := nodeIndex{make(map[string]int32, len(l.names)), {}}
 	for node, name := range l.names {
-		side := uint8(0)
-		if l.sides != nil {
-			side = l.sides[node]
-		}
-		index[side][name] = int32(node)
+		index[l.side(node)][name] = int32(node)
 	}
 	return index
+}
+
+func (l *listing) side(node int) int {
+	if l.sides == nil {
+		return 0
+	}
+	return int(l.sides[node])
 }
 
 func (index nodeIndex) has(name string, side int) bool {
@@ -44,9 +47,12 @@ func (l *listing) declare(index nodeIndex, name string, side int) int32 {
 // addNodeFile adds the nodes and attributes of the table that the options name.
 func (j *job) addNodeFile(ctx context.Context, l *listing) error {
 	index, before := l.index(), len(l.names)
-	table, err := readLabels(ctx, j.Nodes, j.Options, func(name string) bool { return index.has(name, 0) || index.has(name, 1) })
+	table, err := readLabels(ctx, j.Nodes, j.Options, func(name string) bool { return index.has(name, 0) || index.has(name, 1) }, true)
 	if err != nil {
 		return err
+	}
+	if last := len(table.names) - 1; endsInTotal(table.names) && len(table.columns) > 0 && !index.has(table.names[last], 0) && !index.has(table.names[last], 1) {
+		return &Error{table.file, table.lines[last], fmt.Errorf("the row %q may hold totals; remove it, or move it up if it is a node", table.names[last])}
 	}
 	nodes := make([]int32, len(table.names))
 	for row, name := range table.names {

@@ -50,7 +50,7 @@ func parseNumber(text []byte, mark byte) (float64, bool) {
 	if len(text) == 0 || text[0]|0x20 >= 'a' && text[0]|0x20 <= 'z' && text[0]|0x20 != 'i' {
 		return 0, false
 	}
-	if mark == '.' && !bytes.ContainsAny(text, "_xXnN") || bytes.HasSuffix(bytes.ToLower(text), []byte("inf")) || bytes.HasSuffix(text, []byte("nfinity")) {
+	if mark == '.' && !bytes.ContainsAny(text, "_nN") || bytes.HasSuffix(bytes.ToLower(text), []byte("inf")) || bytes.HasSuffix(text, []byte("nfinity")) {
 		if x, err := strconv.ParseFloat(string(text), 64); err == nil || errors.Is(err, strconv.ErrRange) {
 			return x, true
 		}

@@ -17,6 +17,8 @@ type Options struct {
 	Undirected bool `json:"undirected,omitempty"`
 	// Bipartite makes sources and targets different kinds of node, even where their names coincide.
 	Bipartite bool `json:"bipartite,omitempty"`
+	// Unipartite makes them one kind, where the columns' names suggest two.
+	Unipartite bool `json:"unipartite,omitempty"`
 	// Source, Target, Weight and Covariates give columns by name or by number,
 	// counting from 1. A Weight of "none" reads no values.
 	Source     string   `json:"source,omitempty"`
@@ -64,6 +66,9 @@ const (
 func (o *Options) Validate() error {
 	if o.Directed && o.Undirected {
 		return errors.New("--directed and --undirected exclude each other")
+	}
+	if o.Bipartite && o.Unipartite {
+		return errors.New("--bipartite and --unipartite exclude each other")
 	}
 	for _, choice := range []struct {
 		flag, value string

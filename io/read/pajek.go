@@ -3,37 +3,51 @@ package read
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/netfit/netfit/graph"
 )
 
+// isPajek looks for the first section, which may stand below a title.
 func isPajek(head []byte) bool {
-	head = firstStatement(head, "%#")
-	_, hasVertices := cutWord(head, "*vertices")
-	_, hasNetwork := cutWord(head, "*network")
-	return hasVertices || hasNetwork
+	for range maxTitleRows {
+		var line []byte
+		line, head, _ = bytes.Cut(firstStatement(head, "%#"), []byte("\n"))
+		if word, _, _ := strings.Cut(strings.ReplaceAll(string(line), "\t", " "), " "); isAmong(strings.ToLower(word), " *vertices *network *edges *arcs *links ") {
+			return true
+		}
+	}
+	return false
 }
 
-// pajek reads a .net file, or the first network of a .paj project.
+// pajek reads a .net file, or the first network of a .paj project. It takes Infomap's dialect too,
+// in which vertices may have any numbers and need not be counted or listed.
 type pajek struct {
 	listing
 	job     *job
 	section string
 	// nodes and firstMode are what the header on headerLine claims.
 	nodes, firstMode, headerLine int
-	labels                       map[int]string
+	// labels holds those of the vertices listed, by number.
+	labels map[int]string
+	// numbered gives each number's node where the numbers are not 1 to nodes, and is otherwise nil.
+	numbered map[int]int32
+	// secondMode is the least number in the second mode, where *Bipartite gives it.
+	secondMode int
 	// entries counts the cells of a *Matrix so far.
-	entries  int
-	isMatrix bool
-	words    [][]byte
+	entries int
+	words   [][]byte
 }
 
 const skippedSection = "other"
 
 func (j *job) readPajek(text *bufio.Reader) (*listing, error) {
-	p := &pajek{listing: listing{value: &textColumn{name: "weight"}, decimalPoint: true}, job: j, labels: map[int]string{}}
+	p := &pajek{listing: listing{value: &textColumn{name: "weight"}, decimalPoint: true}, job: j, labels: map[int]string{}, numbered: map[int]int32{}}
 	lines := 0
 	err := eachLine(text, func(line int, text []byte) error {
 		if lines = line; len(text) == 0 || text[0] == '%' || text[0] == '#' {
@@ -53,40 +67,85 @@ func (j *job) readPajek(text *bufio.Reader) (*listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &p.listing
-	if l.names = serialNames(p.nodes); p.firstMode > 0 {
-		l.setSides(p.firstMode)
-		if err := l.checkSides(); err != nil {
-			return nil, err
-		}
+	if p.section == "" {
+		return nil, errors.New("a Pajek file has sections like *Vertices and *Edges; name the file's format with --format")
 	}
-	if len(p.labels) > 0 {
-		l.attributes = []graph.Attribute{{Name: "label", Texts: serialNames(p.nodes)}}
-		for node, label := range p.labels {
-			l.attributes[0].Texts[node-1] = label
-		}
+	l := &p.listing
+	if err := p.nameVertices(); err != nil {
+		return nil, err
 	}
 	if p.isMatrix {
-		l.hint = "the matrix is not symmetric"
+		l.hint = notSymmetric
+		j.settleZeros(l)
 	}
 	l.dropOnes()
 	return l, j.nameNodes(l)
+}
+
+// nameVertices gives the nodes their numbers as names, their labels and their modes.
+func (p *pajek) nameVertices() error {
+	if p.numbered == nil {
+		p.names = serialNames(p.nodes)
+	}
+	if len(p.labels) > 0 {
+		p.attributes = []graph.Attribute{{Name: "label", Texts: make([]string, len(p.names))}}
+	}
+	if p.firstMode > 0 {
+		p.secondMode = p.firstMode + 1
+	}
+	if p.secondMode > 0 {
+		p.sides = make([]uint8, len(p.names))
+	}
+	for node, name := range p.names {
+		number, _ := strconv.Atoi(name)
+		if p.attributes != nil {
+			p.attributes[0].Texts[node] = cmp.Or(p.labels[number], name)
+		}
+		if p.sides != nil && number >= p.secondMode {
+			p.sides[node] = 1
+		}
+	}
+	if p.sides == nil {
+		return nil
+	}
+	return p.checkSides()
+}
+
+// node returns the node of a number, which it adds if need be.
+func (p *pajek) node(number int) int32 {
+	node, ok := p.numbered[number]
+	if !ok {
+		node = int32(len(p.names))
+		p.numbered[number], p.names = node, append(p.names, strconv.Itoa(number))
+	}
+	return node
 }
 
 func (p *pajek) startSection(line int) error {
 	if err := p.endMatrix(line); err != nil {
 		return err
 	}
+	isOutside := func(number int) bool { return number < 1 || number > p.nodes }
+	if p.section == "vertices" && p.nodes > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(p.numbered)), isOutside) {
+		p.numbered = nil
+	}
 	switch name := strings.ToLower(string(p.words[0][1:])); {
 	case name == "network" && p.headerLine > 0:
 		return errSecondGraph(line)
 	case name == "vertices" && p.headerLine == 0:
-		if !parseCounts(p.words[1:], &p.nodes) || len(p.words) > 2 && (!parseCounts(p.words[2:], &p.firstMode) || p.firstMode > p.nodes) {
+		if len(p.edges) > 0 {
+			return errorAt(line, "*Vertices must come before the edges")
+		}
+		if len(p.words) > 1 && !parseCounts(p.words[1:], &p.nodes) || len(p.words) > 2 && (!parseCounts(p.words[2:], &p.firstMode) || p.firstMode > p.nodes) {
 			return errorAt(line, "*Vertices needs their number, and for two modes the number in the first")
 		}
 		p.section, p.headerLine = name, line
 		return checkSize(line, p.nodes, 0)
-	case isAmong(name, " arcs edges arcslist edgeslist matrix "):
+	case name == "matrix" && p.numbered != nil:
+		return errorAt(line, "a *Matrix needs *Vertices with their number, and those numbered from 1")
+	case name == "bipartite" && parseCounts(p.words[1:], &p.secondMode):
+		p.section = "links"
+	case isAmong(name, " arcs edges links arcslist edgeslist matrix "):
 		p.section = name
 	case isAmong(name, " network vertices partition vector permutation cluster hierarchy description "):
 		p.section = skippedSection
@@ -117,17 +176,20 @@ func (p *pajek) vertex(line, word int) (int32, error) {
 	if word >= len(p.words) {
 		return 0, errorAt(line, "the row has one field, but an edge needs a source and a target")
 	}
-	if !parseCounts(p.words[word:], &n) || n < 1 || n > p.nodes {
-		return 0, errorAt(line, "%.40q is not the number of one of the %d vertices", p.words[word], p.nodes)
+	if parseCounts(p.words[word:], &n) {
+		if _, listed := p.numbered[n]; p.numbered != nil && (listed || p.nodes == 0 || len(p.names) < p.nodes) {
+			return p.node(n), nil
+		}
+		if p.numbered == nil && n >= 1 && n <= p.nodes {
+			return int32(n - 1), nil
+		}
 	}
-	return int32(n - 1), nil
+	return 0, errorAt(line, "%.40q is not the number of one of the %d vertices", p.words[word], max(p.nodes, len(p.names)))
 }
 
 func (p *pajek) readLine(line int, text []byte) error {
 	switch p.section {
-	case "":
-		return errors.New("a Pajek file starts with *Vertices; name the file's format with --format")
-	case skippedSection:
+	case "", skippedSection:
 		return nil
 	case "matrix":
 		return p.readMatrixLine(line)
@@ -141,13 +203,16 @@ func (p *pajek) readLine(line int, text []byte) error {
 	}
 	if p.section == "vertices" {
 		if len(p.words) > 1 {
-			p.labels[int(from)+1] = pajekLabel(bytes.TrimSpace(text[len(p.words[0]):]), p.words[1])
+			number, _ := strconv.Atoi(p.names[from])
+			p.labels[number] = pajekLabel(bytes.TrimSpace(text[len(p.words[0]):]), p.words[1])
 		}
 		return nil
 	}
 	way, weight, last := undirected, []byte("1"), 1
 	if strings.HasPrefix(p.section, "arcs") {
 		way = directed
+	} else if p.section == "links" {
+		way = undeclared
 	}
 	if strings.HasSuffix(p.section, "list") {
 		last = len(p.words) - 1
@@ -179,9 +244,7 @@ func (p *pajek) readMatrixLine(line int) error {
 			return errorAt(line, "the matrix has more than %d by %d entries", rows, columns)
 		}
 		from, to := int32(p.entries/columns), int32(first+p.entries%columns)
-		if p.entries++; from == to && isZero(cell) {
-			continue
-		}
+		p.entries++
 		if err := p.job.addEntry(&p.listing, line, from, to, cell); err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package read
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -13,19 +14,20 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
+	"github.com/x448/float16"
 
 	"github.com/netfit/netfit/internal/bulk"
 )
 
 // parquetRows gives the columns of a Parquet file that hold one value a row.
 type parquetRows struct {
-	// places gives each leaf's place among the cells, or -1, and types each cell's type.
-	places  []int
-	types   []parquet.Type
-	groups  []parquet.RowGroup
-	current parquet.Rows
-	buffer  []parquet.Row
-	waiting []parquet.Row
+	// places gives each leaf's place among the cells, or -1, and spellers each cell's text.
+	places   []int
+	spellers []func(parquet.Value) string
+	groups   []parquet.RowGroup
+	current  parquet.Rows
+	buffer   []parquet.Row
+	waiting  []parquet.Row
 }
 
 func (j *job) openParquet(data *io.SectionReader) (text *rowText, err error) {
@@ -43,9 +45,19 @@ func (j *job) openParquet(data *io.SectionReader) (text *rowText, err error) {
 	p := &parquetRows{groups: file.RowGroups(), buffer: make([]parquet.Row, 256)}
 	p.places = slices.Repeat([]int{-1}, len(file.Schema().Columns()))
 	var header []string
+	isHalf := map[string]bool{} // the library's own types leave this one out
+	for _, element := range file.Metadata().Schema {
+		if _, ok := element.LogicalType.Value.(*format.Float16Type); ok {
+			isHalf[element.Name] = true
+		}
+	}
 	for _, c := range file.Root().Columns() {
 		if c.Leaf() && !c.Repeated() && !strings.HasPrefix(c.Name(), "__index_level_") { // pandas' row names
-			p.places[c.Index()], p.types, header = len(header), append(p.types, c.Type()), append(header, c.Name())
+			spell := func(v parquet.Value) string { return spellValue(v, c.Type()) }
+			if isHalf[c.Name()] {
+				spell = spellHalf
+			}
+			p.places[c.Index()], p.spellers, header = len(header), append(p.spellers, spell), append(header, c.Name())
 		}
 	}
 	j.Header = yes
@@ -132,11 +144,15 @@ func (p *parquetRows) next(cells []string) (err error) {
 	clear(cells)
 	for _, v := range p.waiting[0] {
 		if place := p.places[v.Column()]; place >= 0 && !v.IsNull() {
-			cells[place] = spellValue(v, p.types[place])
+			cells[place] = p.spellers[place](v)
 		}
 	}
 	p.waiting = p.waiting[1:]
 	return nil
+}
+
+func spellHalf(v parquet.Value) string {
+	return strconv.FormatFloat(float64(float16.Frombits(binary.LittleEndian.Uint16(v.ByteArray())).Float32()), 'f', -1, 32)
 }
 
 func spellValue(v parquet.Value, t parquet.Type) string {

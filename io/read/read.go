@@ -95,6 +95,9 @@ func From(ctx context.Context, r io.Reader, name string, options Options) (*grap
 		list, err = j.settle(l)
 		return err
 	})
+	if fault, ok := errors.AsType[*Error](err); ok && j.mayBeMatrix {
+		fault.Err = fmt.Errorf("%w; if the table is a matrix, pass --format matrix", fault.Err)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -124,6 +127,10 @@ type job struct {
 	Options
 	runner  bulk.Runner
 	account Account
+	// extension is the file's, less that of its compression, or that of the file in its archive.
+	extension string
+	// mayBeMatrix says that a table taken for a list of edges has a matrix's shape.
+	mayBeMatrix bool
 }
 
 func (j *job) run(ctx context.Context, r io.Reader, read func(*input) error) error {

@@ -52,11 +52,15 @@ func (j *job) merge(l *listing, list *graph.EdgeList) error {
 		rows = c.oneWayRows
 	}
 	// Dropping the direction of a graph that lists each way once leaves a bare graph, not one of counts.
-	flattened := j.Undirected && l.declared != undirected && !m.mirrored && c.bothWays > 0 && isStray(rows-edges-c.bothWays, edges)
-	if flattened && isBare(list.Values) && j.Repeats != "keep" && j.Repeats != "sum" {
+	flattened := !list.Directed && l.declared != undirected && !m.mirrored && c.bothWays > 0 && isStray(rows-edges-c.bothWays, edges)
+	switch {
+	case flattened && isBare(list.Values) && j.Repeats != "keep" && j.Repeats != "sum":
 		m.rule = dropRepeats
 		j.note("Found %s listed both ways: each is one edge (--repeats sum counts the ways, --repeats keep keeps them).", prose.Count(c.bothWays, "pair"))
-	} else if rows > edges {
+	case flattened && j.Repeats == "" && areCounts(list.Values) && 2*c.unequal <= c.bothWays:
+		m.rule = sumDiffering
+		j.note("Found %s listed both ways: the same value counts once, and values that differ are added (--repeats sum).", prose.Count(c.bothWays, "pair"))
+	case rows > edges:
 		m.rule = j.chooseRule(list.Values, rows-edges, edges)
 	}
 	if m.rule == countRepeats {
@@ -78,7 +82,28 @@ func (j *job) merge(l *listing, list *graph.EdgeList) error {
 	if m.counts != nil {
 		list.Values = &graph.Column{Name: "count", Numbers: closeGaps(m.counts, s.bounds, ends)}
 	}
+	if nodes := len(list.Names); c.loops == nodes && c.pairs > 0 && (l.isMatrix || nodes > 2 && c.pairs == nodes*(nodes-1)/2) {
+		j.dropConstantDiagonal(list)
+	}
 	return j.runner.Err()
+}
+
+// dropConstantDiagonal drops the loops, of which each node has one, if all have one value: it tells nothing of any node.
+func (j *job) dropConstantDiagonal(list *graph.EdgeList) {
+	var kept []int32
+	first := slices.IndexFunc(list.Edges, func(e graph.Edge) bool { return e.From == e.To })
+	for i, e := range list.Edges {
+		if e.From != e.To {
+			kept = append(kept, int32(i))
+		} else if v := list.Values; v != nil && !nearlyEqual(v.Numbers[i], v.Numbers[first], 0) {
+			return
+		}
+	}
+	list.Edges, list.Lines = bulk.Pick(j.runner, list.Edges, kept), bulk.Pick(j.runner, list.Lines, kept)
+	for _, column := range columnsOf(list) {
+		column.Numbers = bulk.Pick(j.runner, column.Numbers, kept)
+	}
+	j.note("Left out the diagonal, which is the same for every node.")
 }
 
 // closeGaps joins the ranges from each start to its end.
@@ -128,7 +153,7 @@ func isBare(values *graph.Column) bool {
 }
 
 func areCounts(values *graph.Column) bool {
-	return !hasWord(values.Name, rankWords) && allKnown(values.Numbers, func(x float64) bool { return x >= 0 && x == math.Trunc(x) })
+	return values.Levels == nil && !hasWord(values.Name, rankWords) && allKnown(values.Numbers, func(x float64) bool { return x >= 0 && x == math.Trunc(x) })
 }
 
 // mergeRange writes the edges of some pairs over their rows and returns where they end.
@@ -201,7 +226,7 @@ func (m *merger) combine(e graph.Edge, rows []int32) clash {
 	for _, row := range known {
 		sum += numbers[row]
 	}
-	switch agree := cmp.Compare(numbers[first], numbers[last]) == 0; {
+	switch agree := nearlyEqual(numbers[first], numbers[last], 0); {
 	case agree && m.rule != sumRepeats:
 		sum = numbers[first]
 	case m.Values.Levels != nil:

@@ -163,6 +163,9 @@ func (d *dialect) quoted(text []byte, at int) (cell []byte, end int) {
 		quote := from + length
 		end = d.endAfter(text, quote+1)
 		afterSlash := length > 0 && text[quote-1] == '\\'
+		if afterSlash && end >= 0 && d.closesLater(text[quote+1:]) {
+			end = -1
+		}
 		switch {
 		case end >= 0 && unescaped == nil:
 			return text[from:quote], end
@@ -176,6 +179,13 @@ func (d *dialect) quoted(text []byte, at int) (cell []byte, end int) {
 			return d.plain(text, at)
 		}
 	}
+}
+
+// closesLater reports whether the line's next quote stands inside a cell or at its end, and so opens none.
+func (d *dialect) closesLater(text []byte) bool {
+	at := bytes.IndexAny(text, "\"\n")
+	before := bytes.TrimRight(text[:at], " ")
+	return text[at] == '"' && len(before) > 0 && !d.ends(text[at-1]) && !d.ends(before[len(before)-1])
 }
 
 // skipBlanks passes spaces, and tabs unless they are the delimiter.

@@ -12,9 +12,16 @@ import (
 // sharedTable returns the rows of a table among the data beside the checkout, by column name.
 func sharedTable(t *testing.T, path string) (dir string, rows []map[string]string) {
 	path = filepath.Join("..", "..", "..", "shared", path)
+	if _, err := os.Stat(path); err != nil {
+		t.Skip("no shared data beside the checkout")
+	}
+	return answerTable(t, path)
+}
+
+func answerTable(t *testing.T, path string) (dir string, rows []map[string]string) {
 	f, err := os.Open(path)
 	if err != nil {
-		t.Skip("no shared data beside the checkout")
+		t.Fatal(err)
 	}
 	defer f.Close()
 	r := csv.NewReader(f)

@@ -109,18 +109,11 @@ func (j *job) findHeader(t *table, best trial, head block) error {
 	if titles := slices.DeleteFunc(slices.Clone(rows[:start]), func(r row) bool { return r.marked }); len(titles) > 0 {
 		j.note("Skipped %s above the table as a title, starting with %.60q.", prose.Count(len(titles), "line"), titles[0].line())
 	}
-	t.rows = slices.DeleteFunc(slices.Clone(t.rows[1:]), func(r row) bool { return r.marked })
-	named := j.namesColumn(t.first)
-	t.guessed = j.Header == "" && !named && !isPlainHeader(t.first.cells)
-	if j.Header == yes || j.Header == "" && (!t.guessed || looksLikeHeader(t.first, t.rows)) {
-		s := scanner{dialect: t.dialect, rest: t.first.from}
-		if len(t.rows) > 0 && strings.Trim(strings.Join(t.rows[0].cells, ""), "-=+: ") == "" {
-			s.rest, t.rows = t.rows[0].from, t.rows[1:] // a rule under the header
-		}
-		s.next()
-		t.header, t.body = slices.Clone(t.first.cells), s.rest
-	} else {
-		t.rows, t.body = slices.Insert(t.rows, 0, t.first), t.first.from
+	below := slices.DeleteFunc(slices.Clone(t.rows[1:]), func(r row) bool { return r.marked })
+	t.rows, t.body = slices.Concat([]row{t.first}, below), t.first.from
+	t.guessed = j.Header == "" && !j.namesColumn(t.first) && !isPlainHeader(t.first.cells)
+	if j.Header == yes || j.Header == "" && (!t.guessed || looksLikeHeader(t.first, below) || headsCrosstab(t.first, below)) {
+		t.takeHeader()
 	}
 	for _, r := range t.rows {
 		t.width = max(t.width, len(r.cells))
@@ -131,6 +124,16 @@ func (j *job) findHeader(t *table, best trial, head block) error {
 		t.fitHeader(best.width)
 	}
 	return nil
+}
+
+// takeHeader makes the first row the header.
+func (t *table) takeHeader() {
+	s := scanner{dialect: t.dialect, rest: t.first.from}
+	if t.rows = t.rows[1:]; len(t.rows) > 0 && strings.Trim(strings.Join(t.rows[0].cells, ""), "-=+: ") == "" {
+		s.rest, t.rows = t.rows[0].from, t.rows[1:] // a rule under the header
+	}
+	s.next()
+	t.header, t.body = slices.Clone(t.first.cells), s.rest
 }
 
 // exhaust reports whether the rest of the block is whole rows.
@@ -187,7 +190,7 @@ func (t *table) remarkedHeader() []string {
 			for _, r := range (dialect{delimiter: d, comments: no}).sample(text) {
 				ends := findEnds(r.cells)
 				switch {
-				case ends == nil || d == ' ' && min(ends[0], ends[1]) > 0: // a sentence, such as "edges from to"
+				case ends == nil || d == ' ' && min(ends[0], ends[1]) > 0 && !hasWord(r.cell(0), layerWords+timeWords): // a sentence, such as "edges from to"
 				case len(r.cells) == t.width:
 					return r.cells
 				case len(r.cells) == t.width-1 && len(line) > 1 && line[:2] == "#"+string(t.delimiter) && d != ' ' && t.isSerial(0):

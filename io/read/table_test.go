@@ -34,6 +34,8 @@ func TestNamesAreTextAsWritten(t *testing.T) {
 		{text: "007 7\n7 7.0\nNA 7\n", want: "7-NA 7-007 7-7.0"},
 		{text: "4000000000 4\n123456789012345678901 4\n99999999 04\n", want: "4-4000000000 4-123456789012345678901 04-99999999"},
 		{text: "\"Doe, J\",\"a \"\"b\"\"\"\n\"Doe, J\",\"a \\\"c\\\"\"\n\"Big\" Al,5'11\"\n", want: `5'11"-"Big" Al a "b"-Doe, J a "c"-Doe, J`},
+		{text: "from to\n" + `"a\" b" "c \"d\", e"`, want: `a" b-c "d", e`},
+		{text: `"C:\a\","C:\b\"`, want: `C:\a\-C:\b\`},
 		{text: "Doe, J;Roe, K\nRoe, K;Poe, E\n", want: "Doe, J-Roe, K Poe, E-Roe, K"},
 		{text: "New York,Los Angeles\nSan Jose,New York\n", want: "New York-San Jose New York-Los Angeles"},
 		{text: "hub 7\n1 2\n", want: "1-2 7-hub"},

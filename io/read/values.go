@@ -40,7 +40,7 @@ func weightRank(name string) int {
 		return 3
 	case isAmong(whole, weightWords):
 		return 2
-	case hasWord(name, weightWords) && !hasWord(name, timeWords+"id "), isAmong(whole, " w n edgeweight "):
+	case hasWord(name, weightWords) && !hasWord(name, timeWords+"id "), isAmong(whole, " w n edgeweight correlation corr cor similarity "+ratingWords):
 		return 1
 	}
 	return 0
@@ -93,6 +93,9 @@ func (j *job) chooseColumns(names []string, taken ...int) (value int, covariates
 // readValues returns the edges' values, or nil if their column turns out to hold none.
 func (j *job) readValues(l *listing) (*graph.Column, error) {
 	c := l.value
+	if l.valueUnnamed && !j.TextValues {
+		c = c.withDigits()
+	}
 	r, err := j.readNumbers(l, c)
 	if err != nil {
 		return nil, err
@@ -114,6 +117,11 @@ func (j *job) readValues(l *listing) (*graph.Column, error) {
 	case l.valueUnnamed && looksLikeTimes(r.numbers):
 		return ignore("times or dates")
 	default:
+		if isClock, err := j.isClock(l, r.numbers); err != nil {
+			return nil, err
+		} else if isClock {
+			return ignore("times or layers, since it never falls and pairs come again")
+		}
 		if values, err = r.column(l, c.name, "mend it, or pass --weight none or --values categorical"); err != nil {
 			return nil, err
 		}

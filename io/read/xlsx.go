@@ -23,7 +23,7 @@ func (j *job) openSheet(data *io.SectionReader) (rows *rowText, err error) {
 	// Equal limits keep excelize from spilling into temporary files.
 	book, err := excelize.OpenReader(data, excelize.Options{RawCellValue: true, UnzipSizeLimit: limit, UnzipXMLSizeLimit: limit})
 	if err != nil {
-		return nil, fmt.Errorf("the file is not a sound xlsx workbook; if it is a zip archive, unpack it first: %w", err)
+		return nil, fmt.Errorf("the file is not a sound xlsx workbook: %w", err)
 	}
 	name, err := j.chooseSheet(book)
 	if err != nil {
@@ -34,9 +34,12 @@ func (j *job) openSheet(data *io.SectionReader) (rows *rowText, err error) {
 	if rows, err = sheetRows(book, name, true); err != nil {
 		return nil, err
 	}
-	stored := rows.next
+	stored, merged := rows.next, mergedCells{book: book, sheet: name}
 	rows.next = func() ([]string, error) {
 		cells, err := stored()
+		if err == nil {
+			err = merged.fill(cells)
+		}
 		for _, column := range dates {
 			if column < len(cells) && isNumber(cells[column]) {
 				cells[column] = timeMark + cells[column]
@@ -45,6 +48,46 @@ func (j *job) openSheet(data *io.SectionReader) (rows *rowText, err error) {
 		return cells, err
 	}
 	return rows, nil
+}
+
+// mergedCells repeats a cell down the rows that it is merged over, as pandas merges a group's key.
+type mergedCells struct {
+	book  *excelize.File
+	sheet string
+	// bottoms gives the last row of the range that starts at a column and a row. Loading it takes the whole sheet, so it waits for a need.
+	bottoms map[[2]int]int
+	// above is the last row's first cells, and until the row to which each is merged.
+	above [maxEndColumn]string
+	until [maxEndColumn]int
+	row   int
+}
+
+func (m *mergedCells) fill(cells []string) (err error) {
+	m.row++
+	for column := range min(len(cells), maxEndColumn) {
+		if cells[column] != "" || m.above[column] == "" {
+			continue
+		}
+		if m.bottoms == nil {
+			err = m.load()
+		}
+		if m.until[column] = max(m.until[column], m.bottoms[[2]int{column + 1, m.row - 1}]); m.until[column] >= m.row {
+			cells[column] = m.above[column]
+		}
+	}
+	clear(m.above[copy(m.above[:], cells):])
+	return err
+}
+
+func (m *mergedCells) load() (err error) {
+	defer contain("xlsx", &err)
+	m.bottoms = map[[2]int]int{}
+	ranges, err := m.book.GetMergeCells(m.sheet, true)
+	for _, r := range ranges {
+		column, top, _ := excelize.CellNameToCoordinates(r.GetStartAxis()) // the library has checked both
+		_, m.bottoms[[2]int{column, top}], _ = excelize.CellNameToCoordinates(r.GetEndAxis())
+	}
+	return err
 }
 
 // timeMark makes a word of a time that is stored as a number, so that it is never taken for a value.
@@ -93,7 +136,7 @@ func (j *job) chooseSheet(book *excelize.File) (string, error) {
 	}
 	switch len(names) {
 	case 0:
-		return "", errors.New("the file has no sheets; if it is a zip archive, unpack it first")
+		return "", errors.New("the file is an Office document without sheets")
 	case 1:
 		return names[0], nil
 	}
