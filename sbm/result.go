@@ -137,7 +137,7 @@ type (
 
 // ValueDistribution returns the law of the edge values, or nil if the fit has none.
 func (r *Result) ValueDistribution() (*ValueDistribution, error) {
-	return values.NewDistribution(r.Values, r.Pairs, r.Graph.Directed())
+	return values.NewDistribution(r.Values, r.Pairs, r.Blocks, r.Graph.Directed())
 }
 
 func (r *Result) fittedModel() (*fitted.Model, error) {
@@ -145,10 +145,11 @@ func (r *Result) fittedModel() (*fitted.Model, error) {
 		return nil, errors.New("the result holds no fitted graph")
 	}
 	law, err := r.ValueDistribution()
+	wiring := fitted.WiringOf(r.Options.Structure)
 	holdsZeros := r.Graph.Values() != nil && slices.ContainsFunc(r.Graph.Values().Numbers, func(x float64) bool { return x <= 0 })
 	return &fitted.Model{
-		Graph: r.Graph, Structure: r.Options.Structure, Blocks: r.Blocks, Block: r.Block, Sizes: r.Sizes(), Memberships: r.Memberships,
+		Graph: r.Graph, Wiring: wiring, Blocks: r.Blocks, Block: r.Block, Sizes: r.Sizes(), Memberships: r.Memberships,
 		Parents: r.Parents, Pairs: r.Pairs, Draws: r.Draws, Values: law, Seed: r.Options.Seed,
-		ZerosDropped: r.Options.Structure.ModelsEdges() && r.Options.Values != NoValues && !holdsZeros,
+		ZerosDropped: !wiring.PairsGiven && r.Options.Values != NoValues && !holdsZeros,
 	}, err
 }

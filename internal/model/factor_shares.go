@@ -57,8 +57,19 @@ func newShareFactor(l *Likelihood) *shareFactor {
 // balanceClasses is the number of ranges for a directed node's share of outgoing edges.
 const balanceClasses = 5
 
+// DegreeClasses is above every DegreeClass.
+const DegreeClasses = 66
+
+// DegreeClass keeps degrees under 8 apart, and has two classes an octave above that.
+func DegreeClass(degree int) int {
+	if length := bits.Len(uint(degree)); length > 3 {
+		return 2*length + degree>>(length-2)&1
+	}
+	return degree
+}
+
 // degreeRanges covers every degreeRange.
-const degreeRanges = 2 * 33 * balanceClasses
+const degreeRanges = DegreeClasses * balanceClasses
 
 // degreeRange groups nodes by degree and, if directed, by balance. The class is a
 // joint one: a model that treats out- and in-degree apart counts their common
@@ -68,10 +79,7 @@ func (f *shareFactor) degreeRange(ends [2]int32) int {
 	if degree == 0 || !f.ByDegree {
 		return 0
 	}
-	class := degree // degrees under 8 are kept apart, with two classes an octave above that
-	if length := uint64(bits.Len64(degree)); length > 3 {
-		class = 2*length + degree>>(length-2)&1
-	}
+	class := uint64(DegreeClass(int(degree)))
 	if f.Net.Directed {
 		class = class*balanceClasses + (uint64(ends[0])*(balanceClasses-1)+degree/2)/degree
 	}

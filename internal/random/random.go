@@ -25,6 +25,17 @@ func (s *Stream) Uint64() uint64 {
 // Float64 returns a uniform number strictly between 0 and 1.
 func (s *Stream) Float64() float64 { return (float64(s.Uint64()>>12) + 0.5) / (1 << 52) }
 
+// Pick returns an index with the given probabilities, which sum to 1.
+func (s *Stream) Pick(probabilities []float64) int {
+	left := s.Float64()
+	for i, probability := range probabilities {
+		if left -= probability; left < 0 {
+			return i
+		}
+	}
+	return len(probabilities) - 1
+}
+
 // IntN returns a uniform integer in [0, n).
 func (s *Stream) IntN(n int) int {
 	high, _ := bits.Mul64(s.Uint64(), uint64(n))

@@ -3,6 +3,7 @@ package counts
 import (
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/parallel"
 )
 
@@ -93,4 +94,16 @@ func CountEdges[L int32 | uint16](g *graph.Graph, blockOf []L, blocks int, pool 
 	net := NewNetwork(g, nil)
 	l := newPairTotals(net, bulk.Converted[uint16](blockOf), blocks, false, NewGatherers(net, pool), pool)
 	return &PairCounts{l.index, l.cells}
+}
+
+// GroupEdges sorts a graph's edges by their ends' blocks, of which there are count.
+func GroupEdges[Block int32 | uint16](g *graph.Graph, blocks []Block, count int) family.Grouping {
+	index, grouping := NewPairIndex(count, g.Directed()), family.Grouping{Of: make([]int32, g.EdgeCount())}
+	for number, edge := range g.Edges() {
+		grouping.Of[number] = int32(index.Add(int32(blocks[edge.From]), int32(blocks[edge.To])))
+	}
+	for _, pair := range index.Pairs {
+		grouping.Pairs = append(grouping.Pairs, graph.Edge(pair))
+	}
+	return grouping
 }

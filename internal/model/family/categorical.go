@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/netfit/netfit/internal/entropy"
+	"github.com/netfit/netfit/internal/random"
 )
 
 // Categorical names the only family that takes text, and the only one that may
@@ -157,13 +158,6 @@ func (c *categorical) RowAt(parameters, row []float64) {
 	row[0] = -entropy.LogOf(total)
 }
 
-func totalProbability(parameters []float64) (total float64) {
-	for _, logOdds := range parameters {
-		total += logistic(logOdds)
-	}
-	return total
-}
-
 func probabilities(parameters []float64) []float64 {
 	all := make([]float64, len(parameters))
 	for level, logOdds := range parameters {
@@ -224,15 +218,10 @@ func (c *categorical) Mean(parameters []float64, _ float64) float64 {
 }
 
 func (c *categorical) LogDensity(parameters []float64, _, value float64) float64 {
-	return math.Log(logistic(parameters[c.level(value)]) / totalProbability(parameters))
+	return math.Log(probabilities(parameters)[c.level(value)])
 }
 
 func (c *categorical) Draw(parameters []float64, _ float64, source rand.Source) float64 {
-	rest := rand.New(source).Float64() * totalProbability(parameters)
-	for level, logOdds := range parameters {
-		if rest -= logistic(logOdds); rest < 0 {
-			return c.Levels[level]
-		}
-	}
-	return c.Levels[len(c.Levels)-1]
+	stream := random.Stream(source.Uint64())
+	return c.Levels[stream.Pick(probabilities(parameters))]
 }

@@ -15,37 +15,6 @@ type Grouping struct {
 	Pairs []graph.Edge
 }
 
-// Group sorts a graph's edges by their ends' blocks, of which there are count.
-func Group[Block int32 | uint16](g *graph.Graph, blocks []Block, count int) Grouping {
-	grouping := Grouping{Of: make([]int32, g.EdgeCount())}
-	// Both tables hold an index plus one. The dense one serves while it is no larger than the edges.
-	var dense []int32
-	sparse := map[graph.Edge]int32{}
-	if count*count <= g.EdgeCount() {
-		dense = make([]int32, count*count)
-	}
-	for number, edge := range g.Edges() {
-		pair := graph.Edge{From: int32(blocks[edge.From]), To: int32(blocks[edge.To])}
-		if !g.Directed() && pair.From > pair.To {
-			pair.From, pair.To = pair.To, pair.From
-		}
-		var index int32
-		cell := &index
-		if dense != nil {
-			cell = &dense[int(pair.From)*count+int(pair.To)]
-		} else {
-			index = sparse[pair]
-		}
-		if *cell == 0 {
-			grouping.Pairs = append(grouping.Pairs, pair)
-			*cell = int32(len(grouping.Pairs))
-			sparse[pair] = *cell
-		}
-		grouping.Of[number] = *cell - 1
-	}
-	return grouping
-}
-
 // Measure tunes a family to a grouping, and returns it with the description
 // length of its values.
 func Measure(family Family, grouping Grouping) (tuned Family, length float64) {

@@ -48,7 +48,7 @@ func measure(ctx context.Context, r *fitted.Model, g *graph.Graph, stream random
 	if column := g.Values(); r.Values != nil && column != nil && column.Levels == nil {
 		s[valueMean], s[valueSD] = stat.PopMeanStdDev(slices.DeleteFunc(slices.Clone(column.Numbers), math.IsNaN), nil)
 	}
-	if !r.Structure.ModelsEdges() {
+	if r.PairsGiven {
 		return m // the pairs are given, not modelled
 	}
 	simple := newSimpleGraph(ctx, g)
@@ -168,28 +168,17 @@ func otherThan(nodes []int32, i int, skipped int32) int32 {
 	return nodes[i]
 }
 
-type degreeSums struct{ ends, sum, squares float64 }
-
-func (d *degreeSums) add(x float64) {
-	d.ends, d.sum, d.squares = d.ends+1, d.sum+x, d.squares+x*x
-}
-
 // assortativity returns the correlation of the degrees at an edge's two ends.
 // In a bipartite graph each end keeps to its side.
 func (s simpleGraph) assortativity() float64 {
-	var near, far degreeSums
-	products := 0.0
+	ends := s.starts[s.firstSide]
+	near, far := make([]float64, 0, ends), make([]float64, 0, ends)
 	for node := range s.firstSide {
-		x := float64(len(s.of(node)))
 		for _, neighbour := range s.of(node) {
-			y := float64(len(s.of(neighbour)))
-			near.add(x)
-			far.add(y)
-			products += x * y
+			near, far = append(near, float64(len(s.of(node)))), append(far, float64(len(s.of(neighbour))))
 		}
 	}
-	variation := func(d degreeSums) float64 { return d.ends*d.squares - d.sum*d.sum }
-	return (near.ends*products - near.sum*far.sum) / math.Sqrt(variation(near)*variation(far))
+	return stat.Correlation(near, far, nil)
 }
 
 // reciprocityOf returns the share of a directed graph's joined pairs that have their reverse too.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/random"
 	"github.com/netfit/netfit/sbm/internal/predict"
 	"github.com/netfit/netfit/sbm/internal/simulate"
@@ -23,7 +24,7 @@ type twinMaker struct {
 	*predict.Predictor
 	stream random.Stream
 	// asked and got sum the propensities used and the degrees that came of them, by direction and class.
-	asked, got [2][predict.DegreeClasses]float64
+	asked, got [2][model.DegreeClasses]float64
 }
 
 func newTwinMaker(ctx context.Context, p *predict.Predictor, seed uint64) (*twinMaker, error) {
@@ -38,12 +39,12 @@ func newTwinMaker(ctx context.Context, p *predict.Predictor, seed uint64) (*twin
 
 func (m *twinMaker) next(ctx context.Context) (*graph.Graph, error) {
 	options := simulate.Twin{Seed: m.stream.Uint64()}
-	means := [2][]float32{m.Out, m.In}
+	means := [2][]float64{m.Out, m.In}
 	var drawn [][]float64
 	for direction, degrees := range m.Posteriors {
-		propensities := degrees.Draw(&m.stream)
+		propensities := degrees.Expected(func(rungs, weights []float64) float64 { return rungs[m.stream.Pick(weights)] })
 		for node, mean := range means[direction] {
-			class := predict.DegreeClass(int(mean))
+			class := model.DegreeClass(int(mean))
 			propensities[node] *= (m.asked[direction][class] + 1) / (m.got[direction][class] + 1)
 		}
 		drawn = append(drawn, propensities)
@@ -60,7 +61,7 @@ func (m *twinMaker) next(ctx context.Context) (*graph.Graph, error) {
 	adjacency := twin.Adjacency()
 	for direction, propensities := range drawn {
 		for node, mean := range means[direction] {
-			class := predict.DegreeClass(int(mean))
+			class := model.DegreeClass(int(mean))
 			m.asked[direction][class] += propensities[node]
 			m.got[direction][class] += float64(len(adjacency.Run(node<<adjacency.Shift() + direction)))
 		}

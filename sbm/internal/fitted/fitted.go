@@ -11,9 +11,9 @@ import (
 
 // Model is the part of a result that predictions, checks and twins draw on.
 type Model struct {
-	Graph     *graph.Graph
-	Structure model.Structure
-	Blocks    int
+	Graph *graph.Graph
+	Wiring
+	Blocks int
 	// Block holds each node's most probable block, and Sizes counts those.
 	Block       []int32
 	Sizes       []int
@@ -28,6 +28,27 @@ type Model struct {
 	Seed         uint64
 }
 
+// Wiring is what a fit's structure says of which pairs are joined.
+type Wiring struct {
+	// PairsGiven says that it says nothing: the listed pairs are given, and only their values are modelled.
+	PairsGiven bool
+	// ByDegree says that each node has its own propensity for edges.
+	ByDegree bool
+	// SharedBetween says that all pairs of distinct blocks have one rate.
+	SharedBetween bool
+	// Untied is the structure with a rate for each pair of blocks.
+	Untied model.Structure
+}
+
+// WiringOf returns a structure's wiring.
+func WiringOf(s model.Structure) Wiring {
+	w := Wiring{PairsGiven: !s.ModelsEdges(), ByDegree: s.CorrectsDegrees(), SharedBetween: s.CommunitiesOnly(), Untied: s}
+	if w.SharedBetween {
+		w.Untied = model.DegreeCorrected
+	}
+	return w
+}
+
 // RunsOneWay reports whether a graph is directed from its first side to its second,
 // as any two-sided edge list is. The reversed pairs are then not candidates for an edge.
 func RunsOneWay(g *graph.Graph) bool {
@@ -40,15 +61,6 @@ func RunsOneWay(g *graph.Graph) bool {
 		}
 	}
 	return true
-}
-
-// EdgesOf lists a graph's edges.
-func EdgesOf(g *graph.Graph) []graph.Edge {
-	edges := make([]graph.Edge, g.EdgeCount())
-	for i, edge := range g.Edges() {
-		edges[i] = edge
-	}
-	return edges
 }
 
 // ReadAlike returns another graph as the fit would have seen it.

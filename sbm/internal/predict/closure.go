@@ -35,7 +35,7 @@ type closure struct {
 // the paths that it closes, so each one is predicted from the others.
 func (p *Predictor) estimateClosure(ctx context.Context) closure {
 	g := p.Graph
-	if !p.Structure.ModelsEdges() || p.repeats || g.Bipartite() {
+	if p.PairsGiven || p.repeats || g.Bipartite() {
 		return closure{}
 	}
 	c := closure{graph: g, weights: pathWeights(g)}

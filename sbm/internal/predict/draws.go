@@ -43,7 +43,7 @@ func (p *Predictor) drawFurther(ctx context.Context, parts int, effort float64) 
 	effort = min(effort, maxDrawEffort)
 	sweepWork := float64(2*g.EdgeCount() + nodeWork*g.NodeCount() + blocks*blocks)
 	sweeps := int(effort * min(maxDrawWork/sweepWork, maxDrawSweeps))
-	if !p.Structure.ModelsEdges() || sweeps < minDrawSweeps || len(p.Draws) == 0 || blocks > model.MaxBlocks {
+	if p.PairsGiven || sweeps < minDrawSweeps || len(p.Draws) == 0 || blocks > model.MaxBlocks {
 		return nil, ctx.Err()
 	}
 	scale := int(math.Ceil(effort))
@@ -65,12 +65,8 @@ func (p *Predictor) drawFurther(ctx context.Context, parts int, effort float64) 
 // runFurtherChain runs the estimator, and keeps evenly spaced draws after a quarter of the sweeps.
 func (p *Predictor) runFurtherChain(ctx context.Context, start []uint16, parts, sweeps, draws int, stream random.Stream) ([]*blockView, error) {
 	partition, parents := cutBlocks(start, parts, &stream)
-	m := model.Model{Structure: p.Structure}
-	if m.Structure.CommunitiesOnly() {
-		m.Structure = model.DegreeCorrected
-	}
 	averaged := max(1, sweeps*3/4/draws) * draws
-	run, err := estimator.Estimate(ctx, p.Graph, m, partition, estimator.Settings{
+	run, err := estimator.Estimate(ctx, p.Graph, model.Model{Structure: p.Untied}, partition, estimator.Settings{
 		SamplerSettings: membership.SamplerSettings{Seed: stream.Uint64(), Threads: 1}, Roam: true,
 		Schedule: vrsgd.ClassSchedule(p.Graph.NodeCount(), p.Graph.Degree, vrsgd.DefaultAlpha),
 		Length:   estimator.Length{BurnIn: sweeps - averaged, Least: averaged, Draws: draws},

@@ -7,6 +7,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/integrate"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/prose"
 	"github.com/netfit/netfit/internal/random"
@@ -51,9 +54,9 @@ func (s *HoldoutScore) String() string {
 }
 
 // ScoreHoldout scores the predictions of what a split withheld from the whole graph.
-func (p *Predictor) ScoreHoldout(ctx context.Context, whole *graph.Graph, split edgeSplit, stream *random.Stream) (*HoldoutScore, error) {
+func (p *Predictor) ScoreHoldout(ctx context.Context, whole *graph.Graph, split EdgeSplit, stream *random.Stream) (*HoldoutScore, error) {
 	score := &HoldoutScore{Share: float64(len(split.Pairs)) / float64(split.joined), Edges: len(split.Pairs)}
-	if p.Structure.ModelsEdges() {
+	if !p.PairsGiven {
 		score.scoreEdges(ctx, p, whole, split, stream)
 	}
 	if err := score.scoreValues(ctx, p, whole.Filter(func(edge int) bool { return split.Withheld[edge] })); err != nil {
@@ -62,8 +65,9 @@ func (p *Predictor) ScoreHoldout(ctx context.Context, whole *graph.Graph, split 
 	return score, ctx.Err()
 }
 
-// edgeSplit divides a graph's edges into those to fit and those to predict.
-type edgeSplit struct {
+// EdgeSplit divides a graph's edges into those to fit and those to predict.
+// EdgeSplit says which edges a holdout withholds.
+type EdgeSplit struct {
 	// Withheld marks edges, and pairs lists their ends once each.
 	Withheld []bool
 	Pairs    []graph.Edge
@@ -72,8 +76,8 @@ type edgeSplit struct {
 }
 
 // SplitEdges withholds all repeats of a pair together, since one would give the others away.
-func SplitEdges(g *graph.Graph, share float64, stream *random.Stream) edgeSplit {
-	edges := fitted.EdgesOf(g)
+func SplitEdges(g *graph.Graph, share float64, stream *random.Stream) EdgeSplit {
+	edges := g.EdgeList().Edges
 	partners := make([]int32, g.NodeCount())
 	var firsts []int32
 	for i, edge := range edges {
@@ -84,7 +88,7 @@ func SplitEdges(g *graph.Graph, share float64, stream *random.Stream) edgeSplit 
 		}
 	}
 	rand.New(stream).Shuffle(len(firsts), func(i, j int) { firsts[i], firsts[j] = firsts[j], firsts[i] })
-	split := edgeSplit{Withheld: make([]bool, len(edges)), joined: len(firsts)}
+	split := EdgeSplit{Withheld: make([]bool, len(edges)), joined: len(firsts)}
 	wanted := max(1, int(math.Round(share*float64(len(firsts)))))
 	for _, first := range firsts {
 		pair := edges[first]
@@ -129,7 +133,7 @@ func unjoinedPairs(g *graph.Graph, joined, n int, stream *random.Stream) (pairs 
 	return pairs, all
 }
 
-func (s *HoldoutScore) scoreEdges(ctx context.Context, p *Predictor, whole *graph.Graph, split edgeSplit, stream *random.Stream) {
+func (s *HoldoutScore) scoreEdges(ctx context.Context, p *Predictor, whole *graph.Graph, split EdgeSplit, stream *random.Stream) {
 	unjoined, allUnjoined := unjoinedPairs(whole, split.joined, len(split.Pairs), stream)
 	chances := p.probabilities(ctx, slices.Concat(split.Pairs, unjoined), nil)
 	// A test pair is a withheld edge or a sampled unjoined pair, so by Bayes' rule
@@ -148,7 +152,7 @@ func (s *HoldoutScore) scoreValues(ctx context.Context, p *Predictor, withheld *
 	if values == nil {
 		return err
 	}
-	pairs := fitted.EdgesOf(withheld)
+	pairs := withheld.EdgeList().Edges
 	var loss, known float64
 	for i, surprise := range p.valueSurprises(ctx, pairs, values, offsets) {
 		if !math.IsNaN(values[i]) {
@@ -158,7 +162,7 @@ func (s *HoldoutScore) scoreValues(ctx context.Context, p *Predictor, withheld *
 	if known > 0 {
 		s.ValueLogLoss = new(loss / known)
 	}
-	if !p.Structure.ModelsEdges() && p.Graph.Values().ZeroMeansNoEdge() {
+	if p.PairsGiven && p.Graph.Values().ZeroMeansNoEdge() {
 		var ties, zeros []float64
 		for i, chance := range p.probabilities(ctx, pairs, offsets) {
 			if values[i] == 0 {
@@ -191,12 +195,11 @@ func surpriseOf(chance float64) float64 { return math.Log(1 / max(chance, leastC
 
 // areaUnderCurve returns the chance that a positive outranks a negative, a tie counting half.
 func areaUnderCurve(positives, negatives []float64) float64 {
-	sorted := slices.Sorted(slices.Values(negatives))
-	wins := 0.0
-	for _, score := range positives {
-		below, _ := slices.BinarySearch(sorted, score)
-		notAbove, _ := slices.BinarySearch(sorted, math.Nextafter(score, math.Inf(1)))
-		wins += float64(below+notAbove) / 2
+	scores, classes := slices.Concat(positives, negatives), make([]bool, len(positives)+len(negatives))
+	for i := range positives {
+		classes[i] = true
 	}
-	return wins / float64(len(positives)) / float64(len(negatives))
+	stat.SortWeightedLabeled(scores, classes, nil)
+	truePositives, falsePositives, _ := stat.ROC(nil, scores, classes, nil)
+	return integrate.Trapezoidal(falsePositives, truePositives)
 }

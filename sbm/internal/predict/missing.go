@@ -1,7 +1,6 @@
 package predict
 
 import (
-	"cmp"
 	"container/heap"
 	"context"
 	"errors"
@@ -23,7 +22,7 @@ func pairKey(pair graph.Edge) uint64 { return uint64(pair.From)<<32 | uint64(pai
 
 // candidates returns, in order and once each, the best unjoined pairs of every view and of the closure.
 func (p *Predictor) candidates(ctx context.Context, depth int) []graph.Edge {
-	senders, receivers := byPropensity(p.Out), byPropensity(p.In)
+	senders, receivers := highest(p.Out, len(p.Out)), highest(p.In, len(p.In))
 	keys := p.closure.candidates(ctx, depth)
 	for views := range slices.Chunk(append([]*blockView{p.likeliest}, p.further...), p.Pool.Workers()) {
 		found := make([][]uint64, len(views))
@@ -39,17 +38,6 @@ func (p *Predictor) candidates(ctx context.Context, depth int) []graph.Edge {
 		pairs[i] = graph.Edge{From: int32(key >> 32), To: int32(key)}
 	}
 	return pairs
-}
-
-func byPropensity(propensities []float32) []int32 {
-	nodes := make([]int32, len(propensities))
-	for i := range nodes {
-		nodes[i] = int32(i)
-	}
-	slices.SortFunc(nodes, func(a, b int32) int {
-		return cmp.Or(cmp.Compare(propensities[b], propensities[a]), cmp.Compare(a, b))
-	})
-	return nodes
 }
 
 // pairQueue yields a view's pairs of nodes from the highest rate down. With each
@@ -68,7 +56,7 @@ type gridCell struct {
 	from, to    uint16
 }
 
-func (p *Predictor) newPairQueue(view *blockView, senders, receivers []int32) *pairQueue {
+func (p *Predictor) newPairQueue(view *blockView, senders, receivers []int) *pairQueue {
 	q := &pairQueue{Predictor: p, senders: view.members(senders), receivers: view.members(receivers)}
 	oneWay, sides := fitted.RunsOneWay(p.Graph), view.table.sides
 	start := func(from, to int32) {
@@ -76,7 +64,7 @@ func (p *Predictor) newPairQueue(view *blockView, senders, receivers []int32) *p
 			return
 		}
 		cell := gridCell{from: uint16(from), to: uint16(to), rate: float64(view.rate(uint16(from), uint16(to)))}
-		if !p.Structure.ModelsEdges() {
+		if p.PairsGiven {
 			cell.rate = p.Values.Mean(int(from), int(to), 0)
 		}
 		q.offer(cell, 0, 0)
@@ -86,7 +74,7 @@ func (p *Predictor) newPairQueue(view *blockView, senders, receivers []int32) *p
 	}
 	peaks := make([]float64, view.table.blocks())
 	for node, block := range view.labels {
-		peaks[block] = max(peaks[block], float64(p.Out[node]), float64(p.In[node]))
+		peaks[block] = max(peaks[block], p.Out[node], p.In[node])
 	}
 	leading := highest(peaks, leadingBlocks)
 	for _, from := range leading {
@@ -100,10 +88,10 @@ func (p *Predictor) newPairQueue(view *blockView, senders, receivers []int32) *p
 }
 
 // members deals nodes into their blocks, keeping their order.
-func (v *blockView) members(nodes []int32) [][]int32 {
+func (v *blockView) members(nodes []int) [][]int32 {
 	members := make([][]int32, v.table.blocks())
 	for _, node := range nodes {
-		members[v.labels[node]] = append(members[v.labels[node]], node)
+		members[v.labels[node]] = append(members[v.labels[node]], int32(node))
 	}
 	return members
 }
@@ -157,7 +145,7 @@ func (q *pairQueue) Pop() any {
 
 // Missing returns the n likeliest pairs that the graph does not join.
 func (p *Predictor) Missing(ctx context.Context, n int) (*Predictions, error) {
-	byValue := !p.Structure.ModelsEdges()
+	byValue := p.PairsGiven
 	if byValue && (p.Values == nil || p.Values.Labels() != nil) {
 		return nil, errors.New("a fit with structure none ranks unlisted pairs by their expected value, and this one has no numeric values")
 	}

@@ -81,7 +81,7 @@ func (p *Predictor) inChunks(ctx context.Context, n int, do func(from, to int)) 
 }
 
 func (p *Predictor) probabilities(ctx context.Context, pairs []graph.Edge, offsets linearOffsets) []float64 {
-	if !p.Structure.ModelsEdges() {
+	if p.PairsGiven {
 		return p.nonzeroProbabilities(ctx, pairs, offsets)
 	}
 	probabilities := p.blockChances(ctx, pairs)
@@ -160,7 +160,7 @@ func (p *Predictor) overBlocks(pair graph.Edge, visit func(r, s uint16, weight f
 }
 
 func (p *Predictor) product(pair graph.Edge) float64 {
-	return float64(p.Out[pair.From]) * float64(p.In[pair.To])
+	return p.Out[pair.From] * p.In[pair.To]
 }
 
 // edgeChance turns a pair's rate into its chance of an edge. Where edges repeat

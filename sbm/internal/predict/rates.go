@@ -26,13 +26,11 @@ type rateTable struct {
 	// sizes counts the nodes in each block of the lowest level.
 	sizes []float64
 
-	parents         []int32
-	above           *rateTable
-	inside, between ratePrior
+	parents []int32
+	above   *rateTable
+	// shape is that of the prior between distinct blocks. Inside a block the prior is vague.
+	shape float64
 }
-
-// ratePrior is a gamma law whose mean is scale times the rate one level up.
-type ratePrior struct{ scale, shape float64 }
 
 func newRateTable(directed, bipartite bool, blocks int) *rateTable {
 	return &rateTable{
@@ -49,7 +47,7 @@ func countRates(g *graph.Graph, p propensities, draws [][]uint16, blocks int, po
 	for _, draw := range draws {
 		for node, block := range draw {
 			t.sides[block] = g.Side(node)
-			out, in := float64(p.Out[node]), float64(p.In[node])
+			out, in := p.Out[node], p.In[node]
 			t.sizes[block] += weight
 			t.Out[block] += weight * out
 			t.In[block] += weight * in
@@ -76,7 +74,7 @@ func (t *rateTable) exposure(from, to int32) float64 {
 	return t.Exposure(counts.BlockPair{From: from, To: to})
 }
 
-// smooth builds the levels above, from a hierarchy that may be empty, and estimates the priors.
+// smooth builds the levels above, from a hierarchy that may be empty, and estimates the prior.
 func (t *rateTable) smooth(hierarchy [][]int32) {
 	if len(hierarchy) == 0 {
 		t.groupBy(make([]int32, t.blocks()), 1)
@@ -88,7 +86,7 @@ func (t *rateTable) smooth(hierarchy [][]int32) {
 		t.groupBy(hierarchy[0], groups)
 		t.above.smooth(splitBySide(hierarchy[1:], t.bipartite))
 	}
-	t.inside, t.between = t.estimatePriors()
+	t.shape = t.estimateShape()
 }
 
 // splitBySide renumbers a hierarchy's lowest level as groupBy numbers groups.
@@ -126,32 +124,17 @@ func (t *rateTable) groupBy(groupOf []int32, groups int) {
 	}
 }
 
-// estimatePriors matches moments. A count m with prior mean μ and shape a has
+// estimateShape matches moments. A count m with prior mean μ and shape a has
 // E[m(m−1)/μ] = (1 + 1/a)·μ, to which empty pairs add nothing.
-func (t *rateTable) estimatePriors() (inside, between ratePrior) {
-	var insideEdges, insideMeans, insideMoment, betweenEdges, betweenMoment float64
-	for block := range int32(t.blocks()) {
-		insideMeans += t.exposure(block, block) * t.rateAbove(block, block)
-	}
+func (t *rateTable) estimateShape() float64 {
+	edges, moment := 0.5, 1.0
 	for number, pair := range t.edges.Pairs {
 		m, mean := t.edges.Counts[number], t.exposure(pair.From, pair.To)*t.rateAbove(pair.From, pair.To)
-		switch {
-		case mean == 0:
-		case pair.From == pair.To:
-			insideEdges, insideMoment = insideEdges+m, insideMoment+m*max(0, m-1)/mean
-		default:
-			betweenEdges, betweenMoment = betweenEdges+m, betweenMoment+m*max(0, m-1)/mean
+		if mean > 0 && pair.From != pair.To {
+			edges, moment = edges+m, moment+m*max(0, m-1)/mean
 		}
 	}
-	scale := 1.0
-	if insideMeans > 0 {
-		scale = (insideEdges + 0.5) / insideMeans
-	}
-	return ratePrior{scale, rateShape(insideMoment/scale, insideEdges)}, ratePrior{1, rateShape(betweenMoment, betweenEdges)}
-}
-
-func rateShape(moment, edges float64) float64 {
-	return max(minRateShape, 1/max((moment+1)/(edges+0.5)-1, 1.0/maxRateShape))
+	return max(minRateShape, 1/max(moment/edges-1, 1.0/maxRateShape))
 }
 
 func (t *rateTable) rateAbove(from, to int32) float64 {
@@ -164,12 +147,8 @@ func (t *rateTable) rate(from, to int32) float64 {
 		return 0
 	}
 	edges, exposure := t.edges.Count(from, to), t.exposure(from, to)
-	if t.above == nil {
+	if t.above == nil || from == to {
 		return (edges + 0.5) / (exposure + 1)
 	}
-	prior := t.between
-	if from == to {
-		prior = t.inside
-	}
-	return (edges + prior.shape) / (exposure + prior.shape/(prior.scale*t.rateAbove(from, to)))
+	return (edges + t.shape) / (exposure + t.shape/t.rateAbove(from, to))
 }

@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/sbm/internal/fitted"
 )
 
 // SurprisingEdge is an edge that the fit did not expect.
@@ -27,7 +26,7 @@ func (p *Predictor) SurprisingEdges(ctx context.Context, g *graph.Graph, n int) 
 	if err != nil {
 		return nil, err
 	}
-	edges := fitted.EdgesOf(g)
+	edges := g.EdgeList().Edges
 	probabilities := p.probabilities(ctx, edges, offsets)
 	var surprises []float64
 	if values == nil {
@@ -36,7 +35,7 @@ func (p *Predictor) SurprisingEdges(ctx context.Context, g *graph.Graph, n int) 
 		surprises = p.valueSurprises(ctx, edges, values, offsets)
 	}
 	for i, probability := range probabilities {
-		if p.Structure.ModelsEdges() {
+		if !p.PairsGiven {
 			surprises[i] += surpriseOf(probability)
 		}
 	}

@@ -48,7 +48,7 @@ func (p *Predictor) observed(g *graph.Graph) (values []float64, offsets linearOf
 func (p *Predictor) givenEdge(rates rateCache, pair graph.Edge, f func(r, s int) float64) float64 {
 	var sum, total float64
 	p.overBlocks(pair, func(r, s uint16, weight float64) {
-		if p.Structure.ModelsEdges() {
+		if !p.PairsGiven {
 			weight *= p.edgeChance(rates.at(r, s) * p.product(pair))
 		}
 		if weight > 0 {

@@ -13,9 +13,9 @@ func (t Twin) rates(r *fitted.Model) planted.Model {
 	if g.Bipartite() {
 		m.FirstSide = g.SideCounts()[0]
 	}
-	if r.Structure.CorrectsDegrees() && t.Out != nil {
+	if r.ByDegree && t.Out != nil {
 		m.Out, m.In = t.Out, t.In
-	} else if r.Structure.CorrectsDegrees() {
+	} else if r.ByDegree {
 		m.Out, m.In = make([]float64, g.NodeCount()), make([]float64, g.NodeCount())
 		for node := range m.Out {
 			m.Out[node], m.In[node] = float64(len(g.Out(node))), float64(len(g.In(node)))
@@ -33,15 +33,15 @@ func (t Twin) rates(r *fitted.Model) planted.Model {
 		switch {
 		case !pair.IsRate(), reversed[pair.From]:
 			continue
-		case !r.Structure.CorrectsDegrees() && m.Repeats: // a probability near 1 no longer tells the number of edges
+		case !r.ByDegree && m.Repeats: // a probability near 1 no longer tells the number of edges
 			rate.Value = float64(pair.Edges) / max(1, masses.Exposure(counts.BlockPair{From: rate.From, To: rate.To}))
-		case r.Structure.CommunitiesOnly() && pair.From != pair.To:
+		case r.SharedBetween && pair.From != pair.To:
 			m.Background = pair.Value // shared by the pairs that are not listed too
 			continue
 		}
 		m.Rates = append(m.Rates, rate)
 	}
-	if r.Structure.CorrectsDegrees() || m.Repeats {
+	if r.ByDegree || m.Repeats {
 		scale(&m, masses, float64(g.EdgeCount()))
 		m.Compensate(true)
 	}

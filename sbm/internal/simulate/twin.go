@@ -31,7 +31,7 @@ type Twin struct {
 func (t Twin) Draw(runner bulk.Runner, r *fitted.Model) (twin graph.EdgeList, err error) {
 	twin = r.Graph.WithoutValues().EdgeList()
 	twin.Lines = nil
-	if r.Structure.ModelsEdges() {
+	if !r.PairsGiven {
 		err = DrawEdges(runner, &twin, t.rates(r), r.Graph.EdgeCount(), t.Seed)
 	}
 	if err == nil && r.Values != nil && !t.WithoutValues {
@@ -66,7 +66,7 @@ func drawValues(runner bulk.Runner, s *graph.EdgeList, blockOf []int32, column g
 func drawTwinValues(runner bulk.Runner, r *fitted.Model, twin *graph.EdgeList, stream random.Stream) error {
 	distribution := r.Values
 	twin.Covariates = slices.Clone(r.Graph.Covariates())
-	if r.Structure.ModelsEdges() && len(twin.Covariates) > 0 {
+	if !r.PairsGiven && len(twin.Covariates) > 0 {
 		rows, source := make([]int32, len(twin.Edges)), stream.Fork(covariateKey)
 		for i := range rows {
 			rows[i] = int32(source.IntN(r.Graph.EdgeCount()))

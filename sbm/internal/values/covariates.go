@@ -7,8 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/model"
+	"github.com/netfit/netfit/internal/model/counts"
 	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/model/regression"
 	"github.com/netfit/netfit/internal/prose"
@@ -118,19 +121,16 @@ func (c *covariateFit) selectTerms(ctx context.Context, chosen *valueChoice, gro
 }
 
 // pooled combines estimates over posterior draws of the blocks by Rubin's rules.
-type pooled struct{ draws, mean, squares, variances float64 }
+type pooled struct{ estimates, variances []float64 }
 
 func (p *pooled) add(estimate, variance float64) {
-	p.draws++
-	change := estimate - p.mean
-	p.mean += change / p.draws
-	p.squares += change * (estimate - p.mean)
-	p.variances += variance
+	p.estimates, p.variances = append(p.estimates, estimate), append(p.variances, variance)
 }
 
-func (p *pooled) standardError() float64 {
-	between := p.squares / max(p.draws-1, 1)
-	return math.Sqrt(p.variances/p.draws + (1+1/p.draws)*between)
+func (p *pooled) estimate() (mean, standardError float64) {
+	draws := float64(len(p.estimates))
+	mean, spread := stat.PopMeanVariance(p.estimates, nil)
+	return mean, math.Sqrt(stat.Mean(p.variances, nil) + spread*(draws+1)/max(draws-1, 1))
 }
 
 // report refits the coefficients and the pairs' value parameters together on
@@ -144,7 +144,7 @@ func (c *covariateFit) report(ctx context.Context, result *Report, g *graph.Grap
 	converged, draws := true, min(maxDraws, len(all))
 	for i := range draws {
 		if draw := all[i*len(all)/draws]; !slices.Equal(draw, previous) {
-			grouping, previous = family.Group(g, draw, len(estimates.Shares)), draw
+			grouping, previous = counts.GroupEdges(g, draw, len(estimates.Shares)), draw
 			var err error
 			if fit, err = c.problem(tuned, grouping).Fit(ctx, c.kept, fit.Coefficients); err != nil {
 				return err
@@ -195,9 +195,10 @@ func (c *covariateFit) reportCoefficients(result *Report, coefficients []pooled,
 	result.Model.L1 = c.penalty
 	for j, term := range c.design.Terms {
 		scale := unit / term.Scale
-		reported := family.Linear(term.Name(), scale*coefficients[j].mean, scale*coefficients[j].standardError())
+		slope, se := coefficients[j].estimate()
+		reported := family.Linear(term.Name(), scale*slope, scale*se)
 		result.Coefficients = append(result.Coefficients, Coefficient{Name: reported.Name, Estimate: model.EstimateOf(reported)})
-		result.Model.Effects = append(result.Model.Effects, Effect{Term: term, Slope: coefficients[j].mean})
+		result.Model.Effects = append(result.Model.Effects, Effect{Term: term, Slope: slope})
 	}
 }
 
@@ -207,7 +208,8 @@ func replaceValueRows(rows []model.PairEstimate, pairs map[graph.Edge]*pooled, t
 		if pair == nil {
 			continue
 		}
-		for _, reported := range tuned.Report([]float64{pair.mean}, []float64{pair.standardError()}) {
+		mean, se := pair.estimate()
+		for _, reported := range tuned.Report([]float64{mean}, []float64{se}) {
 			if reported.Name == row.Parameter {
 				rows[i].Estimate = model.EstimateOf(reported)
 			}

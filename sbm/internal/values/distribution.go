@@ -8,6 +8,7 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/model"
+	"github.com/netfit/netfit/internal/model/counts"
 	"github.com/netfit/netfit/internal/model/family"
 )
 
@@ -16,16 +17,16 @@ import (
 // pair of blocks without estimates follows the whole column. It is safe for
 // concurrent use.
 type Distribution struct {
-	model    *Model
-	law      family.Distribution
-	holds    func(value float64) bool
-	directed bool
-	pairs    map[graph.Edge][]float64
-	overall  []float64
+	model   *Model
+	law     family.Distribution
+	holds   func(value float64) bool
+	index   *counts.PairIndex
+	pairs   [][]float64
+	overall []float64
 }
 
 // NewDistribution returns the law of the edge values that a fit's pairs give, or nil without a model of them.
-func NewDistribution(m *Model, pairs []model.PairEstimate, directed bool) (*Distribution, error) {
+func NewDistribution(m *Model, pairs []model.PairEstimate, blocks int, directed bool) (*Distribution, error) {
 	if m == nil {
 		return nil, nil
 	}
@@ -34,33 +35,26 @@ func NewDistribution(m *Model, pairs []model.PairEstimate, directed bool) (*Dist
 		return nil, err
 	}
 	d := &Distribution{
-		model: m, law: law, holds: m.Range(), directed: directed,
-		pairs: map[graph.Edge][]float64{}, overall: law.Parameters(nil),
+		model: m, law: law, holds: m.Range(),
+		index: counts.NewPairIndex(blocks, directed), overall: law.Parameters(nil),
 	}
-	reported := map[graph.Edge]map[string]float64{}
+	reported := map[int]map[string]float64{}
 	for _, row := range pairs {
-		key := d.key(row.From, row.To)
-		if reported[key] == nil {
-			reported[key] = map[string]float64{}
+		number := d.index.Add(int32(row.From), int32(row.To))
+		if reported[number] == nil {
+			reported[number] = map[string]float64{}
 		}
-		reported[key][row.Parameter] = row.Value
+		reported[number][row.Parameter] = row.Value
 	}
-	for key, parameters := range reported {
-		d.pairs[key] = law.Parameters(parameters)
+	for number := range len(reported) {
+		d.pairs = append(d.pairs, law.Parameters(reported[number]))
 	}
 	return d, nil
 }
 
-func (d *Distribution) key(from, to int) graph.Edge {
-	if !d.directed && from > to {
-		from, to = to, from
-	}
-	return graph.Edge{From: int32(from), To: int32(to)}
-}
-
 func (d *Distribution) parameters(from, to int) []float64 {
-	if parameters, ok := d.pairs[d.key(from, to)]; ok {
-		return parameters
+	if number := d.index.Find(int32(from), int32(to)); number >= 0 {
+		return d.pairs[number]
 	}
 	return d.overall
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/netfit/netfit/internal/model/counts"
 	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/internal/random"
@@ -76,7 +77,7 @@ func (v *Fit) alternate(ctx context.Context, model membership.Model, settings me
 	if v.covariates == nil && len(v.candidates) > 1 {
 		settings.Reconsider = func(blocks []uint16, count int) family.Evidence {
 			// An error leaves the choice as it is, and comes again after the search.
-			if before := v.chosen; v.choose(ctx, family.Group(v.Graph, blocks, count)) != nil || v.chosen.name == before.name {
+			if before := v.chosen; v.choose(ctx, counts.GroupEdges(v.Graph, blocks, count)) != nil || v.chosen.name == before.name {
 				return nil
 			}
 			return v.chosen.family
@@ -89,7 +90,7 @@ func (v *Fit) alternate(ctx context.Context, model membership.Model, settings me
 		if err != nil {
 			return nil, err
 		}
-		grouping, before := family.Group(v.Graph, found.Blocks, found.Count), *v.chosen
+		grouping, before := counts.GroupEdges(v.Graph, found.Blocks, found.Count), *v.chosen
 		_, length := family.Measure(found.Values.(family.Family), grouping)
 		if err := v.choose(ctx, grouping); err != nil {
 			return nil, err
@@ -133,7 +134,7 @@ func (v *Fit) startingPairs(start []int32) family.Grouping {
 	for node, block := range start {
 		blocks[node], count = block+1, max(count, int(block)+2)
 	}
-	return family.Group(v.Graph, blocks, count)
+	return counts.GroupEdges(v.Graph, blocks, count)
 }
 
 // Score returns a partition's description length under the family and
@@ -143,7 +144,7 @@ func (v *Fit) Score(ctx context.Context, model membership.Model, partition membe
 		length, err := membership.DescriptionLength(v.Graph, model, partition)
 		return length, nil, err
 	}
-	grouping := family.Group(v.Graph, partition.Blocks, partition.Count)
+	grouping := counts.GroupEdges(v.Graph, partition.Blocks, partition.Count)
 	if err := v.chooseFirst(ctx, grouping, false); err != nil {
 		return 0, nil, err
 	}
