@@ -9,6 +9,7 @@ type Groups struct {
 	next   []int32 // scratch space
 }
 
+// Members returns the nodes of one group.
 func (g Groups) Members(group int32) []int32 { return g.Nodes[g.Starts[group]:g.Starts[group+1]] }
 
 // GroupByLabel is a counting sort of the nodes by their labels, which are below groups.

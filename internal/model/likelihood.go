@@ -167,16 +167,9 @@ type MassShifts struct {
 	columns []int32
 }
 
+// NewMassShifts returns an empty collection.
 func NewMassShifts(net *counts.Network, blocks int) MassShifts {
 	return MassShifts{gains: make([]float32, blocks<<net.DirectionBits), listed: make([]bool, blocks<<net.DirectionBits)}
-}
-
-func (m *MassShifts) Add(column int32, gain float32) {
-	if !m.listed[column] {
-		m.listed[column] = true
-		m.columns = append(m.columns, column)
-	}
-	m.gains[column] += gain
 }
 
 func (m *MassShifts) reset() {
@@ -184,4 +177,23 @@ func (m *MassShifts) reset() {
 		m.gains[column], m.listed[column] = 0, false
 	}
 	m.columns = m.columns[:0]
+}
+
+// AddMove notes a move that the likelihood's census is about to make.
+func (m *MassShifts) AddMove(l *Likelihood, node, to int32) {
+	ends, from := l.Net.Ends(node), int32(l.Labels[node])
+	for direction := range l.Net.Directions() {
+		// A node's own out-mass is what others' in-links run into.
+		mass, seenAs := l.Mass(ends[direction]), direction^int(l.Net.DirectionBits)
+		m.add(l.Net.Column(from, seenAs), -mass)
+		m.add(l.Net.Column(to, seenAs), mass)
+	}
+}
+
+func (m *MassShifts) add(column int32, gain float32) {
+	if !m.listed[column] {
+		m.listed[column] = true
+		m.columns = append(m.columns, column)
+	}
+	m.gains[column] += gain
 }

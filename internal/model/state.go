@@ -80,7 +80,7 @@ func (st *State) Compacted(into []int32, spare counts.MatrixStorage, gatherers [
 }
 
 func (st *State) absorb(r int32, p *counts.Profile, rename []int32) {
-	st.Matrix.Absorb(r, p, rename)
+	st.Absorb(r, p, rename)
 	st.addTotals(r, p, 1)
 }
 
@@ -95,6 +95,7 @@ func (st *State) addTotals(r int32, p *counts.Profile, sign int32) {
 	}
 }
 
+// DegreesOf counts a block's nodes by degree class.
 func (st *State) DegreesOf(r int32) []int32 {
 	return st.degreeCounts[int(r)*st.DegreeClasses:][:st.DegreeClasses]
 }

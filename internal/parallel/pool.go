@@ -21,7 +21,7 @@ type Pool struct {
 	workers  int
 	current  atomic.Pointer[round]
 	sleepers atomic.Int32
-	closing atomic.Bool
+	closing  atomic.Bool
 	wake     chan struct{}
 	closed   chan struct{}
 }

@@ -34,6 +34,7 @@ type Row struct {
 	used   int
 }
 
+// NewMatrix returns an empty table, in the spare storage if it is dense.
 func NewMatrix(net *Network, blocks int, spare MatrixStorage) Matrix {
 	t := Matrix{net: net, Rows: make([]Row, blocks), MatrixStorage: spare}
 	if !isDense(net, blocks) {
@@ -82,6 +83,7 @@ func (row *Row) Slot(column int32) int {
 	}
 }
 
+// Count returns the edges in a column.
 func (row *Row) Count(column int32) int { return int(row.Counts[row.Slot(column)]) }
 
 // Columns yields the column and slot of every cell that has edges.
@@ -142,6 +144,7 @@ func (row *Row) claim(column int32, width int) (slot int) {
 	return slot
 }
 
+// SumsAt returns a cell's value sums.
 func (t *Matrix) SumsAt(row, column int32) []float64 {
 	r := &t.Rows[row]
 	return r.Sums[r.Slot(column)*t.net.Width:][:t.net.Width]

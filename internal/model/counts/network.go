@@ -28,6 +28,7 @@ type Network struct {
 	DegreeClasses int
 }
 
+// NewNetwork returns a graph's network, with its values unless they are nil.
 func NewNetwork(g *graph.Graph, values family.Evidence) *Network {
 	net := &Network{Adjacency: g.Adjacency(), NodeCount: g.NodeCount(), EdgeCount: g.EdgeCount(), FirstSide: g.SideCounts()[0], DegreeClasses: 1}
 	net.DirectionBits = net.Shift()
@@ -37,6 +38,7 @@ func NewNetwork(g *graph.Graph, values family.Evidence) *Network {
 	return net
 }
 
+// SetValues takes the observations of another family.
 func (net *Network) SetValues(values family.Evidence) {
 	byEdge := values.Observations()
 	net.Width, net.Observations = values.Width(), bulk.Resized(net.Observations, len(net.Edges))
@@ -48,6 +50,7 @@ func (net *Network) SetValues(values family.Evidence) {
 // Directions is 2 for a directed network (out, in) and 1 otherwise.
 func (net *Network) Directions() int { return 1 << net.DirectionBits }
 
+// Side returns a node's kind, which is 0 unless the network is bipartite.
 func (net *Network) Side(node int32) uint8 {
 	if int(node) < net.FirstSide {
 		return 0
@@ -55,6 +58,7 @@ func (net *Network) Side(node int32) uint8 {
 	return 1
 }
 
+// Bipartite reports whether the nodes are of two kinds.
 func (net *Network) Bipartite() bool { return net.FirstSide < net.NodeCount }
 
 // Span returns where one direction of a node's neighbours lies in Neighbours.
@@ -69,12 +73,12 @@ func (net *Network) RandomEnd(stream *random.Stream) int32 {
 }
 
 // Ends counts a node's edge ends by direction.
-func (net *Network) Ends(node int32) (Ends [2]int32) {
+func (net *Network) Ends(node int32) (ends [2]int32) {
 	for direction := range net.Directions() {
 		from, to := net.Span(node, direction)
-		Ends[direction&1] = int32(to - from)
+		ends[direction&1] = int32(to - from)
 	}
-	return Ends
+	return ends
 }
 
 // ClassifyDegrees gives each distinct degree of each direction a class.
@@ -97,14 +101,16 @@ func (net *Network) ClassifyDegrees() {
 	}
 }
 
-// A Column names one direction of links to one block: block<<shift | direction.
+// Column names one direction of links to one block: block<<shift | direction.
 // Row r, column (t, out) and row t, column (r, in) count the same edges.
 func (net *Network) Column(block int32, direction int) int32 {
 	return block<<(net.DirectionBits&1) | int32(direction)
 }
 
+// BlockOf returns a column's block.
 func (net *Network) BlockOf(column int32) int32 { return column >> (net.DirectionBits & 1) }
 
+// DirectionOf returns a column's direction.
 func (net *Network) DirectionOf(column int32) int { return int(column) & int(net.DirectionBits) }
 
 // Mirror returns the cell that counts the same edges as the given one.

@@ -60,6 +60,7 @@ func newGatherer(net *Network) *Gatherer {
 	return &Gatherer{Net: net, classCounts: parallel.Private[int32](net.DegreeClasses), Profile: Profile{Degrees: parallel.Private[Tally](net.DegreeClasses + 2)}}
 }
 
+// NewGatherers returns one for each worker of a pool.
 func NewGatherers(net *Network, pool *parallel.Pool) []*Gatherer {
 	gatherers := make([]*Gatherer, pool.Workers())
 	for i := range gatherers {

@@ -9,6 +9,7 @@ type ProfileStore struct {
 	firstAmounts []int32
 }
 
+// Keep returns a copy that lasts until Reset.
 func (s *ProfileStore) Keep(p *Profile) Profile {
 	kept := Profile{Size: p.Size, Ends: p.Ends, Links: storeCopy(&s.tallies, p.Links), Degrees: storeCopy(&s.tallies, p.Degrees)}
 	if len(p.FirstAmount) > 0 {
@@ -22,6 +23,7 @@ func storeCopy[T any](storage *[]T, items []T) []T {
 	return (*storage)[len(*storage)-len(items):]
 }
 
+// Reset frees the storage for other copies.
 func (s *ProfileStore) Reset() {
 	s.tallies, s.amounts, s.firstAmounts = s.tallies[:0], s.amounts[:0], s.firstAmounts[:0]
 }

@@ -126,6 +126,7 @@ func referenceDegrees(degree []int, blocks []int32, sizes map[int32]int, structu
 	return nats
 }
 
+// EdgesOf lists a graph's edges.
 func EdgesOf(g *graph.Graph) (edges []graph.Edge) {
 	for _, e := range g.Edges() {
 		edges = append(edges, e)
@@ -133,6 +134,7 @@ func EdgesOf(g *graph.Graph) (edges []graph.Edge) {
 	return edges
 }
 
+// GraphOf names the nodes by their numbers.
 func GraphOf(t *testing.T, nodes int, list graph.EdgeList) *graph.Graph {
 	t.Helper()
 	for node := range nodes {
@@ -166,6 +168,7 @@ func EveryLabelUsed(rng *rand.Rand, items, count int) []int32 {
 	return labels
 }
 
+// ClassicGraph reads one of the sample graphs.
 func ClassicGraph(t *testing.T, name string) *graph.Graph {
 	t.Helper()
 	_, source, _, _ := runtime.Caller(0)
@@ -189,6 +192,7 @@ func ClassicGraph(t *testing.T, name string) *graph.Graph {
 	return g
 }
 
+// EvidenceOf puts a graph's values under a family, or returns nil for no name.
 func EvidenceOf(t *testing.T, g *graph.Graph, name string) family.Evidence {
 	t.Helper()
 	if name == "" {

@@ -194,15 +194,9 @@ func (s *Sampler) propose(v *conditional, node int32, stream random.Stream) int3
 }
 
 func (s *Sampler) relabel(node, from, to int32) {
+	s.shifts.AddMove(s.Likelihood, node, to)
 	s.Move(node, to)
 	s.anchor.move(node, from, to)
-	ends := s.Net.Ends(node)
-	for direction := range s.Net.Directions() {
-		// A node's own out-mass is what others' in-links run into.
-		mass, seenAs := s.Mass(ends[direction]), direction^int(s.Net.DirectionBits)
-		s.shifts.Add(s.Net.Column(from, seenAs), -mass)
-		s.shifts.Add(s.Net.Column(to, seenAs), mass)
-	}
 	for _, neighbour := range s.Net.Of(int(node)) {
 		s.disturbed[neighbour] = uint8(s.round)
 		s.rest[neighbour] -= min(s.rest[neighbour], 1)

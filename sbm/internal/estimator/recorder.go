@@ -94,14 +94,13 @@ func (r *recorder) keep(totals counts.Totals) {
 	if len(r.run.Totals)%r.spacing != 0 {
 		return
 	}
-	draws := append(r.run.Draws, slices.Clone(r.sampler.Blocks()))
-	if len(draws) > r.Length.Draws {
+	r.run.Draws = append(r.run.Draws, slices.Clone(r.sampler.Blocks()))
+	if draws := r.run.Draws; len(draws) > r.Length.Draws {
 		for i := range len(draws) / 2 {
 			draws[i] = draws[2*i+1]
 		}
-		draws, r.spacing = slices.Delete(draws, len(draws)/2, len(draws)), 2*r.spacing
+		r.run.Draws, r.spacing = slices.Delete(draws, len(draws)/2, len(draws)), 2*r.spacing
 	}
-	r.run.Draws = draws
 }
 
 func (r *recorder) decide() {
