@@ -1,11 +1,14 @@
 package sbm_test
 
 import (
+	"cmp"
 	"flag"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/model/planted"
@@ -225,8 +228,13 @@ func indicator(holds bool) float64 {
 	return 0
 }
 
-// check holds a case to the targets, widened by slack for a short experiment.
-func (s *scorecard) check(t *testing.T, slack float64) {
+// check holds a case to the targets, and returns its coverage. A short experiment
+// is allowed three standard errors of its own, counting one independent parameter for each free pair of blocks.
+func (s *scorecard) check(t *testing.T, independent int, full bool) (coverage float64) {
+	slack := 3 * math.Sqrt(0.95*0.05/float64(independent))
+	if full {
+		slack = 0.02
+	}
 	var covered, tried, miscalibration, nodes float64
 	least, most := 1.0, 0.0
 	for i, n := range s.tried {
@@ -245,29 +253,37 @@ func (s *scorecard) check(t *testing.T, slack float64) {
 	toKnown, toBest := math.Sqrt(s.fitted/s.counted[0]), math.Sqrt(s.fitted/best)
 	t.Logf("coverage %.1f%% (each %.1f to %.1f), shares %.1f%%; RMSE %.4f = %.2f × known blocks = %.2f × best partition; calibration error %.4f; %d converged, %d lost a block",
 		100*covered/tried, 100*least, 100*most, 100*s.shareCovered/s.shareTried, math.Sqrt(s.fitted/tried), toKnown, toBest, miscalibration/nodes, s.converged, s.lost)
-	if s.lost > 0 || math.Abs(covered/tried-0.95) > 0.02+slack || slack == 0 && (least < 0.91 || most > 0.99) {
+	if s.lost > 0 || math.Abs(covered/tried-0.95) > max(0.02, slack) || full && (least < 0.91 || most > 0.99) {
 		t.Error("coverage is off target")
 	}
-	if !(toKnown <= 1.4+3*slack && toBest <= 1.05+slack) {
+	if !(toKnown <= 1.4 && toBest <= 1.05) {
 		t.Error("the error is too large")
 	}
 	if miscalibration/nodes > 0.02 {
 		t.Error("the probabilities are not calibrated")
 	}
+	return covered / tried
 }
 
 func TestCoverage(t *testing.T) {
-	for _, c := range coverageCases() {
-		t.Run(c.name, func(t *testing.T) {
-			switch {
-			case *coverageGraphs > 0:
-				c.score(t, *coverageGraphs).check(t, 0)
-			case c.name == "plain-10-2" || c.name == "five-blocks" || c.name == "directed":
-				c.nodes = 1500
-				c.score(t, 20).check(t, 0.06)
-			default:
-				t.Skip("runs with -coverage-graphs")
-			}
-		})
+	cases, graphs := coverageCases(), cmp.Or(*coverageGraphs, 30)
+	coverages := make([]float64, len(cases))
+	t.Run("case", func(t *testing.T) {
+		for i, c := range cases {
+			t.Run(c.name, func(t *testing.T) {
+				t.Parallel()
+				if k := len(c.shares); *coverageGraphs == 0 && k < 20 {
+					c.nodes = 1500
+				}
+				free := len(c.shares) * (len(c.shares) - 1) / 2
+				if c.structure == sbm.Assortative {
+					free = len(c.shares)
+				}
+				coverages[i] = c.score(t, graphs).check(t, graphs*free, *coverageGraphs > 0)
+			})
+		}
+	})
+	if mean := stat.Mean(coverages, nil); !slices.Contains(coverages, 0) && (mean < 0.93 || mean > 0.97) {
+		t.Errorf("the cases' mean coverage is %.1f%%", 100*mean)
 	}
 }

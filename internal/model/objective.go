@@ -13,7 +13,7 @@ type Objective struct {
 	*counts.Network
 	Structure Structure
 	Values    family.Evidence
-	// ceiling, unless nil, stands in for the upper levels of a hierarchy.
+	// Above, unless nil, stands in for the upper levels of a hierarchy.
 	Above *Prices
 }
 

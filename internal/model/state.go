@@ -10,7 +10,7 @@ import (
 type Block struct {
 	Size   int32
 	Ends   [2]int32
-	Parent int32 // its group under a ceiling
+	Parent int32 // its group one level up
 	Side   uint8
 	Pinned bool
 	// Failures counts the splits that did not pay since the block last changed much.

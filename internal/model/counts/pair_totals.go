@@ -91,7 +91,7 @@ func (l *pairTotals) enter(pair BlockPair, sign, edges float64, amounts []family
 	addAmounts(cell[1:], amounts, sign, cell[0] == 0)
 }
 
-// settle brings the ledger up to date, with a number for every pair.
+// settle brings the totals up to date, with a number for every pair.
 func (l *pairTotals) settle() {
 	l.replay()
 	for _, entry := range l.waiting {

@@ -143,7 +143,7 @@ func (s *Sampler) redrawRound(nodes []int32) {
 		}
 		node := nodes[i]
 		if s.disturbed[node] == stamp {
-			s.sums.creditUpTo(node, s.Labels[node], 1) // unless it has voted
+			s.sums.creditUpTo(node, s.Labels[node], 1) // unless its conditional was added
 			to = s.propose(s.conditionals[0], node, stream)
 		}
 		if from := int32(s.Labels[node]); to != from && s.Sizes()[from] > 1 {

@@ -11,7 +11,7 @@ import (
 // probes is the number of neighbours through which a node is offered blocks.
 const probes = 3
 
-// score fills the voter's offers and scores, and returns the top score. With too
+// score fills the conditional's offers and scores, and returns the top score. With too
 // many blocks to score them all, a node is offered its own block and those of a
 // few fixed nodes one and two steps away, which covers both communities and roles.
 func (s *Sampler) score(v *conditional, node int32) float32 {
