@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -45,16 +46,19 @@ func checkOutput(c *cli.Context, path string) error {
 	if path == "" || path == "-" || isStream(path) {
 		return nil
 	}
-	partial, _, err := createPartial(c, path)
+	target, _, err := outputTarget(c, path)
 	if err != nil {
 		return err
 	}
-	return errors.Join(partial.Close(), os.Remove(partial.Name()))
+	if err := staging.Probe(filepath.Dir(target)); err != nil {
+		return cannotWrite(path, err)
+	}
+	return nil
 }
 
 // writeOutput writes to standard output if path is "" or "-". Otherwise it
 // writes a file whole or not at all, and replaces one only with --force. The
-// writer is not buffered, and fails once the command is interrupted.
+// writer fails once the command is interrupted.
 func writeOutput(c *cli.Context, path string, write func(io.Writer) error) error {
 	if path == "" || path == "-" {
 		return write(staging.Interruptible(c.Context, c.App.Writer))
@@ -66,19 +70,22 @@ func writeOutput(c *cli.Context, path string, write func(io.Writer) error) error
 		}
 		return errors.Join(write(staging.Interruptible(c.Context, stream)), stream.Close())
 	}
-	partial, earlier, err := createPartial(c, path)
+	target, earlier, err := outputTarget(c, path)
 	if err != nil {
 		return err
 	}
-	err = write(staging.Interruptible(c.Context, partial))
-	if err == nil && earlier != "" {
-		err, path = partial.Sync(), earlier
+	partial := staging.Path(filepath.Dir(target))
+	if earlier == nil {
+		err = staging.Create(c.Context, partial, 0o666, write)
+	} else if err = staging.Create(c.Context, partial, earlier.Mode().Perm()|0o200, write); err == nil {
+		err = cmp.Or(staging.Sync(filepath.Split(partial)), os.Chmod(partial, earlier.Mode().Perm()))
 	}
-	if err = errors.Join(err, partial.Close()); err == nil {
-		err = os.Rename(partial.Name(), path)
+	if err == nil {
+		err = os.Rename(partial, target)
 	}
 	if err != nil {
-		return errors.Join(cannotWrite(path, err), os.Remove(partial.Name()))
+		_ = os.Remove(partial) // it may never have been made
+		return cannotWrite(path, err)
 	}
 	return nil
 }
@@ -89,32 +96,25 @@ func isStream(path string) bool {
 	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
 }
 
-// createPartial makes the file that will be renamed to path. If that replaces a
-// file, earlier is its path with symbolic links resolved.
-func createPartial(c *cli.Context, path string) (partial *os.File, earlier string, err error) {
-	dir, mode := filepath.Dir(path), fs.FileMode(0o666)
-	info, err := os.Stat(path)
+// outputTarget returns the file to write, with symbolic links resolved, and any earlier file that it replaces.
+func outputTarget(c *cli.Context, path string) (target string, earlier fs.FileInfo, err error) {
+	earlier, err = os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
+		return path, nil, nil
 	case err != nil:
-		return nil, "", cannotWrite(path, err)
-	case info.IsDir():
-		return nil, "", fmt.Errorf("cannot write %s: it is a directory", path)
+		return "", nil, cannotWrite(path, err)
+	case earlier.IsDir():
+		return "", nil, fmt.Errorf("cannot write %s: it is a directory", path)
 	case !c.Bool("force"):
-		return nil, "", fmt.Errorf("%s exists; use --force to replace it", path)
-	case isInput(c, info):
-		return nil, "", fmt.Errorf("%s is an input of this command and will not be replaced", path)
-	default:
-		if earlier, err = filepath.EvalSymlinks(path); err != nil {
-			return nil, "", cannotWrite(path, err)
-		}
-		dir, mode = filepath.Dir(earlier), info.Mode().Perm()
+		return "", nil, fmt.Errorf("%s exists; use --force to replace it", path)
+	case isInput(c, earlier):
+		return "", nil, fmt.Errorf("%s is an input of this command and will not be replaced", path)
 	}
-	partial, err = os.OpenFile(staging.Path(dir), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return nil, "", cannotWrite(path, err)
+	if target, err = filepath.EvalSymlinks(path); err != nil {
+		return "", nil, cannotWrite(path, err)
 	}
-	return partial, earlier, nil
+	return target, earlier, nil
 }
 
 func isInput(c *cli.Context, file fs.FileInfo) bool {

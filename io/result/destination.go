@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/netfit/netfit/internal/staging"
 )
 
@@ -83,11 +81,10 @@ func (d *destination) probe() error {
 		if _, err := os.Lstat(dir); err != nil && dir != filepath.Dir(dir) {
 			continue
 		}
-		trial := staging.Path(dir)
-		if err := os.Mkdir(trial, 0o777); err != nil {
+		if err := staging.Probe(dir); err != nil {
 			return d.unwritable(err)
 		}
-		return os.Remove(trial)
+		return nil
 	}
 }
 
@@ -117,9 +114,8 @@ func (d *destination) swappable() bool {
 
 // commit puts the named files of the partial directory in place.
 func (d *destination) commit(ctx context.Context, partial string, names []string) error {
-	// Waiting for the disk is slow, so it is done only where a power cut could cost an earlier result.
 	if len(d.ours) > 0 {
-		if err := syncFiles(partial, names); err != nil {
+		if err := staging.Sync(partial, names...); err != nil {
 			return err
 		}
 	}
@@ -173,20 +169,4 @@ func removeFiles(dir string, names []string) (err error) {
 		err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
 	}
 	return err
-}
-
-// syncFiles waits for all files at once, which lets the file system serve them with one commit.
-func syncFiles(dir string, names []string) error {
-	var group errgroup.Group
-	for _, name := range names {
-		group.Go(func() error {
-			f, err := os.OpenFile(filepath.Join(dir, name), os.O_WRONLY, 0)
-			if err != nil {
-				return err
-			}
-			defer f.Close()
-			return f.Sync()
-		})
-	}
-	return group.Wait()
 }

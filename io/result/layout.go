@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 
+	"github.com/netfit/netfit/internal/codec"
 	"github.com/netfit/netfit/membership"
 	"github.com/netfit/netfit/sbm"
 )
@@ -15,16 +16,16 @@ func encodeFit(w io.Writer, fit *sbm.Result) error {
 	if err != nil {
 		return err
 	}
-	c := newSaver(w)
-	c.fit(fit, new(string(text)))
-	return c.finish()
+	c := codec.NewSaver(w)
+	codeFit(c, fit, new(string(text)))
+	return c.Finish()
 }
 
 func decodeFit(data []byte) (*sbm.Result, error) {
-	c, fit := &coder{data: data}, new(sbm.Result)
+	c, fit := codec.NewLoader(data), new(sbm.Result)
 	var text string
-	c.fit(fit, &text)
-	if err := c.finish(); err != nil {
+	codeFit(c, fit, &text)
+	if err := c.Finish(); err != nil {
 		return nil, err
 	}
 	var s summary
@@ -33,40 +34,40 @@ func decodeFit(data []byte) (*sbm.Result, error) {
 	return fit, err
 }
 
-func (c *coder) fit(fit *sbm.Result, summaryJSON *string) {
-	c.text(summaryJSON)
-	array(c, &fit.Block)
-	array(c, &fit.Partition)
-	array(c, &fit.Memberships.Starts)
-	array(c, &fit.Memberships.Blocks)
-	array(c, &fit.Memberships.Probabilities)
-	list(c, &fit.Parents, func(level *[]int32) { array(c, level) })
-	list(c, &fit.Draws, func(draw *[]uint16) { array(c, draw) })
-	list(c, &fit.Shares, c.estimate)
-	list(c, &fit.Pairs, func(p *sbm.Pair) {
-		c.integer(&p.From)
-		c.integer(&p.To)
-		c.text(&p.Parameter)
-		c.estimate(&p.Estimate)
-		c.integer(&p.Edges)
+func codeFit(c *codec.Coder, fit *sbm.Result, summaryJSON *string) {
+	c.Text(summaryJSON)
+	codec.Array(c, &fit.Block)
+	codec.Array(c, &fit.Partition)
+	codec.Array(c, &fit.Memberships.Starts)
+	codec.Array(c, &fit.Memberships.Blocks)
+	codec.Array(c, &fit.Memberships.Probabilities)
+	codec.List(c, &fit.Parents, func(level *[]int32) { codec.Array(c, level) })
+	codec.List(c, &fit.Draws, func(draw *[]uint16) { codec.Array(c, draw) })
+	codec.List(c, &fit.Shares, func(e *sbm.Estimate) { codeEstimate(c, e) })
+	codec.List(c, &fit.Pairs, func(p *sbm.Pair) {
+		c.Integer(&p.From)
+		c.Integer(&p.To)
+		c.Text(&p.Parameter)
+		codeEstimate(c, &p.Estimate)
+		c.Integer(&p.Edges)
 	})
-	array(c, &fit.Spread.Edges)
-	array(c, &fit.Spread.Masses[0])
-	array(c, &fit.Spread.Masses[1])
-	list(c, &fit.Spread.Deviations, func(row *[]float32) { array(c, row) })
-	list(c, &fit.Coefficients, func(k *sbm.Coefficient) {
-		c.text(&k.Name)
-		c.estimate(&k.Estimate)
+	codec.Array(c, &fit.Spread.Edges)
+	codec.Array(c, &fit.Spread.Masses[0])
+	codec.Array(c, &fit.Spread.Masses[1])
+	codec.List(c, &fit.Spread.Deviations, func(row *[]float32) { codec.Array(c, row) })
+	codec.List(c, &fit.Coefficients, func(k *sbm.Coefficient) {
+		c.Text(&k.Name)
+		codeEstimate(c, &k.Estimate)
 	})
-	list(c, &fit.Search, func(step *membership.Step) {
-		c.integer(&step.Blocks)
-		c.float(&step.DescriptionLength)
+	codec.List(c, &fit.Search, func(step *membership.Step) {
+		c.Integer(&step.Blocks)
+		c.Float(&step.DescriptionLength)
 	})
-	array(c, &fit.GradientNorms)
+	codec.Array(c, &fit.GradientNorms)
 }
 
-func (c *coder) estimate(e *sbm.Estimate) {
+func codeEstimate(c *codec.Coder, e *sbm.Estimate) {
 	for _, x := range [...]*float64{&e.Value, &e.SE, &e.Lower, &e.Upper} {
-		c.float(x)
+		c.Float(x)
 	}
 }

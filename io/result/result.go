@@ -5,7 +5,6 @@
 package result
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -128,18 +127,8 @@ func writeFiles(ctx context.Context, dir string, fit *sbm.Result, options Option
 }
 
 func writeFile(ctx context.Context, dir string, file File) (entry, error) {
-	f, err := os.OpenFile(filepath.Join(dir, file.Name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return entry{}, err
-	}
 	written := entry{Name: file.Name}
-	buffered := bufio.NewWriterSize(staging.Interruptible(ctx, io.MultiWriter(f, &written)), 1<<14)
-	if err = file.Write(buffered); err == nil {
-		err = buffered.Flush()
-	}
-	if closed := f.Close(); err == nil {
-		err = closed
-	}
+	err := staging.Create(ctx, filepath.Join(dir, file.Name), 0o666, func(w io.Writer) error { return file.Write(io.MultiWriter(w, &written)) })
 	return written, err
 }
 
