@@ -1,153 +1,83 @@
 package report
 
 import (
-	"cmp"
-	"maps"
-	"math"
 	"slices"
-	"sort"
-	"strconv"
 
 	"github.com/netfit/netfit/graph"
-	"github.com/netfit/netfit/internal/random"
 	"github.com/netfit/netfit/sbm"
 )
 
-const (
-	maxAttributes      = 40
-	maxAttributeBlocks = 50
-	// maxCategories is the most values that get a column each.
-	maxCategories = 48
-	// rangeCount is the most ranges into which numbers are cut.
-	rangeCount = 6
-	// maxAttributeNodes is the most nodes from which an attribute's columns are chosen.
-	maxAttributeNodes = 20_000
-)
+const maxAttributes = 40
 
-// attributeTable counts the nodes of the largest blocks by an attribute's value.
+// attributeTable counts the nodes by block and by the class of an attribute's value.
+// After the classes that have labels come one for other values and one for none.
 type attributeTable struct {
 	Name string `json:"name"`
 	// Labels is empty where the values are like names, too varied to count.
-	Labels []string `json:"labels,omitempty"`
-	// Ranges reports whether the labels are ascending ranges of numbers.
+	Labels []string `json:"labels"`
+	// Ascending reports whether the labels are numbers or ranges, in their order.
+	Ascending bool `json:"ascending"`
+	// Ranges reports whether each label stands for a range of numbers.
 	Ranges bool `json:"ranges"`
-	// Counts has a row for each block: a count for each label, then one for
-	// other values and one for nodes with none.
+	// Counts holds, for each block, how many classes it has, and then each class with its nodes.
 	Counts integers `json:"counts"`
+	// NodeKeys holds each listed node's class, and the length of its text unless
+	// the class tells it. It is empty if the page has no room for it.
+	NodeKeys integers `json:"nodeKeys"`
+	// NodeTexts holds those texts, end to end.
+	NodeTexts []byte `json:"nodeTexts"`
 }
 
-// grouping sorts texts into labelled columns; column returns len(labels) for any other.
-type grouping struct {
-	labels []string
-	ranges bool
-	column func(text string) int
-}
-
-func tabulateAttributes(r *sbm.Result) []attributeTable {
+// tabulateAttributes fills the room with the attributes' counts, and what is left with the listed nodes' own values.
+func tabulateAttributes(r *sbm.Result, order nodeOrder, listed []int32, room int) []attributeTable {
 	var tables []attributeTable
 	attributes := r.Graph.Attributes()
 	for _, a := range attributes[:min(len(attributes), maxAttributes)] {
-		tables = append(tables, tabulate(a, r))
+		table := tabulate(a, order, listed)
+		bytes := pageBytes(table.Counts)
+		for _, label := range table.Labels {
+			bytes += len(label)
+		}
+		if bytes > room {
+			break
+		}
+		tables, room = append(tables, table), room-bytes
+	}
+	for i := range tables {
+		if t := &tables[i]; pageBytes(t.NodeKeys)+pageBytes(t.NodeTexts) <= room {
+			room -= pageBytes(t.NodeKeys) + pageBytes(t.NodeTexts)
+		} else {
+			t.NodeKeys, t.NodeTexts = nil, nil
+		}
 	}
 	return tables
 }
 
-func tabulate(a graph.Attribute, r *sbm.Result) attributeTable {
-	groups := groupValues(a.Texts)
-	table := attributeTable{Name: clip(a.Name), Labels: groups.labels, Ranges: groups.ranges}
-	if groups.labels == nil {
-		return table
-	}
-	width := len(groups.labels) + 2
-	counts := make([]int, min(r.Blocks, maxAttributeBlocks)*width)
-	for node, text := range a.Texts {
-		switch row := int(r.Block[node]) * width; {
-		case row >= len(counts):
-		case text == "":
-			counts[row+width-1]++
-		default:
-			counts[row+groups.column(text)]++
+func tabulate(a graph.Attribute, order nodeOrder, listed []int32) attributeTable {
+	c := classifyValues(a.Texts)
+	table := attributeTable{Name: clip(a.Name), Labels: c.labels, Ascending: c.ascending, Ranges: c.ranges}
+	counts := make([]int, len(c.labels)+2)
+	for number := range len(order.starts) - 1 {
+		for _, node := range order.byBlock[order.starts[number]:order.starts[number+1]] {
+			counts[c.ofNode[node]]++
 		}
+		table.Counts.add(len(slices.DeleteFunc(slices.Clone(counts), func(count int) bool { return count == 0 })))
+		for class, count := range counts {
+			if count > 0 {
+				table.Counts.add(class)
+				table.Counts.add(count)
+			}
+		}
+		clear(counts)
 	}
-	for _, count := range counts {
-		table.Counts.add(count)
+	for _, node := range listed {
+		class, own := int(c.ofNode[node]), ""
+		if c.ranges || class == len(c.labels) {
+			own = clip(a.Texts[node])
+		}
+		table.NodeKeys.add(class)
+		table.NodeKeys.add(len(own))
+		table.NodeTexts = append(table.NodeTexts, own...)
 	}
 	return table
-}
-
-// groupValues chooses ranges for measurements, and the commonest values for categories.
-func groupValues(texts []string) grouping {
-	counts, total := map[string]int{}, 0
-	var numbers []float64
-	whole := true
-	for _, text := range evenSample(texts) {
-		counts[text]++
-		total++
-		if x, ok := parseNumber(text); ok {
-			numbers, whole = append(numbers, x), whole && x == math.Trunc(x)
-		}
-	}
-	numeric := len(numbers) >= total-counts["NA"] && len(numbers) > 0
-	switch {
-	case numeric && (len(counts) > maxCategories || !whole && len(counts) > rangeCount):
-		return groupRanges(numbers)
-	case len(counts) > rangeCount && 4*len(counts) > 3*total:
-		return grouping{}
-	}
-	return groupCategories(counts)
-}
-
-// evenSample returns at most maxAttributeNodes of the texts that are not empty.
-func evenSample(texts []string) []string {
-	given := slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return text == "" })
-	sample := make([]string, min(len(given), maxAttributeNodes))
-	var stream random.Stream
-	for i := range sample {
-		sample[i] = given[drawFromRun(&stream, i, len(sample), len(given))]
-	}
-	return sample
-}
-
-func groupCategories(counts map[string]int) grouping {
-	values := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
-	})
-	values = values[:min(len(values), maxCategories)]
-	var labels []string
-	columns := map[string]int{}
-	for i, value := range values {
-		labels, columns[value] = append(labels, clip(value)), i
-	}
-	return grouping{labels, false, func(text string) int {
-		if column, ok := columns[text]; ok {
-			return column
-		}
-		return len(labels)
-	}}
-}
-
-// groupRanges cuts numbers into ranges that hold about equally many.
-func groupRanges(numbers []float64) grouping {
-	slices.Sort(numbers)
-	cuts := make([]float64, rangeCount-1)
-	for i := range cuts {
-		cuts[i] = numbers[(i+1)*len(numbers)/rangeCount]
-	}
-	cuts = slices.Compact(cuts)
-	var labels []string
-	for _, cut := range cuts {
-		labels = append(labels, "≤ "+strconv.FormatFloat(cut, 'g', 6, 64))
-	}
-	labels = append(labels, "> "+strconv.FormatFloat(cuts[len(cuts)-1], 'g', 6, 64))
-	return grouping{labels, true, func(text string) int {
-		if x, ok := parseNumber(text); ok {
-			return sort.SearchFloat64s(cuts, x)
-		}
-		return len(labels)
-	}}
-}
-
-func parseNumber(text string) (float64, bool) {
-	x, err := strconv.ParseFloat(text, 64)
-	return x, err == nil && !math.IsNaN(x)
 }

@@ -21,10 +21,7 @@ func BenchmarkWrite(b *testing.B) {
 			spec.Noise, spec.Tail = 0.2, 1.8
 			g, _ := spec.Graph()
 			start := time.Now()
-			r, err := sbm.Fit(b.Context(), g, sbm.Options{})
-			if err != nil {
-				b.Fatal(err)
-			}
+			r := fitted(b, g, sbm.Options{})
 			fitTime := time.Since(start)
 			b.ReportAllocs()
 			for b.Loop() {

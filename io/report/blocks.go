@@ -1,26 +1,10 @@
 package report
 
 import (
+	"math"
+
 	"github.com/netfit/netfit/io/findings"
 	"github.com/netfit/netfit/sbm"
-)
-
-// sparseRatio is how far the density within a block must fall below that towards
-// its partner for the block to count as sparse, so that the halves of a near-clique do not.
-const sparseRatio = 0.75
-
-// kind is a block's role in the wiring.
-type kind int
-
-// The page's script has the same list.
-const (
-	noKind kind = iota
-	community
-	core
-	periphery
-	side
-	isolated
-	kindCount
 )
 
 // block holds the totals of one block, under each node's most probable block.
@@ -32,7 +16,10 @@ type block struct {
 	outEnds, inEnds int
 	// partner is the other block with which it shares most edges, in either direction.
 	partner, partnerEdges int
-	kind                  kind
+	// inside and withPartner estimate the wiring: an affinity, or a probability.
+	// Of two directions, withPartner has the one with more edges.
+	inside, withPartner sbm.Estimate
+	kind                kind
 }
 
 func describeBlocks(r *sbm.Result) []block {
@@ -48,11 +35,9 @@ func describeBlocks(r *sbm.Result) []block {
 			b.sureNodes++
 		}
 	}
-	countEdges(r.Pairs, blocks)
+	findPartners(r.Pairs, blocks)
 	if r.Blocks > 1 && r.Options.Structure != sbm.None {
-		for i := range blocks {
-			blocks[i].kind = classify(blocks[i], blocks[blocks[i].partner], r.Graph.Bipartite())
-		}
+		classify(r, blocks)
 	}
 	return blocks
 }
@@ -63,64 +48,36 @@ func probability(r *sbm.Result, node int) float32 {
 	return probabilities[0]
 }
 
-// countEdges finds each block's inner edges and partner.
-func countEdges(pairs []sbm.Pair, blocks []block) {
-	type link struct{ other, edges int32 }
+// findPartners sets what each block takes from the pairs. The wiring is a pair's first parameter.
+func findPartners(rows []sbm.Pair, blocks []block) {
+	unknown := sbm.Estimate{Value: math.NaN(), Lower: math.NaN(), Upper: math.NaN()}
+	for i := range blocks {
+		blocks[i].inside, blocks[i].withPartner = unknown, unknown
+	}
+	type link struct{ other, row int32 }
 	links := make([][]link, len(blocks))
-	for i := range pairs {
-		switch p := &pairs[i]; {
-		case p.Parameter != pairs[0].Parameter || p.Edges == 0: // every parameter repeats the count
-		case p.From == p.To:
-			blocks[p.From].innerEdges = p.Edges
-		default:
-			links[p.From] = append(links[p.From], link{int32(p.To), int32(p.Edges)})
-			links[p.To] = append(links[p.To], link{int32(p.From), int32(p.Edges)})
+	for i, each := 0, rowsPerPair(rows); i < len(rows); i += each {
+		if p := &rows[i]; p.From == p.To {
+			blocks[p.From].innerEdges, blocks[p.From].inside = p.Edges, p.Estimate
+		} else if p.Edges > 0 {
+			links[p.From] = append(links[p.From], link{int32(p.To), int32(i)})
+			links[p.To] = append(links[p.To], link{int32(p.From), int32(i)})
 		}
 	}
 	shared := make([]int, len(blocks))
 	for i := range blocks {
-		b := &blocks[i]
+		b, heaviest := &blocks[i], 0
 		for _, l := range links[i] {
-			shared[l.other] += int(l.edges)
+			shared[l.other] += rows[l.row].Edges
 			if shared[l.other] > b.partnerEdges {
 				b.partner, b.partnerEdges = int(l.other), shared[l.other]
 			}
 		}
 		for _, l := range links[i] {
 			shared[l.other] = 0
+			if p := &rows[l.row]; int(l.other) == b.partner && p.Edges > heaviest {
+				b.withPartner, heaviest = p.Estimate, p.Edges
+			}
 		}
 	}
-}
-
-// classify orders three densities, as one does for a model of two blocks: that
-// within the block, that within its partner, and that between the two.
-func classify(b, partner block, bipartite bool) kind {
-	switch {
-	case b.nodes == 0:
-		return noKind
-	case b.ends == 0:
-		return isolated
-	case bipartite:
-		return side
-	case b.partnerEdges == 0:
-		return community
-	}
-	between := float64(b.partnerEdges) / (float64(b.nodes) * float64(partner.nodes))
-	dense, partnerDense := b.denseBeside(between), partner.denseBeside(between)
-	switch {
-	case dense && partnerDense:
-		return community
-	case dense:
-		return core
-	case partnerDense:
-		return periphery
-	}
-	return side
-}
-
-// denseBeside also holds for a block that keeps most of its edge ends inside,
-// which a few edges to a tiny partner would otherwise make a periphery.
-func (b block) denseBeside(between float64) bool {
-	within := 2 * float64(b.innerEdges) / (float64(b.nodes) * float64(max(b.nodes-1, 1)))
-	return within > sparseRatio*between || 4*b.innerEdges > b.ends
 }

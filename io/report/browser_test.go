@@ -1,160 +1,204 @@
 package report
 
 import (
-	"encoding/xml"
-	"errors"
-	"io"
+	"encoding/csv"
+	"flag"
+	"fmt"
+	"math"
+	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"slices"
+	"strconv"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
-	"github.com/go-rod/rod"
-	"github.com/go-rod/rod/lib/launcher"
-	"github.com/go-rod/rod/lib/proto"
-
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/model/planted"
+	"github.com/netfit/netfit/io/read"
+	"github.com/netfit/netfit/io/result"
 	"github.com/netfit/netfit/sbm"
 )
 
-// startBrowser starts headless Chromium or Chrome, and skips the test if there is none.
-func startBrowser(t *testing.T) *rod.Browser {
-	program, found := launcher.LookPath()
-	if !found || testing.Short() {
-		t.Skip("needs Chromium or Chrome, and a run without -short")
+var needBrowsers = flag.Bool("browsers", false, "fail, and do not skip, if a browser or the test's packages are missing")
+
+// TestInBrowsers writes some pages, each beside its nodes.csv and its edges, and runs browser/page.test.js on them.
+func TestInBrowsers(t *testing.T) {
+	missing := (*testing.T).Skip
+	if *needBrowsers {
+		missing = (*testing.T).Fatal
 	}
-	process := launcher.New().Bin(program).Leakless(false).NoSandbox(os.Geteuid() == 0).
-		Set("disable-gpu").Set("disable-quic").Set("disable-component-update")
-	address, err := process.Launch()
+	if _, err := os.Stat("node_modules"); err != nil || testing.Short() {
+		missing(t, "needs `npm ci` in io/report, and a run without -short")
+	}
+	dir := t.TempDir()
+	for name, r := range samplePages(t) {
+		writeSample(t, filepath.Join(dir, name), r)
+	}
+	for browser, programs := range map[string][]string{"chrome": {"chromium", "google-chrome"}, "firefox": {"firefox-esr", "firefox"}} {
+		t.Run(browser, func(t *testing.T) {
+			path, err := exec.LookPath(programs[0])
+			if err != nil {
+				path, err = exec.LookPath(programs[1])
+			}
+			if err != nil {
+				missing(t, err)
+			}
+			t.Parallel()
+			node := exec.CommandContext(t.Context(), "node", "browser/page.test.js")
+			node.Env = append(os.Environ(), "REPORT_PAGES="+dir, "REPORT_BROWSER="+browser, "REPORT_PROGRAM="+path)
+			output, err := node.CombinedOutput()
+			if t.Log(string(output)); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+func writeSample(t *testing.T, dir string, r *sbm.Result) {
+	g := r.Graph
+	var nodes, edges strings.Builder
+	if err := result.WriteNodes(t.Context(), &nodes, r); err != nil {
+		t.Fatal(err)
+	}
+	records := [][]string{{"source", "target", "value"}}
+	for i, e := range g.Edges() {
+		value := ""
+		if g.Values() != nil {
+			value = fmt.Sprint(g.Values().Numbers[i])
+		}
+		records = append(records, []string{g.Name(int(e.From)), g.Name(int(e.To)), value})
+	}
+	if err := csv.NewWriter(&edges).WriteAll(records); err != nil {
+		t.Fatal(err)
+	}
+	opts := Options{Title: filepath.Base(dir), Command: hostileNames[0], Reading: hostileNames}
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for name, content := range map[string]string{"report.html": render(t, r, opts), "nodes.csv": nodes.String(), "edges.csv": edges.String()} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func samplePages(t *testing.T) map[string]*sbm.Result {
+	huge, truth := planted.Spec{Nodes: 60_000, Blocks: 1_500, Degree: 5, Noise: 0.2, Tail: 2}.Graph()
+	return map[string]*sbm.Result{
+		"football":   fitted(t, readSample(t, "football.csv", read.Options{Nodes: "../../testdata/football-groups.csv"}), sbm.Options{}),
+		"lesmis":     fitted(t, readSample(t, "lesmis.csv", read.Options{}), sbm.Options{Nested: true}),
+		"plain":      fitted(t, readSample(t, "dolphins.csv", read.Options{Directed: true}), sbm.Options{Structure: sbm.Plain, Blocks: 3}),
+		"two-sided":  fitted(t, twoSidedGraph(t), sbm.Options{SideBlocks: [2]int{2, 2}}),
+		"signed":     fitted(t, signedGraph(t), sbm.Options{Blocks: 3}),
+		"covariates": fitted(t, covariateGraph(t), sbm.Options{Blocks: 1, Values: "gaussian"}),
+		"attributes": attributeResult(t),
+		"nested":     nestedResult(),
+		"huge":       resultOf(huge, truth),
+		"hostile":    hostileResult(t),
+		"one-edge":   resultOf(build(t, numbered(2, func(int, int) bool { return true })), runsOf(2, 2)),
+		"odd":        oddResult(t),
+	}
+}
+
+func readSample(t *testing.T, file string, options read.Options) *graph.Graph {
+	g, _, err := read.File(t.Context(), "../../testdata/"+file, options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() {
-		process.Kill()
-		process.Cleanup()
-	})
-	return rod.New().ControlURL(address).Timeout(5 * time.Minute).MustConnect()
+	return g
 }
 
-// tab is an open report.
-type tab struct {
-	*rod.Page
-	t *testing.T
-
-	mutex sync.Mutex
-	// faults lists console messages, exceptions, policy violations and requests.
-	faults []string
-}
-
-// open shows a result's report, and fails the test if the page has any fault by its end.
-func open(t *testing.T, browser *rod.Browser, r *sbm.Result, opts Options) *tab {
-	path := filepath.Join(t.TempDir(), "report.html")
-	if err := os.WriteFile(path, []byte(render(t, r, opts)), 0o600); err != nil {
+func twoSidedGraph(t *testing.T) *graph.Graph {
+	var text strings.Builder
+	for person := range 20 {
+		for event := range 30 {
+			if person/10 == event/15 && (person+event)%4 > 0 || person == event+10 {
+				fmt.Fprintf(&text, "person%d event%d\n", person, event)
+			}
+		}
+	}
+	g, _, err := read.From(t.Context(), strings.NewReader(text.String()), "events.txt", read.Options{Bipartite: true})
+	if err != nil {
 		t.Fatal(err)
 	}
-	page := &tab{Page: browser.MustPage().WithPanic(func(err any) { t.Fatal(err) }), t: t}
-	page.watch()
-	page.MustNavigate("file:///" + strings.TrimPrefix(filepath.ToSlash(path), "/")).MustWaitLoad()
-	t.Cleanup(func() {
-		for _, fault := range page.takeFaults() {
-			t.Error(fault)
-		}
-		page.MustClose()
-	})
-	return page
+	return g
 }
 
-const endOfFaults = "end of faults"
-
-func (p *tab) watch() {
-	note := func(fault string) {
-		p.mutex.Lock()
-		defer p.mutex.Unlock()
-		p.faults = append(p.faults, fault)
+// signedGraph has three camps, two of them at odds, and ratings of which most tie at +1.
+func signedGraph(t *testing.T) *graph.Graph {
+	random := rand.New(rand.NewPCG(1, 2))
+	list := numbered(27, func(int, int) bool { return random.Float64() < 0.7 })
+	list.Directed, list.Values = true, &graph.Column{Name: "rating"}
+	for i, e := range list.Edges {
+		rating := 1.0
+		if from, to := e.From/9, e.To/9; from == 0 && to == 1 {
+			rating = -float64(6 + random.IntN(5))
+		} else if from == to && random.Float64() < 0.7 {
+			rating = float64(2 + random.IntN(9))
+		}
+		if list.Values.Numbers = append(list.Values.Numbers, rating); i%2 == 0 {
+			list.Edges[i] = graph.Edge{From: e.To, To: e.From}
+		}
 	}
-	go p.EachEvent(
-		func(e *proto.RuntimeConsoleAPICalled) { note(e.Args[0].Value.String()) },
-		func(e *proto.RuntimeExceptionThrown) { note(e.ExceptionDetails.Exception.Description) },
-		func(e *proto.LogEntryAdded) { note(e.Entry.Text) },
-		func(e *proto.NetworkRequestWillBeSent) {
-			if e.Type != proto.NetworkResourceTypeDocument || !strings.HasSuffix(e.Request.URL, "/report.html") {
-				note("request for " + e.Request.URL)
-			}
+	return build(t, list)
+}
+
+// covariateGraph has a covariate in small units that adds 2.9 for each standard deviation, and one that adds 0.29.
+func covariateGraph(t *testing.T) *graph.Graph {
+	random := rand.New(rand.NewPCG(3, 4))
+	list := numbered(40, func(int, int) bool { return true })
+	list.Values, list.Covariates = &graph.Column{Name: "price"}, []graph.Column{{Name: "metres"}, {Name: "share"}}
+	for range list.Edges {
+		metres, share := 1e6*random.Float64(), random.Float64()
+		list.Covariates[0].Numbers = append(list.Covariates[0].Numbers, metres)
+		list.Covariates[1].Numbers = append(list.Covariates[1].Numbers, share)
+		list.Values.Numbers = append(list.Values.Numbers, 1e-5*metres+share+random.NormFloat64())
+	}
+	return build(t, list)
+}
+
+func attributeResult(t *testing.T) *sbm.Result {
+	const nodes, size = 240, 60
+	list := numbered(nodes, func(from, to int) bool { return from/size == to/size && (from+to)%5 == 0 || to == from+size })
+	list.Names[0], list.Names[1], list.Names[2] = "Søren Łukasz", "O'Neil-Straße", "Søren"
+	for name, text := range []func(node int) string{
+		func(node int) string { return strconv.Itoa(20 + node*node%17) },
+		func(node int) string { return string(rune('a' + node*7%11)) },
+		func(node int) string {
+			return "The Department of Very Long Names, " + strings.Repeat("and more ", 9) + []string{"North", "South", "East"}[node/80]
 		},
-	)()
-}
-
-// takeFaults returns the faults so far. Events come in order, so a last message shows that all have come.
-func (p *tab) takeFaults() []string {
-	p.MustEval(`text => console.log(text)`, endOfFaults)
-	for p.GetContext().Err() == nil {
-		p.mutex.Lock()
-		faults, end := p.faults, slices.Index(p.faults, endOfFaults)
-		p.faults = faults[end+1:]
-		p.mutex.Unlock()
-		if end >= 0 {
-			return faults[:end]
+	} {
+		attribute := graph.Attribute{Name: []string{"age", "letter", "department"}[name]}
+		for node := range nodes {
+			attribute.Texts = append(attribute.Texts, text(node))
 		}
-		time.Sleep(time.Millisecond)
+		list.Attributes = append(list.Attributes, attribute)
 	}
-	return []string{"the page stopped answering"}
+	g, blocks := build(t, list), make([]int32, nodes)
+	for i, name := range list.Names {
+		node, _ := g.Find(name, 0)
+		blocks[node] = int32(i / size)
+	}
+	return resultOf(g, blocks)
 }
 
-// texts returns the text of each element that a selector matches.
-func (p *tab) texts(selector string) []string {
-	var texts []string
-	for _, text := range p.MustEval(`s => [...document.querySelectorAll(s)].map(e => e.textContent)`, selector).Arr() {
-		texts = append(texts, text.Str())
+// nestedResult has 300 blocks in 30 groups, which form 3.
+func nestedResult() *sbm.Result {
+	r := resultOf(planted.Spec{Nodes: 6_000, Blocks: 300, Degree: 8, Noise: 0.1, Tail: 2.5}.Graph())
+	r.Parents = [][]int32{make([]int32, 300), runsOf(30, 10)}
+	for block := range r.Parents[0] {
+		r.Parents[0][block] = int32(block % 30)
 	}
-	return texts
+	return r
 }
 
-func (p *tab) wantText(selector, want string) {
-	p.t.Helper()
-	if got := strings.Join(p.texts(selector), "|"); !strings.Contains(got, want) {
-		p.t.Errorf("%s lacks %q: %.500s", selector, want, got)
-	}
-}
-
-// search types a query and returns the names found.
-func (p *tab) search(query string) []string {
-	p.MustElement("#search input").MustSelectAllText().MustInput(query)
-	return p.texts("#search td:first-child")
-}
-
-// saveFigure clicks a figure's button, and returns the texts in the saved file.
-func (p *tab) saveFigure(id string) []string {
-	dir := p.t.TempDir()
-	wait := p.Browser().WaitDownload(dir)
-	p.MustEval(`id => document.querySelector("#" + id + " button").click()`, id)
-	download := wait()
-	if download.SuggestedFilename != id+".svg" {
-		p.t.Errorf("figure %s is saved as %s", id, download.SuggestedFilename)
-	}
-	file, err := os.Open(filepath.Join(dir, download.GUID))
-	if err != nil {
-		p.t.Fatal(err)
-	}
-	defer file.Close()
-
-	var texts []string
-	for decoder := xml.NewDecoder(file); ; {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			return texts
-		} else if err != nil {
-			p.t.Fatalf("figure %s: %v", id, err)
-		}
-		switch token := token.(type) {
-		case xml.CharData:
-			texts = append(texts, string(token))
-		case xml.StartElement:
-			drawn := []string{"svg", "g", "path", "rect", "circle", "text", "title"}
-			if token.Name.Space != "http://www.w3.org/2000/svg" || !slices.Contains(drawn, token.Name.Local) {
-				p.t.Errorf("figure %s has the element %v", id, token.Name)
-			}
-		}
-	}
+// oddResult has an empty block, an unbounded interval, unknown values and an estimator that failed.
+func oddResult(t *testing.T) *sbm.Result {
+	list := numbered(6, func(from, to int) bool { return to == from+1 })
+	list.Values = &graph.Column{Numbers: []float64{math.NaN(), -1, 0, 1e300, 2}}
+	r := resultOf(build(t, list), []int32{0, 0, 0, 2, 2, 2})
+	r.Values, r.Converged, r.GradientNorms = &sbm.ValueModel{}, false, []float64{1, math.Inf(1), math.NaN()}
+	r.Pairs[0].Estimate = sbm.Estimate{Upper: math.Inf(1)}
+	return r
 }

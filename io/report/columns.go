@@ -3,42 +3,56 @@ package report
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"strings"
+
+	"github.com/netfit/netfit/sbm"
 )
 
 // Long columns travel as bytes, which JSON writes in base64: that is smaller
 // and several times faster than decimals, and it carries NaN and infinities.
 type (
-	// integers holds non-negative whole numbers as varints.
+	// integers holds whole numbers as varints.
 	integers []byte
-	// shares holds numbers from 0 to 1 as varints, in millionths.
-	shares []byte
-	// reals holds little-endian float64s.
+	// reals holds float64s, each as a count and that many of its leading bytes. The rest are zero.
 	reals []byte
 )
 
+// probabilityUnits is what a probability of 1 is written as.
+const probabilityUnits = 10_000
+
 func (c *integers) add(n int) { *c = binary.AppendUvarint(*c, uint64(n)) }
 
-func (c *shares) add(share float64) {
-	millionths := uint64(0)
-	if share > 0 {
-		millionths = uint64(math.Round(min(share, 1) * 1e6))
-	}
-	*c = binary.AppendUvarint(*c, millionths)
+func (c *integers) addSigned(n int) { *c = binary.AppendVarint(*c, int64(n)) }
+
+func (c *reals) add(x float64) { c.addBits(math.Float64bits(x)) }
+
+func (c *reals) addBits(word uint64) {
+	zeros := bits.TrailingZeros64(word) / 8
+	whole := binary.BigEndian.AppendUint64(append(*c, byte(8-zeros)), word)
+	*c = whole[:len(whole)-zeros]
 }
 
-func (c *reals) add(numbers ...float64) {
-	for _, x := range numbers {
-		*c = binary.LittleEndian.AppendUint64(*c, math.Float64bits(x))
+// addEstimate keeps six digits, or all of them where the interval is narrow.
+func (c *reals) addEstimate(e sbm.Estimate) {
+	dropped := uint64(0)
+	if e.Upper-e.Lower > math.Abs(e.Value)/100 {
+		dropped = 1<<32 - 1
+	}
+	for _, x := range [...]float64{e.Value, e.Lower, e.Upper} {
+		c.addBits((math.Float64bits(x) + dropped/2) &^ dropped)
 	}
 }
 
-// clip shortens a user's text to what a page can show.
+// pageBytes is the room that a column takes in the page.
+func pageBytes(column []byte) int { return len(column) * 4 / 3 }
+
+// clip shortens a user's text to what a page can show. Long texts often differ only at one end, so it keeps both.
 func clip(text string) string {
 	if len(text) <= maxTextBytes {
 		return text
 	}
-	return strings.ToValidUTF8(text[:maxTextBytes], "") + "…"
+	return strings.ToValidUTF8(text[:maxTextBytes/2]+"…"+text[len(text)-maxTextBytes/2:], "")
 }
 
 // largestFirst returns 0 … n-1 in descending order of a non-negative size, ties
@@ -62,4 +76,13 @@ func largestFirst(n int, size func(item int) int) []int32 {
 		*slot++
 	}
 	return order
+}
+
+// firstNumbers returns 0 … n-1.
+func firstNumbers(n int) []int32 {
+	numbers := make([]int32, n)
+	for i := range numbers {
+		numbers[i] = int32(i)
+	}
+	return numbers
 }

@@ -5,41 +5,59 @@ import (
 	"github.com/netfit/netfit/sbm"
 )
 
-// edgeColumns lists all edges, or an even sample of them.
+// edgeColumns lists all edges, or an even sample of them. An end is a node's
+// number if all nodes are listed, which keeps the steps short, and else its position.
 type edgeColumns struct {
-	// Ends holds the positions of each edge's two nodes.
-	Ends integers `json:"ends"`
+	// Sources holds, for each run of edges from one node, the step to that node and the run's length.
+	Sources integers `json:"sources"`
+	// Targets holds the step to each edge's target from the one before.
+	Targets integers `json:"targets"`
 	// The rest is empty unless the fit modelled values.
 	Values    reals    `json:"values"`
 	ValueName string   `json:"valueName"`
-	Levels    []string `json:"levels,omitempty"`
+	Levels    []string `json:"levels"`
 }
 
-func sampleEdges(r *sbm.Result, position []int32) edgeColumns {
-	edges := r.Graph.EdgeCount()
-	runs := min(edges, maxEdges)
-	c := edgeColumns{Ends: make(integers, 0, 6*runs)}
+func listEdges(r *sbm.Result, allNodesListed bool, position []int32) (c edgeColumns) {
+	edges, most := r.Graph.EdgeCount(), maxWholeEdges
 	var values []float64
 	if column := r.Graph.Values(); r.Values != nil && column != nil {
-		values, c.ValueName = column.Numbers, clip(column.Name)
+		values, c.ValueName, most = column.Numbers, clip(column.Name), most/2
 		for _, level := range column.Levels {
 			c.Levels = append(c.Levels, clip(level))
 		}
 	}
+	kept := edges
+	if edges > most || !allNodesListed {
+		kept = min(edges, sampledEdges)
+	}
+	c.Sources, c.Targets = make(integers, 0, 2*min(kept, len(position))), make(integers, 0, 2*kept)
 	var stream random.Stream
-	run, wanted := 0, drawFromRun(&stream, 0, runs, edges)
+	var source, target int32
+	taken, runStart, wanted := 0, 0, drawFromRun(&stream, 0, kept, edges)
+	c.Sources.addSigned(0)
 	for number, e := range r.Graph.Edges() {
 		if number != wanted {
 			continue
 		}
-		c.Ends.add(int(position[e.From]))
-		c.Ends.add(int(position[e.To]))
+		if !allNodesListed {
+			e.From, e.To = position[e.From], position[e.To]
+		}
+		if e.From != source {
+			c.Sources.add(taken - runStart)
+			c.Sources.addSigned(int(e.From - source))
+			source, runStart = e.From, taken
+		}
+		c.Targets.addSigned(int(e.To - target))
 		if values != nil {
 			c.Values.add(values[number])
 		}
-		run++
-		wanted = drawFromRun(&stream, run, runs, edges)
+		target, taken = e.To, taken+1
+		if wanted++; kept < edges {
+			wanted = drawFromRun(&stream, taken, kept, edges)
+		}
 	}
+	c.Sources.add(taken - runStart)
 	return c
 }
 

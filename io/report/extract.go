@@ -1,22 +1,23 @@
 package report
 
 import (
-	"slices"
-
 	"github.com/netfit/netfit/io/findings"
 	"github.com/netfit/netfit/sbm"
 )
 
 // Bounds that keep the page small whatever the graph.
 const (
+	maxDataBytes   = 4_600_000 // attributes get what the rest leaves of it
 	maxListedNodes = 50_000
-	maxNameBytes   = 1_200_000 // of all listed nodes together
+	maxNodeBytes   = 1_800_000 // of all listed nodes together
 	maxTextBytes   = 200       // of one name or label
-	maxEdges       = 50_000
-	maxPairRows    = 20_000
+	maxWholeEdges  = 300_000   // half as many if they have values
+	sampledEdges   = 50_000
+	maxPairs       = 60_000
+	maxEstimates   = 50_000
 )
 
-// pageData is what the page's script draws from; data.js describes its fields.
+// pageData is what the page's script draws from; decode.js reads it.
 type pageData struct {
 	NodeCount       int              `json:"nodeCount"`
 	EdgeCount       int              `json:"edgeCount"`
@@ -25,41 +26,22 @@ type pageData struct {
 	ValuesOnly      bool             `json:"valuesOnly"`
 	SureProbability float64          `json:"sureProbability"`
 	Blocks          blockColumns     `json:"blocks"`
-	Parents         [][]int32        `json:"parents,omitempty"`
+	Groupings       []grouping       `json:"groupings"`
 	Nodes           nodeColumns      `json:"nodes"`
 	Edges           edgeColumns      `json:"edges"`
 	Pairs           pairColumns      `json:"pairs"`
-	Coefficients    estimateColumns  `json:"coefficients"`
-	Attributes      []attributeTable `json:"attributes,omitempty"`
+	Effects         effectColumns    `json:"effects"`
+	Attributes      []attributeTable `json:"attributes"`
 	AttributeCount  int              `json:"attributeCount"`
 	Search          reals            `json:"search"`
 	GradientNorms   reals            `json:"gradientNorms"`
 	Converged       bool             `json:"converged"`
 }
 
-type blockColumns struct {
-	// Totals holds nodes, sure nodes, side, edge ends, inner edges, partner and kind.
-	Totals integers `json:"totals"`
-	// Shares holds the two ends of the share's interval.
-	Shares shares `json:"shares"`
-}
-
-type pairColumns struct {
-	Parameters []string `json:"parameters,omitempty"`
-	// Keys holds from, to, parameter and edges.
-	Keys      integers `json:"keys"`
-	Estimates reals    `json:"estimates"`
-	Complete  bool     `json:"complete"`
-}
-
-type estimateColumns struct {
-	Names     []string `json:"names,omitempty"`
-	Estimates reals    `json:"estimates"`
-}
-
 func extract(r *sbm.Result, blocks []block) *pageData {
 	g := r.Graph
 	order := orderNodes(r, blocks)
+	listed := chooseNodes(r, order)
 	data := &pageData{
 		NodeCount:       g.NodeCount(),
 		EdgeCount:       g.EdgeCount(),
@@ -68,49 +50,82 @@ func extract(r *sbm.Result, blocks []block) *pageData {
 		ValuesOnly:      r.Options.Structure == sbm.None,
 		SureProbability: findings.SureProbability,
 		Blocks:          listBlocks(r, blocks),
-		Parents:         r.Parents,
-		Nodes:           listNodes(r, order),
-		Edges:           sampleEdges(r, order.position),
+		Groupings:       listGroupings(r),
+		Nodes:           listNodes(r, listed, order.position),
+		Edges:           listEdges(r, len(listed) == g.NodeCount(), order.position),
 		Pairs:           listPairs(r.Pairs),
-		Attributes:      tabulateAttributes(r),
+		Effects:         listEffects(r),
 		AttributeCount:  len(g.Attributes()),
 		Search:          listSearch(r),
 		Converged:       r.Converged,
 	}
-	for _, c := range r.Coefficients {
-		data.Coefficients.Names = append(data.Coefficients.Names, clip(c.Name))
-		data.Coefficients.Estimates.add(c.Value, c.Lower, c.Upper)
+	data.Attributes = tabulateAttributes(r, order, listed, maxDataBytes-data.size())
+	for _, norm := range r.GradientNorms {
+		data.GradientNorms.add(norm)
 	}
-	data.GradientNorms.add(r.GradientNorms...)
 	return data
 }
 
-func listBlocks(r *sbm.Result, blocks []block) (c blockColumns) {
+// size returns the bytes that the long columns take in the page.
+func (d *pageData) size() (bytes int) {
+	for _, column := range [][]byte{
+		d.Blocks.Totals, d.Blocks.Estimates, d.Nodes.NameBytes, d.Nodes.Keys,
+		d.Edges.Sources, d.Edges.Targets, d.Edges.Values, d.Pairs.Keys, d.Pairs.Estimates,
+	} {
+		bytes += pageBytes(column)
+	}
+	return bytes
+}
+
+type blockColumns struct {
+	// Totals holds nodes, sure nodes, side, edge ends, inner edges, partner and kind.
+	Totals integers `json:"totals"`
+	// Estimates holds the share of the nodes, the wiring inside, and that with the partner.
+	Estimates reals `json:"estimates"`
+	// Chance is the wiring of a graph without structure.
+	Chance float64 `json:"chance"`
+}
+
+func listBlocks(r *sbm.Result, blocks []block) blockColumns {
+	c := blockColumns{Chance: chanceWiring(r, blocks)}
 	for i, b := range blocks {
 		for _, total := range [...]int{b.nodes, b.sureNodes, b.side, b.ends, b.innerEdges, b.partner, int(b.kind)} {
 			c.Totals.add(total)
 		}
-		c.Shares.add(r.Shares[i].Lower)
-		c.Shares.add(r.Shares[i].Upper)
+		c.Estimates.addEstimate(r.Shares[i])
+		c.Estimates.addEstimate(b.inside)
+		c.Estimates.addEstimate(b.withPartner)
 	}
 	return c
 }
 
-// listPairs lists the parameters of the pairs with most edges, in that order.
-func listPairs(pairs []sbm.Pair) pairColumns {
-	c := pairColumns{Complete: len(pairs) <= maxPairRows}
-	order := largestFirst(len(pairs), func(i int) int { return pairs[i].Edges })
-	for _, i := range order[:min(len(order), maxPairRows)] {
-		p := &pairs[i]
-		parameter := slices.Index(c.Parameters, p.Parameter)
-		if parameter < 0 {
-			parameter = len(c.Parameters)
-			c.Parameters = append(c.Parameters, p.Parameter)
+type effectColumns struct {
+	Family string `json:"family"`
+	// Shift is the least value that a count can have.
+	Shift float64      `json:"shift"`
+	Terms []effectTerm `json:"terms"`
+	// Estimates holds each term's coefficient, for one unit of its column.
+	Estimates reals `json:"estimates"`
+}
+
+// effectTerm is a numeric covariate, or one level of a categorical covariate.
+type effectTerm struct {
+	Name string `json:"name"`
+	// Deviation is a number's standard deviation, and 0 for a level.
+	Deviation float64 `json:"deviation"`
+	// Reference is the level with which a level is compared.
+	Reference string `json:"reference"`
+}
+
+func listEffects(r *sbm.Result) (c effectColumns) {
+	for i, coefficient := range r.Coefficients {
+		effect := r.Values.Effects[i]
+		term := effectTerm{Name: clip(coefficient.Name), Reference: clip(effect.Reference)}
+		if !effect.IsLevel() {
+			term.Deviation = effect.Scale
 		}
-		for _, key := range [...]int{p.From, p.To, parameter, p.Edges} {
-			c.Keys.add(key)
-		}
-		c.Estimates.add(p.Value, p.Lower, p.Upper)
+		c.Family, c.Shift, c.Terms = r.Values.Family, r.Values.Shift, append(c.Terms, term)
+		c.Estimates.addEstimate(coefficient.Estimate)
 	}
 	return c
 }
@@ -119,14 +134,17 @@ func listPairs(pairs []sbm.Pair) pairColumns {
 // search passed through, and last those of the result.
 func listSearch(r *sbm.Result) (c reals) {
 	for _, step := range r.Search {
-		c.add(float64(step.Blocks), step.DescriptionLength)
+		c.add(float64(step.Blocks))
+		c.add(step.DescriptionLength)
 	}
-	used := map[int32]bool{}
+	used, count := make([]bool, r.Blocks), 0
 	for _, number := range r.Partition {
-		if used[number] = true; len(used) == r.Blocks {
-			break
+		if !used[number] {
+			used[number] = true
+			count++
 		}
 	}
-	c.add(float64(len(used)), r.DescriptionLength)
+	c.add(float64(count))
+	c.add(r.DescriptionLength)
 	return c
 }

@@ -88,6 +88,15 @@ func build(tb testing.TB, list graph.EdgeList) *graph.Graph {
 	return g
 }
 
+func fitted(tb testing.TB, g *graph.Graph, options sbm.Options) *sbm.Result {
+	tb.Helper()
+	r, err := sbm.Fit(tb.Context(), g, options)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return r
+}
+
 func render(tb testing.TB, r *sbm.Result, opts Options) string {
 	tb.Helper()
 	var page bytes.Buffer
@@ -111,12 +120,13 @@ func hostileResult(tb testing.TB) *sbm.Result {
 		{Name: hostileNames[2], Texts: hostileNames},
 	}
 	r := resultOf(build(tb, list), runsOf(n, 5))
-	r.Values = &sbm.ValueModel{}
+	r.Values = &sbm.ValueModel{Effects: make([]sbm.Effect, 1)}
+	r.Values.Effects[0].Level, r.Values.Effects[0].Reference = "1", hostileNames[1]
 	r.Coefficients = []sbm.Coefficient{{Name: hostileNames[2], Estimate: sbm.Estimate{Value: 1, Lower: 0.5, Upper: 1.5}}}
 	r.Notes = hostileNames
-	for _, p := range r.Pairs {
+	for i, p := range slices.Backward(r.Pairs) {
 		p.Parameter = hostileNames[1]
-		r.Pairs = append(r.Pairs, p)
+		r.Pairs = slices.Insert(r.Pairs, i+1, p)
 	}
 	return r
 }

@@ -42,53 +42,68 @@ func orderNodes(r *sbm.Result, blocks []block) nodeOrder {
 	return order
 }
 
-// nodeColumns lists nodes in the order of their positions.
+// nodeColumns lists nodes in the order of their numbers.
 type nodeColumns struct {
-	Names []string `json:"names"`
-	// Keys holds degree, block and second block.
+	// NameBytes holds the names, end to end.
+	NameBytes []byte `json:"nameBytes"`
+	// Keys holds the length of the name, position, degree and the number of
+	// possible blocks, and then each of those with its probability.
 	Keys integers `json:"keys"`
-	// Probabilities holds those of the two blocks.
-	Probabilities shares `json:"probabilities"`
 }
 
-func listNodes(r *sbm.Result, order nodeOrder) nodeColumns {
-	chosen, count := chooseNodes(r, order)
-	c := nodeColumns{
-		Names:         make([]string, 0, count),
-		Keys:          make(integers, 0, 5*count),
-		Probabilities: make(shares, 0, 5*count),
-	}
-	for _, node := range order.byBlock {
-		if !chosen[node] {
-			continue
-		}
+func listNodes(r *sbm.Result, listed, position []int32) nodeColumns {
+	c := nodeColumns{NameBytes: make([]byte, 0, 6*len(listed)), Keys: make(integers, 0, 12*len(listed))}
+	for _, node := range listed {
+		name := clip(r.Graph.Name(int(node)))
 		blocks, probabilities := r.Memberships.Of(int(node))
-		second, secondProbability := 0, 0.0
-		if len(blocks) > 1 {
-			second, secondProbability = int(blocks[1]), float64(probabilities[1])
-		}
-		c.Names = append(c.Names, clip(r.Graph.Name(int(node))))
+		c.NameBytes = append(c.NameBytes, name...)
+		c.Keys.add(len(name))
+		c.Keys.add(int(position[node]))
 		c.Keys.add(r.Graph.Degree(int(node)))
-		c.Keys.add(int(r.Block[node]))
-		c.Keys.add(second)
-		c.Probabilities.add(float64(probabilities[0]))
-		c.Probabilities.add(secondProbability)
+		c.Keys.add(len(blocks))
+		for i, block := range blocks {
+			c.Keys.add(int(block))
+			c.Keys.add(int(probabilities[i]*probabilityUnits + 0.5))
+		}
 	}
 	return c
 }
 
-// chooseNodes takes nodes while the page has room: the least certain, then
+// nodeBytes is about the most room that a node takes in the page.
+func nodeBytes(r *sbm.Result, node int) int {
+	blocks, _ := r.Memberships.Of(node)
+	return (min(len(r.Graph.Name(node)), maxTextBytes) + 7 + 4*len(blocks)) * 4 / 3
+}
+
+// chooseNodes returns, in ascending order, the nodes that the page lists: all if there is room.
+func chooseNodes(r *sbm.Result, order nodeOrder) []int32 {
+	n, bytes := r.Graph.NodeCount(), 0
+	for node := range min(n, maxListedNodes) {
+		bytes += nodeBytes(r, node)
+	}
+	if n <= maxListedNodes && bytes <= maxNodeBytes {
+		return firstNumbers(n)
+	}
+	var listed []int32
+	for node, chosen := range leadingNodes(r, order) {
+		if chosen {
+			listed = append(listed, int32(node))
+		}
+	}
+	return listed
+}
+
+// leadingNodes takes nodes while the page has room: the least certain, then
 // each block's leaders, then the rest by degree.
-func chooseNodes(r *sbm.Result, order nodeOrder) (chosen []bool, count int) {
-	chosen = make([]bool, len(order.position))
-	nameBytes := 0
-	hasRoom := func() bool { return count < maxListedNodes && nameBytes < maxNameBytes }
+func leadingNodes(r *sbm.Result, order nodeOrder) []bool {
+	chosen := make([]bool, len(order.position))
+	count, bytes := 0, 0
 	take := func(nodes ...int32) {
-		for i := 0; i < len(nodes) && hasRoom(); i++ {
+		for i := 0; i < len(nodes) && count < maxListedNodes && bytes < maxNodeBytes; i++ {
 			if node := nodes[i]; !chosen[node] {
 				chosen[node] = true
 				count++
-				nameBytes += min(len(r.Graph.Name(int(node))), maxTextBytes)
+				bytes += nodeBytes(r, int(node))
 			}
 		}
 	}
@@ -101,7 +116,7 @@ func chooseNodes(r *sbm.Result, order nodeOrder) (chosen []bool, count int) {
 		}
 	}
 	take(order.byDegree...)
-	return chosen, count
+	return chosen
 }
 
 // leastCertain returns the nodes with an edge whose blocks are least probable.

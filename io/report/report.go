@@ -13,6 +13,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"html"
 	"io"
 	"strings"
@@ -47,61 +48,72 @@ func Write(w io.Writer, r *sbm.Result, opts Options) error {
 	if r == nil || r.Graph == nil {
 		return errors.New("report: the result has no graph")
 	}
-	script, err := joinScripts()
-	if err != nil {
-		return err
-	}
 	blocks := describeBlocks(r)
-	data, err := json.Marshal(extract(r, blocks)) // escapes "<", so no name can end the element
-	if err != nil {
+	data := extract(r, blocks)
+	return fill(w, pageTemplate, map[string]part{
+		"policy":  writePolicy,
+		"title":   text(html.EscapeString(cmp.Or(opts.Title, "Network"))),
+		"style":   text(style),
+		"summary": text(summarise(r, blocks, opts)),
+		"data":    func(w io.Writer) error { return json.NewEncoder(w).Encode(data) }, // escapes "<", so no name can end the element
+		"script":  writeScript,
+	})
+}
+
+// part writes a piece of the page.
+type part func(io.Writer) error
+
+func text(content string) part {
+	return func(w io.Writer) error {
+		_, err := io.WriteString(w, content)
 		return err
 	}
-	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; " +
-		"style-src " + hashSource([]byte(style)) + "; script-src " + hashSource(script)
-	parts := map[string][]byte{
-		"policy":  []byte(policy),
-		"title":   []byte(html.EscapeString(cmp.Or(opts.Title, "Network"))),
-		"style":   []byte(style),
-		"summary": []byte(summarise(r, blocks, opts)),
-		"data":    data,
-		"script":  script,
-	}
-	return fill(w, pageTemplate, parts)
 }
 
 // fill writes a template with each {{name}} replaced by its part. Package
 // html/template would take longer to parse the page than a small graph takes to fit.
-func fill(w io.Writer, template string, parts map[string][]byte) error {
-	out := bufio.NewWriterSize(w, 1<<16)
-	for template != "" {
-		var text, name string
-		text, template, _ = strings.Cut(template, "{{")
-		name, template, _ = strings.Cut(template, "}}")
-		out.WriteString(text)  //nolint:errcheck // Flush reports it
-		out.Write(parts[name]) //nolint:errcheck // Flush reports it
+func fill(w io.Writer, template string, parts map[string]part) error {
+	out := bufio.NewWriterSize(w, 1<<15)
+	for {
+		before, after, found := strings.Cut(template, "{{")
+		out.WriteString(before) //nolint:errcheck // Flush reports it
+		if !found {
+			return out.Flush()
+		}
+		var name string
+		name, template, _ = strings.Cut(after, "}}")
+		if err := parts[name](out); err != nil {
+			return err
+		}
 	}
-	return out.Flush()
 }
 
-// joinScripts makes one script of the files, which share their top-level names.
-func joinScripts() ([]byte, error) {
+// writeScript makes one script of the files, which share their top-level names.
+func writeScript(w io.Writer) error {
 	files, err := scriptFiles.ReadDir("assets/script")
 	if err != nil {
-		return nil, err
+		return err
 	}
-	script := make([]byte, 0, 96<<10)
-	for _, file := range files {
-		source, err := scriptFiles.ReadFile("assets/script/" + file.Name())
+	buffer := make([]byte, 1<<12)
+	for _, entry := range files {
+		file, err := scriptFiles.Open("assets/script/" + entry.Name())
 		if err != nil {
-			return nil, err
+			return err
 		}
-		script = append(script, source...)
+		if _, err := io.CopyBuffer(w, file, buffer); err != nil {
+			return err
+		}
 	}
-	return script, nil
+	return nil
 }
 
-// hashSource names an inline style or script in a content security policy.
-func hashSource(content []byte) string {
-	sum := sha256.Sum256(content)
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+// writePolicy writes a content security policy that allows the page's own style and script, and nothing else.
+func writePolicy(w io.Writer) error {
+	scriptHash, styleHash := sha256.New(), sha256.Sum256([]byte(style))
+	if err := writeScript(scriptHash); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(w, "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src 'sha256-%s'; script-src 'sha256-%s'",
+		base64.StdEncoding.EncodeToString(styleHash[:]), base64.StdEncoding.EncodeToString(scriptHash.Sum(nil)))
+	return err
 }

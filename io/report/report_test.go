@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -27,62 +28,27 @@ func unpack(column []byte) []int {
 	return numbers
 }
 
-func TestKinds(t *testing.T) {
-	for name, c := range map[string]struct {
-		joined func(from, to int) bool
-		want   []kind
-		words  string
-	}{
-		"two cliques and a bridge": {
-			func(from, to int) bool { return from/5 == to/5 || from == 4 && to == 5 },
-			[]kind{community, community}, "Both are communities (close-knit). Of the edges, 95% stay within a block, against 50%",
-		},
-		"a clique with leaves": {
-			func(from, to int) bool { return to < 5 || to == from+5 },
-			[]kind{core, periphery}, "Of these, 1 is a core (a dense centre for another block) and 1 is a periphery",
-		},
-		"two sides": {
-			func(from, to int) bool { return from/5 != to/5 },
-			[]kind{side, side}, "Of the edges, 0% stay within a block, against 50%",
-		},
-		"a clique and loners": {
-			func(_, to int) bool { return to < 5 },
-			[]kind{community, isolated}, "1 has no edges",
-		},
-	} {
-		r := resultOf(build(t, numbered(10, c.joined)), runsOf(10, 5))
-		var got []kind
-		for _, b := range describeBlocks(r) {
-			got = append(got, b.kind)
-		}
-		if !slices.Equal(got, c.want) {
-			t.Errorf("%s: kinds %v, want %v", name, got, c.want)
-		}
-		if summary := summarise(r, describeBlocks(r), Options{}); !strings.Contains(summary, c.words) {
-			t.Errorf("%s: the summary lacks %q:\n%s", name, c.words, summary)
-		}
+// unpackNodes returns the position, degree and block of each listed node, by its name.
+func unpackNodes(c nodeColumns) map[string][3]int {
+	nodes := map[string][3]int{}
+	for keys, names := unpack(c.Keys), string(c.NameBytes); len(keys) > 0; keys = keys[4+2*keys[3]:] {
+		nodes[names[:keys[0]]], names = [3]int{keys[1], keys[2], keys[4]}, names[keys[0]:]
 	}
+	return nodes
 }
 
-func TestTinyPartnerMakesNoPeriphery(t *testing.T) {
-	ring := block{nodes: 80, ends: 170, innerEdges: 80, partnerEdges: 10}
-	pair := block{nodes: 2, ends: 12, innerEdges: 1, partnerEdges: 10}
-	if got := classify(ring, pair, false); got != community {
-		t.Errorf("a block with 94%% of its edge ends inside has kind %v", got)
+func unpackEdges(c edgeColumns) (edges []graph.Edge) {
+	signed := func(step int) int32 { return int32(step>>1 ^ -(step & 1)) }
+	var edge graph.Edge
+	targets := unpack(c.Targets)
+	for run := range slices.Chunk(unpack(c.Sources), 2) {
+		edge.From += signed(run[0])
+		for range run[1] {
+			edge.To += signed(targets[len(edges)])
+			edges = append(edges, edge)
+		}
 	}
-}
-
-func TestPartnerCountsBothDirections(t *testing.T) {
-	blocks := make([]block, 3)
-	countEdges([]sbm.Pair{
-		{From: 0, To: 1, Parameter: "affinity", Edges: 5},
-		{From: 0, To: 1, Parameter: "mean", Edges: 5},
-		{From: 0, To: 2, Parameter: "affinity", Edges: 3},
-		{From: 2, To: 0, Parameter: "affinity", Edges: 4},
-	}, blocks)
-	if b := blocks[0]; b.partner != 2 || b.partnerEdges != 7 {
-		t.Errorf("block 0 shares %d edges with its partner %d, want 7 with 2", b.partnerEdges, b.partner)
-	}
+	return edges
 }
 
 func TestSummaryWarns(t *testing.T) {
@@ -104,19 +70,12 @@ func TestSmallGraphIsListedWhole(t *testing.T) {
 		g, truth := planted.Spec{Nodes: 200, Blocks: 4, Degree: 8, Noise: 0.2, Directed: directed}.Graph()
 		r := resultOf(g, truth)
 		data := extract(r, describeBlocks(r))
-		var got, want []string
-		for ends := range slices.Chunk(unpack(data.Edges.Ends), 2) {
-			got = append(got, data.Nodes.Names[ends[0]]+" "+data.Nodes.Names[ends[1]])
-		}
-		for _, e := range g.Edges() {
-			want = append(want, g.Name(int(e.From))+" "+g.Name(int(e.To)))
-		}
-		if diff := cmp.Diff(want, got); diff != "" {
+		if diff := cmp.Diff(g.EdgeList().Edges, unpackEdges(data.Edges)); diff != "" {
 			t.Errorf("directed %v: edges differ:\n%s", directed, diff)
 		}
-		nodes := slices.Collect(slices.Chunk(unpack(data.Nodes.Keys), 3))
-		if !slices.IsSortedFunc(nodes, func(a, b []int) int { return (a[1]-b[1])*g.EdgeCount() + b[0] - a[0] }) {
-			t.Errorf("directed %v: nodes are not in order of block and falling degree", directed)
+		nodes := slices.SortedFunc(maps.Values(unpackNodes(data.Nodes)), func(a, b [3]int) int { return a[0] - b[0] })
+		if len(nodes) != 200 || !slices.IsSortedFunc(nodes, func(a, b [3]int) int { return (a[2]-b[2])*g.EdgeCount() + b[1] - a[1] }) {
+			t.Errorf("directed %v: the %d nodes are not all there, in order of block and falling degree", directed, len(nodes))
 		}
 	}
 }
@@ -135,12 +94,13 @@ func TestLargeGraphIsBounded(t *testing.T) {
 	}
 
 	data := extract(r, describeBlocks(r))
-	if len(data.Nodes.Names) != maxListedNodes || !slices.Contains(data.Nodes.Names, g.Name(doubtful)) {
-		t.Errorf("%d nodes are listed; want %d with the least certain among them", len(data.Nodes.Names), maxListedNodes)
+	byName := unpackNodes(data.Nodes)
+	if _, ok := byName[g.Name(doubtful)]; len(byName) != maxListedNodes || !ok {
+		t.Errorf("%d nodes are listed; want %d with the least certain among them", len(byName), maxListedNodes)
 	}
 	listed := make([]int, blocks)
-	for node := range slices.Chunk(unpack(data.Nodes.Keys), 3) {
-		listed[node[1]]++
+	for _, node := range byName {
+		listed[node[2]]++
 	}
 	if slices.Min(listed) < leadersPerBlock {
 		t.Errorf("a block has only %d listed nodes", slices.Min(listed))
@@ -151,12 +111,12 @@ func TestLargeGraphIsBounded(t *testing.T) {
 	for _, b := range describeBlocks(r) {
 		inner += b.innerEdges
 	}
-	for ends := range slices.Chunk(unpack(data.Edges.Ends), 2) {
-		if ends[0]/(nodes/blocks) == ends[1]/(nodes/blocks) {
+	for _, e := range unpackEdges(data.Edges) {
+		if e.From/(nodes/blocks) == e.To/(nodes/blocks) {
 			sampledInner++
 		}
 	}
-	if got, want := float64(sampledInner)/maxEdges, float64(inner)/float64(g.EdgeCount()); math.Abs(got-want) > 0.01 {
+	if got, want := float64(sampledInner)/sampledEdges, float64(inner)/float64(g.EdgeCount()); math.Abs(got-want) > 0.01 {
 		t.Errorf("%.3f of the sampled edges are within blocks, and %.3f of all", got, want)
 	}
 }
@@ -186,37 +146,68 @@ func TestLeastCertain(t *testing.T) {
 	}
 }
 
-func TestAttributes(t *testing.T) {
-	const nodes = 120
-	r := resultOf(build(t, numbered(nodes, func(from, to int) bool { return to == from+1 })), runsOf(nodes, nodes/2))
+func TestAttributesShareTheRoom(t *testing.T) {
+	const nodes = 45_000
+	list := graph.EdgeList{Edges: []graph.Edge{{From: 0, To: 1}}}
+	for node := range nodes {
+		list.Names = append(list.Names, strconv.Itoa(node)+" of a rather long name")
+	}
+	for range maxAttributes {
+		list.Attributes = append(list.Attributes, graph.Attribute{Texts: list.Names})
+	}
+	r := resultOf(build(t, list), runsOf(nodes, 100))
+	tables := extract(r, describeBlocks(r)).Attributes
+	if size := len(render(t, r, Options{})); size > 5e6 || len(tables) != maxAttributes || tables[0].NodeTexts == nil {
+		t.Errorf("the page has %d bytes and %d attributes", size, len(tables))
+	}
+}
+
+func TestClasses(t *testing.T) {
 	for name, c := range map[string]struct {
-		text   func(node int) string
-		labels []string
+		text      func(node int) string
+		labels    string
+		ascending bool
+		// counts ends with those of other values and of none.
 		counts []int
 	}{
-		"categories": {
-			func(node int) string { return []string{"a", "", "b", "b"}[node/30] },
-			[]string{"b", "a"}, []int{0, 30, 0, 30, 60, 0, 0, 0},
+		"categories": {func(node int) string { return []string{"a", "", "b", "b"}[node/30] }, "b|a", false, []int{60, 30, 0, 30}},
+		"few numbers": {
+			func(node int) string { return []string{"10", "9", "N/A", "10"}[node/30] },
+			"9|10|N/A", true, []int{30, 60, 30, 0, 0},
 		},
-		"measurements": {
-			func(node int) string { return fmt.Sprint(float64(node) / 2) },
-			[]string{"≤ 10", "≤ 20", "≤ 30", "≤ 40", "≤ 50", "> 50"}, []int{21, 20, 19, 0, 0, 0, 0, 0, 0, 0, 1, 20, 20, 19, 0, 0},
+		"measurements, half of them N/A": {
+			func(node int) string { return []string{fmt.Sprint(float64(node) / 8), "N/A"}[node%2] },
+			"0 to 2.25|2.5 to 4.75|5 to 7.25|7.5 to 9.75|10 to 12.2|12.5 to 14.8", true, []int{10, 10, 10, 10, 10, 10, 60, 0},
 		},
-		"names": {func(node int) string { return fmt.Sprint("name ", node) }, nil, nil},
-		"empty": {func(int) string { return "" }, nil, nil},
+		"large numbers, half of them the same": {
+			func(node int) string { return strconv.Itoa(1_700_000_000 + max(0, node-59)) },
+			"1700000000|1700000001 to 1700000012|1700000013 to 1700000024|1700000025 to 1700000036|1700000037 to 1700000048|1700000049 to 1700000060",
+			true, []int{60, 12, 12, 12, 12, 12, 0, 0},
+		},
+		"close numbers": {
+			func(node int) string { return fmt.Sprintf("51.5000%d", 1+node%8) },
+			"51.50001 to 51.50002|51.50003 to 51.50004|51.50005|51.50006|51.50007|51.50008", true, []int{30, 30, 15, 15, 15, 15, 0, 0},
+		},
+		"names": {func(node int) string { return fmt.Sprint("name ", node) }, "", false, []int{120, 0}},
+		"empty": {func(int) string { return "" }, "", false, []int{0, 120}},
 	} {
-		attribute := graph.Attribute{Name: name}
-		for node := range nodes {
-			attribute.Texts = append(attribute.Texts, c.text(node))
+		var texts []string
+		for node := range 120 {
+			texts = append(texts, c.text(node))
 		}
-		if got := tabulate(attribute, r); !slices.Equal(got.Labels, c.labels) || !slices.Equal(unpack(got.Counts), c.counts) {
-			t.Errorf("%s: got %q %v, want %q %v", name, got.Labels, unpack(got.Counts), c.labels, c.counts)
+		got := classifyValues(texts)
+		counts := make([]int, len(got.labels)+2)
+		for _, class := range got.ofNode {
+			counts[class]++
+		}
+		if strings.Join(got.labels, "|") != c.labels || got.ascending != c.ascending || !slices.Equal(counts, c.counts) {
+			t.Errorf("%s: got %q, ascending %v, %v", name, got.labels, got.ascending, counts)
 		}
 	}
 }
 
 func TestUsersTextMakesNoMarkup(t *testing.T) {
-	opts := Options{Title: hostileNames[0], Reading: hostileNames, Notes: hostileNames}
+	opts := Options{Title: hostileNames[0], Command: hostileNames[0], Reading: hostileNames, Notes: hostileNames}
 	page := render(t, hostileResult(t), opts)
 	for markup, want := range map[string]int{"<script": 2, "</script": 2, "<img": 0, "<!--": 0, "</title": 1} {
 		if got := strings.Count(page, markup); got != want {

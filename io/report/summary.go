@@ -12,6 +12,9 @@ import (
 	"github.com/netfit/netfit/sbm"
 )
 
+const lengthMeaning = "The description length is the information needed to write down the blocks and then the graph: " +
+	"the shorter, the better the fit. A nat is 1.44 bits."
+
 // summarise returns, as HTML, what was found in plain words.
 func summarise(r *sbm.Result, blocks []block, opts Options) string {
 	var page strings.Builder
@@ -25,6 +28,7 @@ func summarise(r *sbm.Result, blocks []block, opts Options) string {
 		fmt.Fprintf(&page, "<div><dt>%s</dt><dd>%s</dd></div>\n", html.EscapeString(fact.label), fact.value)
 	}
 	page.WriteString("</dl>\n")
+	paragraph("note", lengthMeaning)
 	if r.CutShort {
 		paragraph("warning", "The time limit cut this fit short. It is the best found so far, and a full run may find better blocks.")
 	}
@@ -105,11 +109,13 @@ func modelMeaning(structure sbm.Structure) string {
 
 // kindWords says what one block of a kind is, and what several are.
 var kindWords = [kindCount][2]string{
-	community: {"is a community (close-knit)", "are communities (close-knit)"},
-	core:      {"is a core (a dense centre for another block)", "are cores (dense centres for other blocks)"},
-	periphery: {"is a periphery (attached to a denser block)", "are peripheries (attached to a denser block)"},
-	side:      {"is a side (linking across more than within)", "are sides (linking across more than within)"},
+	community: {"is a community (linking mostly inside)", "are communities (linking mostly inside)"},
+	cluster:   {"is a cluster (denser than chance, but linking mostly outwards)", "are clusters (denser than chance, but linking mostly outwards)"},
+	core:      {"is a core (the centre of a periphery)", "are cores (centres of a periphery)"},
+	periphery: {"is a periphery (attached to better linked nodes)", "are peripheries (attached to better linked nodes)"},
+	side:      {"is a side (linking across, not within)", "are sides (linking across, not within)"},
 	isolated:  {"has no edges", "have no edges"},
+	unclear:   {"is of no clear kind", "are of no clear kind"},
 }
 
 func kindCounts(r *sbm.Result, blocks []block) string {
@@ -163,6 +169,9 @@ func innerShare(r *sbm.Result, blocks []block) string {
 func percent(share float64) string {
 	if share > 0 && share < 0.01 {
 		return "under 1%"
+	}
+	if share < 1 && share > 0.99 {
+		return "over 99%"
 	}
 	return fmt.Sprintf("%.0f%%", 100*share)
 }

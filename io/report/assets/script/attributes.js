@@ -1,127 +1,171 @@
 // How the nodes' attributes fall across the blocks.
 
-const NAME_ORDER = new Intl.Collator("en", { numeric: true });
+/** Below this score, an order by block would make a diagonal out of chance. */
+const LEAST_SCORE_TO_SORT = 0.15;
+const ATTRIBUTE_ROW = 17;
 
-/**
- * @param {Fit} fit
- * @param {Block[]} order
- */
-function attributePanels(fit, order) {
-  const skipped = fit.attributes.filter((attribute) => attribute.labels.length === 0);
-  const unlisted = fit.attributeCount - fit.attributes.length;
+/** @param {View} view */
+function attributePanels(view) {
+  const { attributes, attributeCount } = view.fit;
+  const counted = attributes.filter((attribute) => attribute.counted);
+  const skipped = attributes.filter((attribute) => !attribute.counted);
+  if (attributeCount === 0) return [];
+  const remarks = note(
+    counted.length > 0 &&
+      "A score is the adjusted mutual information: 1 if the blocks and the attribute divide the nodes alike, and about 0 if they are unrelated. ",
+    skipped.length > 0 && [
+      "Not drawn, being empty or different for nearly every node: ",
+      skipped.map(({ name }, i) => [i > 0 && ", ", html("bdi", {}, name)]),
+      ". ",
+    ],
+    attributes.length < attributeCount &&
+      `The page holds only the first ${attributes.length} of ${formatWhole(attributeCount)} attributes.`,
+  );
   return [
-    ...fit.attributes
-      .filter((attribute) => attribute.labels.length > 0)
-      .map((attribute, i) => attributeFigure(fit, order, attribute, i)),
-    skipped.length + unlisted === 0
-      ? null
-      : html(
-          "p",
-          { class: "note wide" },
-          skipped.length > 0 && [
-            "Not drawn, being empty or different for nearly every node: ",
-            skipped.map(({ name }, i) => [i > 0 && ", ", html("bdi", {}, name)]),
-            ". ",
-          ],
-          unlisted > 0 &&
-            `Only the first ${fit.attributes.length} of ${formatWhole(fit.attributeCount)} attributes are counted.`,
-        ),
+    html("div", { class: "wide" }, remarks),
+    ...counted.map((attribute, i) => attributeFigure(view, attribute, i)),
   ];
 }
 
 /**
- * The columns that have any node. Ranges ascend; a category stands by the block that has most of it.
- * @param {Attribute} attribute
- * @param {Block[]} blocks
- */
-function attributeColumns({ labels, ranges, counts }, blocks) {
-  const columns = [...labels, "(other)", "(none)"].map((text, i) => {
-    const column = blocks.map((block) => counts[block.number][i]);
-    return {
-      text,
-      counts: column,
-      home: i >= labels.length ? counts.length + i : ranges ? i : column.indexOf(extent(column)[1]),
-    };
-  });
-  return columns
-    .filter((column) => sum(column.counts) > 0)
-    .sort((a, b) => a.home - b.home || NAME_ORDER.compare(a.text, b.text));
-}
-
-/**
- * @param {Fit} fit
- * @param {Block[]} order
+ * @param {View} view
  * @param {Attribute} attribute
  * @param {number} index
  */
-function attributeFigure(fit, order, attribute, index) {
-  const blocks = order.filter((block) => block.number < attribute.counts.length);
-  const columns = attributeColumns(attribute, blocks);
-  const width = columns.length > 16 ? WIDE : WIDTH;
-  const left = 64;
-  const texts = columns.map(({ text }) => shorten(text, 20));
-  const longest = extent(texts.map((text) => textWidth(text, 11)))[1];
-  const cellWidth = Math.min(160, (width - left - 50) / columns.length);
-  const cellHeight = blocks.length > 20 ? 15 : 24;
-  const slanted = longest > cellWidth - 2;
-  const top = 22 + (slanted ? 0.87 * longest : 0);
-  const bottom = top + cellHeight * blocks.length;
-  /** @param {number} share */
-  const shade = (share) => rampColour(BLUES, share);
-  const cells = columns.map(({ text, counts }, column) =>
-    blocks.map(({ number, size }, row) => {
-      const count = counts[row];
-      const x = left + cellWidth * column;
-      const y = top + cellHeight * row;
-      const fill = shade(count / size);
-      const shown = formatWhole(count);
-      return (
-        count > 0 &&
-        explained(
-          svg(
-            "g",
-            {},
-            svg("rect", { x, y, width: cellWidth - 1, height: cellHeight - 1, fill }),
-            label(x + cellWidth / 2, y + cellHeight / 2, shown, {
-              size: Math.min(11, (1.6 * cellWidth) / shown.length),
-              fill: inkOn(fill),
-            }),
-          ),
-          `${text}: ${formatCount(count, "node")}, ${formatShare(count / size)} of block ${number}`,
-        )
-      );
-    }),
-  );
-  return figure({
+function attributeFigure(view, attribute, index) {
+  const { fit } = view;
+  const match = describeMatch(fit, attribute);
+  const element = figure(view, {
     id: `attribute-${index + 1}`,
     title: `“${attribute.name}” across the blocks`,
-    drawing: canvas(
-      width,
-      bottom + 46,
-      cells,
-      svg("rect", {
-        x: left - 1,
-        y: top - 1,
-        width: cellWidth * columns.length + 1,
-        height: bottom - top + 1,
-        fill: "none",
-        stroke: RULE,
-      }),
-      texts.map((text, i) =>
-        label(left + cellWidth * (i + 0.5), top - 9, text, {
-          size: 11,
-          anchor: slanted ? "start" : "middle",
-          angle: slanted ? -60 : 0,
-        }),
-      ),
-      blocks.map(({ number }, row) =>
-        label(left - 7, top + cellHeight * (row + 0.5), `block ${number}`, { anchor: "end", size: 11 }),
-      ),
-      colourKey(bottom + 10, "share of the block's nodes", shade, ["0%", "50%", "100%"]),
-    ),
-    caption: [
-      "Each cell counts the nodes that are in its row's block and have its column's value. ",
-      blocks.length < order.length && `These are the ${blocks.length} largest blocks.`,
-    ],
+    follows: ["opened", "colouring"],
+    wide: legibleLevel(fit, fit.whole).groups.length > 16,
+    draw: (width) => drawAttribute(view, attribute, match.score >= LEAST_SCORE_TO_SORT, width),
   });
+  element.firstElementChild?.after(html("p", { class: "match" }, match.text));
+  return element;
+}
+
+/**
+ * The classes that have any node. Numbers ascend. Other values stand in the order of
+ * their names, or, if the blocks do match them, by the part that has most of each.
+ * @param {Attribute} attribute
+ * @param {number[][]} counts By part and class.
+ * @param {boolean} byPart
+ */
+function orderClasses({ labels, ascending }, counts, byPart) {
+  const column = (/** @type {number} */ index) => counts.map((part) => part[index]);
+  const homes = labels.map((_, i) => (byPart ? column(i).indexOf(extent(column(i))[1]) : 0));
+  const named = range(labels.length - 2);
+  if (!ascending) named.sort((a, b) => homes[a] - homes[b] || NAME_ORDER.compare(labels[a], labels[b]));
+  return [...named, labels.length - 2, labels.length - 1].filter((index) => sum(column(index)) > 0);
+}
+
+/**
+ * @param {View} view
+ * @param {Attribute} attribute
+ * @param {boolean} matched
+ * @param {number} width
+ * @returns {Drawing}
+ */
+function drawAttribute(view, attribute, matched, width) {
+  const { opened } = view.state;
+  const labels = shortenApart(attribute.labels, Math.min(0.45 * width, 260));
+  const totals = classCounts(attribute, opened.blocks);
+  const left = widest(labels.filter((_, i) => totals[i] > 0)) + 10;
+  const { level, parts, caption } = partsOf(view, Math.floor((width - left - 2) / LEAST_GRID_CELL));
+  const counts = parts.map((part) => classCounts(attribute, part.blocks));
+  const classes = orderClasses(attribute, counts, matched);
+  const step = Math.min(70, (width - left - 2) / parts.length);
+  const top = 22 + (columnNameHeight(parts, step) ?? FONT_SIZE);
+  const cells = classes.flatMap((index, row) =>
+    parts.map((group, i) => ({
+      index,
+      group,
+      count: counts[i][index],
+      share: counts[i][index] / group.size,
+      box: { x: left + step * i, y: top + ATTRIBUTE_ROW * row, width: step, height: ATTRIBUTE_ROW },
+    })),
+  );
+  const used = cells.filter(({ count }) => count > 0);
+  const ends = range(RAMP.length - 1).map((i) => (i + 1) / RAMP.length);
+  /** @type {Shades} */
+  const shades = { colour: (share) => RAMP[stepOf(ends, share)] };
+  const [other] = totals.slice(-2);
+  return {
+    height: top + ATTRIBUTE_ROW * classes.length + 4,
+    content: [
+      svg(
+        "g",
+        { class: "cells" },
+        filled(
+          used.map(({ share, box }) => ({
+            colour: shades.colour(share),
+            d: boxPath({ ...box, width: step - 1, height: ATTRIBUTE_ROW - 1 }),
+          })),
+        ),
+      ),
+      used.map(({ count, share, box }) => {
+        const text = formatWhole(count);
+        return (
+          textWidth(text) < step - 2 &&
+          label(box.x + step / 2, box.y + ATTRIBUTE_ROW / 2, text, { fill: inkOn(shades.colour(share)) })
+        );
+      }),
+      lines(
+        boxPath({
+          x: left - 1,
+          y: top - 1,
+          width: step * parts.length + 1,
+          height: ATTRIBUTE_ROW * classes.length + 1,
+        }),
+        RULE,
+      ),
+      svg(
+        "g",
+        { class: "row-names" },
+        classes.map((index, row) =>
+          label(left - 6, top + ATTRIBUTE_ROW * (row + 0.5), labels[index], { anchor: "end" }),
+        ),
+      ),
+      columnNames(parts, { x: left, y: top }, step),
+      label(left + (step * parts.length) / 2, 8, view.colourings[level.index].name, { fill: FAINT }),
+    ],
+    keys: [
+      shadeKey(
+        "share of the column's nodes",
+        shades,
+        used.map(({ share }) => share),
+        (share, digits) => `${formatNumber(100 * share, digits)}%`,
+      ),
+    ],
+    stride: parts.length,
+    spots: [
+      ...cells.map(({ index, group, count, share, box }) =>
+        boxSpot(
+          box,
+          count > 0 ? { kind: "cell", attribute, index, group } : null,
+          () => `${attribute.labels[index]}: ${formatCount(count, "node")}\n${formatShare(share)} of ${group.name}`,
+        ),
+      ),
+      ...parts.map((part, i) => groupSpot({ x: left + step * i, y: 16, width: step, height: top - 18 }, part)),
+      ...classes.map((index, row) =>
+        boxSpot(
+          { x: 1, y: top + ATTRIBUTE_ROW * row, width: left - 3, height: ATTRIBUTE_ROW },
+          { kind: "cell", attribute, index, group: opened },
+          () => `${attribute.labels[index]}: ${formatCount(totals[index], "node")}`,
+        ),
+      ),
+    ],
+    caption: sentences(
+      openedCaption(view),
+      caption,
+      `A cell counts the nodes that have its row's value and are in its column's ${level.noun}.`,
+      attribute.ranges && "The numbers are cut into ranges that hold about equally many nodes.",
+      !attribute.ascending &&
+        matched &&
+        `Rows are ordered by the ${level.noun} that has most of each, which makes a diagonal.`,
+      other > 0 && !attribute.ranges && `Only the commonest ${attribute.labels.length - 2} values have their own rows.`,
+    ),
+  };
 }

@@ -62,7 +62,7 @@ function bottomAxis(x, top, bottom, title) {
   return [
     lines(x.ticks.map((tick) => pathData`M${x.at(tick)} ${top}V${bottom + 4}`).join(""), RULE),
     lines(pathData`M${x.from} ${bottom}H${x.to}`, FAINT),
-    x.ticks.map((tick) => label(x.at(tick), bottom + 13, formatNumber(tick, 10), { size: 11, fill: FAINT })),
+    spacedLabels(x.ticks.map((tick) => ({ x: x.at(tick), y: bottom + 13, text: formatNumber(tick, 10) }))),
     label((x.from + x.to) / 2, bottom + 31, title),
   ];
 }
@@ -78,9 +78,15 @@ function leftAxis(y, left, right, title) {
   return [
     lines(y.ticks.map((tick) => pathData`M${left - 4} ${y.at(tick)}H${right}`).join(""), RULE),
     lines(pathData`M${left} ${y.from}V${y.to}`, FAINT),
-    y.ticks.map((tick) =>
-      label(left - 7, y.at(tick), formatNumber(tick, 10), { anchor: "end", size: 11, fill: FAINT }),
-    ),
+    y.ticks.map((tick) => label(left - 7, y.at(tick), formatNumber(tick, 10), { anchor: "end", fill: FAINT })),
     label(9, (y.from + y.to) / 2, title, { angle: -90 }),
   ];
+}
+
+/**
+ * The room that the left axis of a scale over some values needs.
+ * @param {Scale} y
+ */
+function leftAxisWidth(y) {
+  return 30 + widest(y.ticks.map((tick) => formatNumber(tick, 10)));
 }

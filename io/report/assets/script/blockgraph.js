@@ -1,141 +1,235 @@
-// The graph of blocks.
+// The graph of blocks, or of their groups. It always covers the whole graph.
 
-const MAX_DRAWN_BLOCKS = 100;
-const MAX_COUNTED_BLOCKS = 6;
+const MAX_COUNTED_PARTS = 6;
+const LINK_COLOUR = "var(--link)";
 
-/**
- * @param {Fit} fit
- * @param {Block[]} order
- */
-function blockGraphFigure(fit, order) {
-  const blocks = order.filter((block) => block.number < MAX_DRAWN_BLOCKS);
-  if (blocks.length < 2) return null;
-  const index = new Map(blocks.map((block, i) => [block.number, i]));
-  const between = fit.links.filter(({ from, to }) => from !== to && index.has(from) && index.has(to));
-  const links = blocks.length > MAX_COUNTED_BLOCKS ? heaviestLinks(between, blocks.length > 30 ? 2 : 3) : between;
-  const height = clamp(140 + 60 * blocks.length, 260, 520);
-  const heaviest = links[0]?.edges ?? 1;
-  const largest = extent(blocks.map((block) => block.size))[1];
-  const shown = sum(blocks.map((block) => block.size));
-  const areaPerNode = Math.min(44 ** 2 / largest, (0.13 * WIDTH * height) / (Math.PI * shown));
-  const springs = links.map(({ from, to, edges }) => ({
-    from: index.get(from) ?? 0,
-    to: index.get(to) ?? 0,
-    weight: 0.1 + 0.5 * Math.sqrt(edges / heaviest),
-  }));
-  const items = blocks.map((block, i) => ({
-    radius: Math.max(8, Math.sqrt(areaPerNode * block.size)),
-    turn: i / blocks.length,
-  }));
-  const discs = layOut(items, springs, WIDTH, height - 10);
-  const counted = blocks.length <= MAX_COUNTED_BLOCKS;
-  const thickest = blocks.length > 30 ? 6 : 12;
-  return figure({
+/** @param {View} view */
+function blockGraphFigure(view) {
+  if (view.fit.whole.blocks.length < 2) return null;
+  return figure(view, {
     id: "block-graph",
     title: "How the blocks connect",
-    drawing: canvas(
-      WIDTH,
-      height,
-      links.map((link, i) =>
-        explained(
-          linkMark(discs[springs[i].from], discs[springs[i].to], {
-            width: Math.max(0.6, (thickest * link.edges) / heaviest),
-            directed: fit.directed,
-            text: counted ? formatWhole(link.edges) : "",
-          }),
-          `${pairName(fit, link)}: ${formatCount(link.edges, "edge")}`,
-        ),
-      ),
-      blocks.map((block, i) => numberedMark(fit, block, discs[i])),
-      counted && !fit.bipartite && blocks.map((block, i) => innerEdgeLabel(block, discs[i])),
-    ),
-    caption: [
-      "Each numbered mark is a block, sized by its nodes. ",
-      links.length > 0
-        ? `A line's width shows the edges between two blocks; the widest stands for ${formatWhole(heaviest)}. `
-        : "No edge joins two of these blocks. ",
-      fit.valuesOnly &&
-        "Here edges only say which pairs were observed; the estimates below show what sets the blocks apart. ",
-      links.length < between.length && "Only each block's heaviest links are drawn. ",
-      fit.blocks.length > MAX_DRAWN_BLOCKS &&
-        `These are the ${MAX_DRAWN_BLOCKS} largest of ${formatWhole(fit.blocks.length)} blocks.`,
-    ],
+    follows: ["opened", "colouring"],
+    draw: (width) => drawBlockGraph(view, width),
   });
 }
 
 /**
+ * The edges within and between some groups that cover the graph, lightest first.
  * @param {Fit} fit
- * @param {Block} block
- * @param {Disc} disc
+ * @param {Group[]} parts
  */
-function numberedMark(fit, block, { x, y, radius }) {
-  // Small triangles and diamonds have no room for a number.
-  const shape = fit.blocks.length > MAX_LEGEND_BLOCKS ? SHAPES[block.side] : blockShape(fit, block.number);
-  const fill = blockColour(block.number);
-  const mark = svg("path", { d: shape(x, y, radius), fill, stroke: "#ffffff" });
-  const number = label(x, y, String(block.number), { size: clamp(radius, 9, 16), fill: inkOn(fill) });
-  return explained(svg("g", {}, mark, number), describeBlock(block));
+function linksAmong(fit, parts) {
+  const partOf = fit.blocks.map(() => 0);
+  parts.forEach((part, i) => part.blocks.forEach((block) => (partOf[block.number] = i)));
+  /**
+   * @param {Block} from
+   * @param {Block} to
+   */
+  const indexOf = (from, to) => {
+    const [a, b] = [partOf[from.number], partOf[to.number]];
+    return fit.directed || a <= b ? a * parts.length + b : b * parts.length + a;
+  };
+  const links = parts.flatMap((from) =>
+    parts.map((to) => ({ from, to, edges: 0, values: /** @type {number[]} */ ([]) })),
+  );
+  for (const { from, to, edges } of fit.pairs) links[indexOf(from, to)].edges += edges;
+  fit.edges.values.forEach((value, i) =>
+    links[indexOf(fit.edges.fromBlock[i], fit.edges.toBlock[i])].values.push(value),
+  );
+  return links.filter((link) => link.edges > 0).sort((a, b) => a.edges - b.edges);
 }
 
 /**
- * @param {Block} block
- * @param {Disc} disc
+ * @param {Group[]} parts
+ * @param {Link[]} links Lightest first.
+ * @param {number} width
+ * @param {number} height
  */
-function innerEdgeLabel(block, { x, y, radius }) {
-  return outlinedLabel(clamp(x, 60, WIDTH - 60), y + radius + 9, `${formatCount(block.innerEdges, "edge")} inside`, 11);
+function placeParts(parts, links, width, height) {
+  const sizes = parts.map((part) => part.size);
+  const areaPerNode = Math.min(40 ** 2 / extent(sizes)[1], (0.11 * width * height) / (Math.PI * sum(sizes)));
+  const items = parts.map((part, i) => ({
+    radius: Math.max(textWidth(part.label) / 2 + 3, 8, Math.sqrt(areaPerNode * part.size)),
+    turn: i / parts.length,
+  }));
+  // Were all links springs, a dense graph would draw together into a ball.
+  const pulling = parts.map(() => 0);
+  const springs = [...links]
+    .reverse()
+    .map(({ from, to, edges }) => ({
+      from: parts.indexOf(from),
+      to: parts.indexOf(to),
+      weight: 0.1 + 0.5 * Math.sqrt(edges / links[links.length - 1].edges),
+    }))
+    .filter(({ from, to }) => Math.min(pulling[from]++, pulling[to]++) < 3);
+  const discs = layOut(items, springs, width, height);
+  return (/** @type {Group} */ part) => discs[parts.indexOf(part)];
 }
 
 /**
- * The links that are among the first few of either block.
- * @param {Link[]} links Heaviest first.
- * @param {number} few
+ * @param {View} view
+ * @param {number} width
+ * @returns {Drawing}
  */
-function heaviestLinks(links, few) {
-  const seen = new Array(MAX_DRAWN_BLOCKS).fill(0);
-  return links.filter(({ from, to }) => Math.min(seen[from]++, seen[to]++) < few);
+function drawBlockGraph(view, width) {
+  const { fit, edgeShades } = view;
+  const { colouring } = view.state;
+  const { level, parts, caption } = partsOf(view, clamp(Math.floor(width / 4.5), LEGIBLE_GROUPS, MAX_PARTS), fit.whole);
+  const all = linksAmong(fit, parts);
+  const links = all.filter(({ from, to }) => from !== to);
+  const height = clamp(140 + 60 * parts.length, 260, 520);
+  const discOf = placeParts(parts, links, width, height - 12);
+  const heaviest = links.at(-1)?.edges ?? 1;
+  const counted = parts.length <= MAX_COUNTED_PARTS;
+  const values = links.map((link) => edgeShades?.summary(link.values) ?? NaN);
+  // Means spread less than single values do, so they get their own steps.
+  const shades =
+    edgeShades && !edgeShades.label ? { ...edgeShades, ...numberShades(values, edgeShades.signed) } : edgeShades;
+  const curves = links.map((link, i) => {
+    const weight = link.edges / heaviest;
+    const thickness = Math.max(shades && links.length > 200 ? 0.25 : 0.6, (parts.length > 30 ? 7 : 12) * weight);
+    const opacity = shades ? 1 : clamp(Math.sqrt(weight) + 8 / links.length, 0.2, 0.8);
+    const curve = linkCurve(
+      discOf(link.from),
+      discOf(link.to),
+      fit.directed ? (links.length > 200 ? 2 : 5) + 1.6 * thickness : 0,
+    );
+    const text = `${pairName(fit, link)}: ${formatCount(link.edges, "edge")}`;
+    return {
+      ...curve,
+      link,
+      negative: values[i] < 0,
+      text: shades ? `${text}, ${shades.summaryName} ${valueText(shades, values[i])}` : text,
+      draw(marked = false) {
+        const colour = shades?.colour(values[i]) ?? (marked ? MARK : LINK_COLOUR);
+        const strength = marked ? Math.max(opacity, 0.6) : opacity;
+        return [
+          lines(curve.d, colour, {
+            class: "link",
+            "stroke-width": marked ? Math.max(thickness, 1) : thickness,
+            "stroke-opacity": strength,
+          }),
+          curve.head !== "" && svg("path", { d: curve.head, fill: colour, "fill-opacity": strength }),
+        ];
+      },
+    };
+  });
+  curves.sort((a, b) => Number(a.negative) - Number(b.negative)); // the rarer sign, which the other would hide
+  const inside = (/** @type {Group} */ part) => all.find(({ from, to }) => from === part && to === part)?.edges ?? 0;
+  const foreground = () => [
+    parts.map((part) => partMark(colouring, part, discOf(part))),
+    counted &&
+      spacedLabels(
+        [
+          ...parts
+            .filter(() => !fit.bipartite)
+            .map((part) => {
+              const { x, y, radius } = discOf(part);
+              return { x: clamp(x, 45, width - 45), y: y + radius + 10, text: `${formatWhole(inside(part))} inside` };
+            }),
+          ...curves.map(({ at, link }) => ({ ...at(0.4), text: formatWhole(link.edges) })).reverse(),
+        ],
+        outlinedLabel,
+      ),
+  ];
+  return {
+    height,
+    content: [curves.map((curve) => curve.draw()), foreground()],
+    keys: [
+      shades && links.length > 0 && shadeKey(shades.summaryName, shades, values),
+      mixKey(
+        colouring,
+        level,
+        parts.filter((part) => part.number !== REST).flatMap((part) => part.blocks),
+      ),
+    ],
+    spots: parts.map((group) => discSpot(discOf(group), { kind: "group", group }, () => describeGroup(group))),
+    spotAt(point) {
+      const curve = [...curves].reverse().find(({ passes }) => passes(point));
+      if (!curve) return null;
+      const { from, to } = curve.link;
+      return {
+        ...boxSpot({ ...point, width: 0, height: 0 }, { kind: "pair", from, to }, () => curve.text),
+        outline: () => curve.d,
+      };
+    },
+    marks(selection) {
+      const chosen = new Set(parts.filter((group) => touches(selection, { kind: "group", group })));
+      const isPair = selection.choice.kind === "pair";
+      const near = curves.filter(({ link }) =>
+        isPair ? touches(selection, { kind: "pair", ...link }) : chosen.has(link.from) || chosen.has(link.to),
+      );
+      return [
+        svg("rect", { width, height, fill: PAPER, "fill-opacity": 0.75 }),
+        near.map((curve) => curve.draw(true)),
+        foreground(),
+      ];
+    },
+    caption: sentences(
+      openedCaption(view),
+      caption,
+      `Each disc is a ${level.noun}, sized by its nodes.`,
+      links.length > 0
+        ? `A line joins any two that share edges, and its width shows how many: the widest stands for ${formatWhole(heaviest)}.`
+        : "No edge joins two of them.",
+      links.length > 0 &&
+        `The lines hold ${formatShare(sum(links.map((link) => link.edges)) / fit.edgeCount)} of all edges.`,
+      fit.omitted.pairs,
+      shades && fit.omitted.edges && `${fit.omitted.edges} The lines' colours come from it.`,
+      fit.valuesOnly && "Here edges only say which pairs were observed; their values set the blocks apart.",
+    ),
+  };
+}
+
+/**
+ * A numbered disc, cut like a pie if its nodes have several colours. The rest is left plain.
+ * @param {Colouring} colouring
+ * @param {Group} part
+ * @param {Disc} disc
+ */
+function partMark(colouring, part, { x, y, radius }) {
+  const mix = part.number === REST ? [] : colourMix(colouring, part.blocks);
+  const fill = mix.length === 1 ? mix[0].swatch.colour : WASH;
+  const rim = (/** @type {number} */ share) =>
+    pathData`${x + radius * Math.sin(2 * Math.PI * share)} ${y - radius * Math.cos(2 * Math.PI * share)}`;
+  const slices = mix.map(({ swatch, start, end }) => ({
+    colour: swatch.colour,
+    d: `${pathData`M${x} ${y}`}L${rim(start)}${pathData`A${radius} ${radius} 0 ${Number(end - start > 0.5)} 1`} ${rim(end)}z`,
+  }));
+  return svg(
+    "g",
+    { class: "part" },
+    svg("path", { d: SHAPES[0](x, y, radius), fill, stroke: mix.length > 0 ? PAPER : FAINT }),
+    mix.length > 1 ? [filled(slices), outlinedLabel(x, y, part.label)] : label(x, y, part.label, { fill: inkOn(fill) }),
+  );
 }
 
 /**
  * A line, or an arrow that bends so as to clear the one coming back.
  * @param {Disc} from
  * @param {Disc} to
- * @param {{width: number, directed: boolean, text: string}} style
+ * @param {number} head The size of the arrowhead, or 0.
  */
-function linkMark(from, to, { width, directed, text }) {
-  const bend = directed ? 0.15 : 0;
-  const colour = "#8a93a1";
-  const head = 6 + 1.6 * width;
+function linkCurve(from, to, head) {
+  const bend = head ? 0.15 : 0;
   const via = { x: (from.x + to.x) / 2 + bend * (to.y - from.y), y: (from.y + to.y) / 2 - bend * (to.x - from.x) };
-  const short = directed ? Math.min(1, (to.radius + 0.8 * head) / Math.hypot(to.x - via.x, to.y - via.y)) : 0;
+  const short = head ? Math.min(1, (to.radius + 0.8 * head) / Math.hypot(to.x - via.x, to.y - via.y)) : 0;
   const end = { x: to.x + short * (via.x - to.x), y: to.y + short * (via.y - to.y) };
-  // Two lines often cross at their middles, so a label stands two fifths along the curve.
-  const offCentre = (/** @type {"x" | "y"} */ axis) => 0.36 * from[axis] + 0.48 * via[axis] + 0.16 * to[axis];
-  return svg(
-    "g",
-    {},
-    svg(
-      "g",
-      { opacity: 0.7 },
-      lines(pathData`M${from.x} ${from.y}Q${via.x} ${via.y} ${end.x} ${end.y}`, colour, { "stroke-width": width }),
-      directed && svg("path", { d: arrowhead(via, to, head), fill: colour }),
-    ),
-    text !== "" && outlinedLabel(offCentre("x"), offCentre("y"), text, 11),
-  );
-}
-
-/** @param {Block} block */
-function describeBlock({ number, size, kind, members }) {
-  const leaders = members
-    .slice(0, 3)
-    .map((node) => node.name)
-    .join(", ");
-  return `block ${number}: ${formatCount(size, "node")}${kind && `, ${kind}`}\n${leaders}`;
-}
-
-/**
- * @param {Fit} fit
- * @param {{from: number, to: number}} pair
- */
-function pairName(fit, { from, to }) {
-  return from === to ? `within ${from}` : `${from} ${fit.directed ? "→" : "and"} ${to}`;
+  /** @param {number} t How far along. */
+  const at = (t) => ({
+    x: (1 - t) ** 2 * from.x + 2 * t * (1 - t) * via.x + t ** 2 * to.x,
+    y: (1 - t) ** 2 * from.y + 2 * t * (1 - t) * via.y + t ** 2 * to.y,
+  });
+  return {
+    d: pathData`M${from.x} ${from.y}Q${via.x} ${via.y} ${end.x} ${end.y}`,
+    head: head ? arrowhead(via, to, head) : "",
+    at,
+    /** @param {Point} point */
+    passes({ x, y }) {
+      const [dx, dy] = [to.x - from.x, to.y - from.y];
+      const nearest = at(clamp(((x - from.x) * dx + (y - from.y) * dy) / (dx * dx + dy * dy), 0, 1));
+      return Math.hypot(nearest.x - x, nearest.y - y) < 4;
+    },
+  };
 }

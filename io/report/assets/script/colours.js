@@ -1,56 +1,39 @@
-// Colours and marks. None relies on telling red from green, and a block always
-// has its number beside its colour.
-
-const INK = "#1d2430";
-const FAINT = "#566070";
-const RULE = "#d9dde3";
-const ACCENT = "#0072b2";
-const HIGHLIGHT = "#d55e00";
-
-// Okabe and Ito's palette, with grey for black.
-const PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#707070"];
-const BLUES = ["#f2f7fc", "#b3d0e8", "#62a0cf", "#2468a8", "#082b5c"];
-const ORANGE_TO_BLUE = ["#c26a10", "#f3c382", "#f7f7f7", "#7fb3d9", "#124d8f"];
-
-/** @param {number} block */
-function blockColour(block) {
-  return PALETTE[block % PALETTE.length];
-}
+// The colours of nodes: by block, by the groups of a level, or by an attribute.
 
 /**
- * The colour at a place from 0 to 1 along a ramp.
- * @param {string[]} ramp
- * @param {number} place
+ * @typedef {(x: number, y: number, r: number) => string} Shape
+ * @typedef {{text: string, colour: string, shape?: Shape}} Swatch
+ *
+ * @typedef {object} Colouring
+ * @property {string} name
+ * @property {Level | null} level
+ * @property {Swatch[]} swatches
+ * @property {(node: Member) => number} ofNode Its swatch.
+ * @property {(block: Block) => number[][]} ofBlock Each swatch that it has, and how many nodes have it.
  */
-function rampColour(ramp, place) {
-  const at = clamp(place || 0, 0, 1) * (ramp.length - 1);
-  const step = Math.min(Math.floor(at), ramp.length - 2);
-  const from = channels(ramp[step]);
-  const to = channels(ramp[step + 1]);
-  return `#${from
-    .map((c, i) =>
-      Math.round(c + (to[i] - c) * (at - step))
-        .toString(16)
-        .padStart(2, "0"),
-    )
-    .join("")}`;
-}
 
-/** @param {string} colour */
-function channels(colour) {
-  return [1, 3, 5].map((i) => parseInt(colour.slice(i, i + 2), 16));
-}
+// The style sheet gives these for each theme.
+const INK = "var(--ink)";
+const FAINT = "var(--faint)";
+const RULE = "var(--line)";
+const PAPER = "var(--paper)";
+const WASH = "var(--wash)";
+const ACCENT = "var(--accent)";
+const MARK = "var(--mark)";
+const OTHER = "var(--other)";
+const RAMP = [0, 1, 2, 3, 4, 5].map((step) => `var(--ramp-${step})`);
+const ABOVE = [0, 1, 2, 3].map((step) => `var(--above-${step})`);
+const BELOW = [0, 1, 2, 3].map((step) => `var(--below-${step})`);
+const NEUTRAL = "var(--neutral)";
+const STRONG_SHADES = [...RAMP.slice(3), ...ABOVE.slice(2), ...BELOW.slice(2)];
 
-/**
- * The colour of text that can be read on a background.
- * @param {string} background
- */
-function inkOn(background) {
-  const [red, green, blue] = channels(background);
-  return 0.3 * red + 0.59 * green + 0.11 * blue < 135 ? "#ffffff" : INK;
-}
+// Okabe and Ito's palette for colour-blind readers, with grey for black, and four more.
+const PALETTE = [
+  ...["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#707070"],
+  ...["#7b5fd0", "#8c5a1e", "#a5d889", "#9c2d55"],
+];
 
-/** @type {((x: number, y: number, r: number) => string)[]} Circle, square, diamond and triangle. */
+/** @type {Shape[]} Circle, square, diamond and triangle. */
 const SHAPES = [
   (x, y, r) => pathData`M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0z`,
   (x, y, r) => pathData`M${x - 0.9 * r} ${y - 0.9 * r}h${1.8 * r}v${1.8 * r}h${-1.8 * r}z`,
@@ -58,23 +41,158 @@ const SHAPES = [
   (x, y, r) => pathData`M${x} ${y - 1.25 * r}L${x + 1.25 * r} ${y + r}H${x - 1.25 * r}z`,
 ];
 
+const MAX_KEY_ENTRIES = 120;
+
 /**
- * The shape changes when the colours run out, and two sides never share one.
- * @param {Fit} fit
- * @param {number} block
+ * The colour of text that can be read on a background.
+ * @param {string} background
  */
-function blockShape(fit, block) {
-  const round = Math.floor(block / PALETTE.length);
-  const shape = fit.bipartite ? 2 * round + fit.blocks[block].side : round;
-  return SHAPES[shape % SHAPES.length];
+function inkOn(background) {
+  if (!background.startsWith("#")) return STRONG_SHADES.includes(background) ? PAPER : INK;
+  const [red, green, blue] = [1, 3, 5].map((i) => parseInt(background.slice(i, i + 2), 16));
+  return 0.3 * red + 0.59 * green + 0.11 * blue < 125 ? "#ffffff" : "#10151c";
 }
 
 /**
+ * One for each level, in their order, and then one for each attribute.
  * @param {Fit} fit
- * @param {number} block
- * @param {Point} centre
- * @param {number} radius
  */
-function blockMark(fit, block, { x, y }, radius) {
-  return svg("path", { d: blockShape(fit, block)(x, y, radius), fill: blockColour(block) });
+function listColourings(fit) {
+  return [
+    ...fit.levels.map((level) => levelColouring(fit, level)),
+    ...fit.attributes.filter((attribute) => attribute.counted).map((attribute) => attributeColouring(fit, attribute)),
+  ];
+}
+
+/**
+ * The shape changes when the colours run out, and two sides never share one.
+ * @param {Fit} fit
+ * @param {Level} level
+ * @returns {Colouring}
+ */
+function levelColouring(fit, level) {
+  /** @type {Swatch[]} */
+  const swatches = [];
+  for (const { number, label, blocks } of distinct(level.ofBlock)) {
+    const round = Math.floor(number / PALETTE.length);
+    const shape = fit.bipartite ? 2 * round + (blocks[0]?.side ?? 0) : round;
+    swatches[number] = { text: label, colour: PALETTE[number % PALETTE.length], shape: SHAPES[shape % SHAPES.length] };
+  }
+  return {
+    name: level.index === 0 ? "block" : `group of ${level.name}`,
+    level,
+    swatches,
+    ofNode: (node) => level.ofBlock[node.block.number].number,
+    ofBlock: (block) => [[level.ofBlock[block.number].number, block.size]],
+  };
+}
+
+/**
+ * Many numbers run along the ramp. Otherwise the commonest values get a colour each.
+ * @param {Fit} fit
+ * @param {Attribute} attribute
+ * @returns {Colouring}
+ */
+function attributeColouring(fit, attribute) {
+  const { name, labels, ascending, ranges, counts, classes } = attribute;
+  const named = range(labels.length - 2);
+  const totals = classCounts(attribute, fit.blocks);
+  const commonest = [...named].sort((a, b) => totals[b] - totals[a]).slice(0, PALETTE.length);
+  const numbers = named.filter((index) => ranges || !Number.isNaN(Number(labels[index])));
+  const onRamp = ascending && (ranges || numbers.length > 2 * PALETTE.length);
+  const bins = onRamp
+    ? rows(numbers, Math.ceil(numbers.length / RAMP.length))
+    : rows(
+        named.filter((index) => commonest.includes(index)),
+        1,
+      );
+  const swatches = [
+    ...bins.map((bin, i) => ({
+      text: distinct([bin[0], bin[bin.length - 1]])
+        .map((index) => labels[index])
+        .join(" to "),
+      colour: onRamp ? RAMP[Math.round((i * (RAMP.length - 1)) / Math.max(1, bins.length - 1))] : PALETTE[i],
+    })),
+    { text: labels[named.length], colour: OTHER },
+    { text: labels[named.length + 1], colour: NEUTRAL },
+    { text: "(not in this page)", colour: RULE },
+  ];
+  const swatchOf = labels.map((_, index) => bins.length + Math.max(0, index - named.length));
+  bins.forEach((bin, i) => bin.forEach((index) => (swatchOf[index] = i)));
+  return {
+    name,
+    level: null,
+    swatches,
+    ofNode: (node) => swatchOf[classes[node.index]] ?? swatches.length - 1,
+    ofBlock: (block) => [...counts[block.number]].map(([index, count]) => [swatchOf[index], count]),
+  };
+}
+
+/**
+ * The colours among some blocks' nodes, each with the shares at which it starts and ends.
+ * @param {Colouring} colouring
+ * @param {Block[]} blocks
+ */
+function colourMix(colouring, blocks) {
+  /** @type {Map<number, number>} */
+  const counts = new Map();
+  for (const block of blocks) for (const [swatch, count] of colouring.ofBlock(block)) tally(counts, swatch, count);
+  const total = sum([...counts.values()]);
+  let before = 0;
+  return [...counts]
+    .sort(([a], [b]) => a - b)
+    .map(([index, count]) => ({
+      swatch: colouring.swatches[index],
+      start: before / total,
+      end: (before += count) / total,
+    }));
+}
+
+/**
+ * A box filled with the colours of some blocks' nodes, one above the other or side by side.
+ * @param {Colouring} colouring
+ * @param {Block[]} blocks
+ * @param {Box} box
+ */
+function mixedBox(colouring, blocks, { x, y, width, height }, sideBySide = false) {
+  return colourMix(colouring, blocks).map(({ swatch, start, end }) => ({
+    colour: swatch.colour,
+    d: boxPath(
+      sideBySide
+        ? { x: x + start * width, y, width: (end - start) * width, height }
+        : { x, y: y + (1 - end) * height, width, height: (end - start) * height },
+    ),
+  }));
+}
+
+/**
+ * @param {Colouring} colouring
+ * @param {Swatch[]} swatches Those in a figure.
+ * @returns {Key}
+ */
+function colouringKey(colouring, swatches) {
+  const used = new Set(swatches);
+  return used.size > MAX_KEY_ENTRIES
+    ? {
+        title: `Colours only part one ${colouring.name} from the next: ${formatWhole(used.size)} share them.`,
+        swatches: [],
+      }
+    : { title: `${colouring.name}:`, swatches: colouring.swatches.filter((swatch) => used.has(swatch)) };
+}
+
+/**
+ * The key of a figure that numbers the groups of a level, unless those numbers already tell the colours.
+ * @param {Colouring} colouring
+ * @param {Level} numbered
+ * @param {Block[]} blocks
+ */
+function mixKey(colouring, numbered, blocks) {
+  if (colouring.level === numbered) return null;
+  const swatches = colourMix(colouring, blocks).map(({ swatch }) => swatch);
+  const key = colouringKey(colouring, swatches);
+  const repeated = distinct(key.swatches.map(({ colour }) => colour)).length < key.swatches.length;
+  return {
+    title: repeated ? `${colouring.name} (colours repeat):` : key.title,
+    swatches: key.swatches.map(({ text, colour }) => ({ text, colour })),
+  };
 }

@@ -5,16 +5,17 @@ const ROUNDING_ERROR = 1e-9;
 /**
  * Axes that cover the points, and the place of a point on them.
  * @param {number[][]} points
+ * @param {number} width
  * @param {{title: string, log: boolean}} across Counts whole things.
  * @param {{title: string, log: boolean, reach: number[]}} up Also covers the values in reach.
  */
-function chartFrame(points, across, up) {
+function chartFrame(points, width, across, up) {
   const height = 300;
   const top = 22;
   const bottom = height - 42;
-  const right = WIDTH - 14;
+  const right = width - 14;
   const y = scale([...points.map((point) => point[1]), ...up.reach], bottom, top, { log: up.log });
-  const left = 32 + extent(y.ticks.map((tick) => textWidth(formatNumber(tick, 10), 11)))[1];
+  const left = leftAxisWidth(y);
   const x = scale(
     points.map((point) => point[0]),
     left,
@@ -27,100 +28,109 @@ function chartFrame(points, across, up) {
     height,
     top,
     axes: [bottomAxis(x, top, bottom, titleOf(across)), leftAxis(y, left, right, titleOf(up))],
-    place: (/** @type {number[]} */ point) => ({ cx: x.at(point[0]), cy: y.at(point[1]) }),
+    place: (/** @type {number[]} */ point) => ({ x: x.at(point[0]), y: y.at(point[1]), radius: 2.5 }),
   };
 }
 
-/** @param {{cx: number, cy: number}[]} places */
+/** @param {Point[]} places */
 function curve(places) {
-  return lines(places.map(({ cx, cy }, i) => (i ? "L" : "M") + pathData`${cx} ${cy}`).join(""), ACCENT, {
+  return lines(places.map(({ x, y }, i) => (i ? "L" : "M") + pathData`${x} ${y}`).join(""), ACCENT, {
     "stroke-width": 1.5,
   });
 }
 
-/** @param {Fit} fit */
-function lengthFigure(fit) {
+/** @param {Disc[]} discs */
+function dots(discs) {
+  return filled(discs.map(({ x, y, radius }) => ({ colour: ACCENT, d: SHAPES[0](x, y, radius) })));
+}
+
+/** @param {View} view */
+function lengthFigure(view) {
+  const title = "Description length against the number of blocks";
+  return figure(view, { id: "description-length", title, follows: [], draw: (width) => drawLengths(view.fit, width) });
+}
+
+/**
+ * @param {Fit} fit
+ * @param {number} width
+ * @returns {Drawing}
+ */
+function drawLengths(fit, width) {
   const steps = fit.search.filter(([, length]) => Number.isFinite(length));
   const result = fit.search[fit.search.length - 1];
   const [fewest, most] = extent(steps.map(([blocks]) => blocks));
   const { height, top, axes, place } = chartFrame(
     steps,
-    { title: "number of blocks, K", log: most > 30 * fewest },
+    width,
+    { title: "number of blocks", log: most > 30 * fewest },
     { title: "description length (nats)", log: false, reach: [result[1] + 5] },
   );
   // A map keeps the last value under a key: here the shortest for each number of blocks.
   const shortest = new Map([...steps].sort((a, b) => a[0] - b[0] || b[1] - a[1]).map((step) => [step[0], step]));
-  const chosen = place(result);
-  return figure({
-    id: "description-length",
-    title: "Description length against the number of blocks",
-    drawing: canvas(
-      WIDTH,
-      height,
+  const { x, y } = place(result);
+  return {
+    height,
+    content: [
       axes,
       curve([...shortest.values()].map(place)),
-      steps.map((step) =>
-        explained(
-          svg("circle", { ...place(step), r: 2.5, fill: ACCENT, "fill-opacity": 0.6 }),
-          `${formatCount(step[0], "block")}: ${formatNumber(step[1], 9)} nats`,
-        ),
-      ),
-      svg("circle", { ...chosen, r: 6, fill: "none", stroke: HIGHLIGHT, "stroke-width": 2 }),
-      lines(pathData`M${chosen.cx} ${top - 4}V${chosen.cy - 6}`, HIGHLIGHT, { "stroke-dasharray": "3 3" }),
-      label(Math.min(chosen.cx, WIDTH - 58), top - 13, `result: ${formatCount(result[0], "block")}`, {
-        fill: HIGHLIGHT,
-      }),
-    ),
-    caption: [
-      "The description length is the information needed to write down the blocks and then the graph. Shorter is better: ",
-      "a block is worth having only if it saves more than it costs. Each dot is a partition that the search passed through. ",
-      fewest === most && "It kept none with another number of blocks. ",
-      result[0] < fit.blocks.length &&
-        `The shortest description uses fewer than the fit's ${fit.blocks.length} blocks, which are too faint to show in any single partition.`,
+      dots(steps.map(place)),
+      lines(SHAPES[0](x, y, 6), INK, { "stroke-width": 1.5 }),
+      lines(pathData`M${x} ${top - 4}V${y - 6}`, INK, { "stroke-dasharray": "3 3" }),
+      label(Math.min(x, width - 58), top - 13, `result: ${formatCount(result[0], "block")}`),
     ],
+    spots: steps.map((step) =>
+      discSpot(place(step), null, () => `${formatCount(step[0], "block")}: ${formatNumber(step[1], 9)} nats`),
+    ),
+    caption: sentences(
+      "Shorter is better: a block is worth having only if it saves more than it costs.",
+      "Each dot is a division that the search passed through.",
+      fewest === most && "It kept none with another number of blocks.",
+      result[0] < fit.blocks.length &&
+        `The shortest description uses fewer than the fit's ${fit.blocks.length} blocks, which are too faint to show in any single division.`,
+    ),
+  };
+}
+
+/** @param {View} view */
+function convergenceFigure(view) {
+  return figure(view, {
+    id: "convergence",
+    title: "Convergence",
+    follows: [],
+    draw: (width) => drawConvergence(view.fit, width),
   });
 }
 
-/** @param {Fit} fit */
-function convergenceFigure(fit) {
+/**
+ * @param {Fit} fit
+ * @param {number} width
+ * @returns {Drawing}
+ */
+function drawConvergence(fit, width) {
   const verdict = fit.converged
-    ? "The estimates converged. "
-    : "The estimates did not converge, so treat them and their intervals with care. ";
+    ? "The estimates converged."
+    : "The estimates did not converge, so treat them and their intervals with care.";
   const points = fit.gradientNorms.map((norm, epoch) => [epoch + 1, norm]).filter(([, norm]) => Number.isFinite(norm));
   if (points.every(([, norm]) => norm < ROUNDING_ERROR)) {
-    return html(
-      "div",
-      { id: "convergence", class: "panel" },
-      html("h3", {}, "Convergence"),
-      html(
-        "p",
-        { class: "note" },
-        html("strong", {}, verdict),
-        fit.converged && "The gradient was zero from the start, so there is no curve to draw.",
-      ),
+    return noDrawing(
+      sentences(verdict, fit.converged && "They were at rest from the start, so there is no curve to draw."),
     );
   }
   const [least, greatest] = extent(points.map(([, norm]) => norm));
   const { height, axes, place } = chartFrame(
     points,
+    width,
     { title: "epoch", log: false },
     { title: "gradient norm", log: least > ROUNDING_ERROR && greatest > 30 * least, reach: [0] },
   );
-  return figure({
-    id: "convergence",
-    title: "Convergence",
-    drawing: canvas(
-      WIDTH,
-      height,
-      axes,
-      curve(points.map(place)),
-      points.map((point) => svg("circle", { ...place(point), r: 2.5, fill: ACCENT })),
+  return {
+    height,
+    content: [axes, curve(points.map(place)), dots(points.map(place))],
+    caption: sentences(
+      verdict,
+      "An epoch is one round of the estimator's steps, and the gradient says which way the parameters should move.",
+      "Its norm, or length, levels off at the size of the sampling noise, not at zero, and may first rise as doubtful nodes begin to change blocks.",
+      "Convergence means that the estimates are within a standard error of where it is zero, and have stopped drifting.",
     ),
-    caption: [
-      html("strong", {}, verdict),
-      "The gradient says which way the parameters should move. Its norm levels off at the size of the sampling noise, ",
-      "not at zero, and may first rise as doubtful nodes begin to change blocks. ",
-      "Convergence means that its average over several epochs cannot be told from that noise.",
-    ],
-  });
+  };
 }

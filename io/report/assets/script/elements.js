@@ -70,35 +70,45 @@ function pathData(parts, ...numbers) {
 }
 
 /**
- * @param {string} label
+ * @param {Content} label
  * @param {() => void} onClick
+ * @param {Attributes} attributes
  */
-function button(label, onClick) {
-  const element = html("button", { type: "button" }, label);
+function button(label, onClick, attributes = {}) {
+  const element = html("button", { type: "button", ...attributes }, label);
   element.addEventListener("click", onClick);
   return element;
 }
 
 /**
+ * A menu that shows and sets one part of the state.
+ * @template {"colouring" | "parameter"} Part
+ * @param {View} view
+ * @param {Part} part
  * @param {string} label
- * @param {string[]} options
- * @param {(index: number) => void} onChoose
+ * @param {[string, State[Part]][]} options
  */
-function menu(label, options, onChoose) {
+function menu(view, part, label, options) {
   const select = html(
     "select",
-    {},
-    options.map((option) => html("option", {}, option)),
+    { name: part },
+    options.map(([text]) => html("option", {}, text)),
   );
-  select.addEventListener("change", () => onChoose(select.selectedIndex));
+  select.addEventListener("change", () => view.update({ [part]: options[select.selectedIndex][1] }));
+  view.watch([part], () => (select.selectedIndex = options.findIndex(([, value]) => value === view.state[part])));
   return html("label", {}, `${label} `, select);
 }
 
+/** @param {Content[]} content */
+function note(...content) {
+  return html("p", { class: "note" }, content);
+}
+
 /**
- * @param {string} text
- * @param {number} length The most characters to keep.
+ * @param {string} name
+ * @param {string} type
+ * @param {string} content
  */
-function shorten(text, length) {
-  const characters = [...text];
-  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : text;
+function download(name, type, content) {
+  html("a", { href: URL.createObjectURL(new Blob([content], { type })), download: name }).click();
 }

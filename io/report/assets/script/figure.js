@@ -1,157 +1,199 @@
-// The frame around a figure, and the parts that figures share. A drawing is
-// styled by its own attributes, so that it looks the same once saved.
-
-/** @typedef {{x: number, y: number}} Point */
-
-const WIDTH = 560;
-const WIDE = 1156;
-const FONT_SIZE = 12;
+// The frame around a figure. It redraws the figure from the state, marks the selection in it, zooms it and saves it.
 
 /**
- * @param {object} parts
- * @param {string} parts.id Also the name of the saved file.
- * @param {string} parts.title
- * @param {Content} parts.caption
- * @param {SVGSVGElement} parts.drawing
- * @param {Content} [parts.controls]
+ * @typedef {object} Drawing
+ * @property {number} height Without the keys.
+ * @property {Content} content
+ * @property {string} caption
+ * @property {(Key | null | false)[]} [keys]
+ * @property {Spot[]} [spots] In the order of the arrow keys. The first that holds a point is the one under it.
+ * @property {number} [stride] How many spots the up and down keys step.
+ * @property {(point: Point) => Spot | null} [spotAt] Finds those that are too many to list.
+ * @property {(selection: Chosen) => Content} [marks] Shown under the outlines of the touched spots.
+ * @property {Zoom} [zoom]
+ *
+ * @typedef {object} Zoom
+ * @property {Box} plot Where the viewport is drawn.
+ * @property {{width: number, height: number}} least The smallest viewport.
+ * @property {(selection: Chosen) => Box | null} locate
+ *
+ * @typedef {object} FigurePlan
+ * @property {string} id Also the name of the saved file.
+ * @property {string} title
+ * @property {(keyof State)[]} follows The parts of the state that draw reads.
+ * @property {(width: number, viewport: Box) => Drawing} draw
+ * @property {boolean} [wide]
+ * @property {Content} [controls]
  */
-function figure({ id, title, caption, drawing, controls = null }) {
-  const holder = html("div", { class: "drawing", role: "img" }, drawing);
-  holder.ariaLabel = title;
-  const save = button("Save SVG", () => saveDrawing(holder.children[0], `${id}.svg`));
-  return html(
-    "figure",
-    { id, class: drawing.width.baseVal.value > WIDTH ? "panel wide" : "panel" },
-    html("div", { class: "heading" }, html("h3", {}, title), controls, save),
-    holder,
-    html("figcaption", {}, caption),
-  );
+
+class Figure {
+  #marks = svg("g", { class: "marks" });
+  #caption = html("figcaption", {});
+  #width = 0;
+  #viewport = WHOLE_VIEWPORT;
+  /** @type {Drawing} */
+  drawing = { height: 0, content: null, caption: "" };
+  picture = canvas(0, 0);
+
+  /**
+   * @param {View} view
+   * @param {FigurePlan} plan
+   */
+  constructor(view, plan) {
+    this.view = view;
+    this.plan = plan;
+    this.holder = html("div", { class: "drawing", "aria-label": plan.title });
+    this.cursor = new Cursor(this);
+    this.zoomButtons = [
+      button("+", () => this.zoomBy(2), { "aria-label": "Zoom in" }),
+      button("−", () => this.zoomBy(1 / 2), { "aria-label": "Zoom out" }),
+      button("Reset", () => this.show(WHOLE_VIEWPORT)),
+      button("Zoom to selection", () => this.zoomToSelection()),
+    ];
+    this.tools = html(
+      "div",
+      { class: "tools" },
+      this.zoomButtons,
+      plan.controls ?? null,
+      button("Save SVG", () => this.save(), { class: "save" }),
+    );
+    this.element = html(
+      "figure",
+      { id: plan.id, class: plan.wide ? "panel wide" : "panel" },
+      html("h3", {}, plan.title),
+      this.tools,
+      this.holder,
+      this.#caption,
+    );
+    if (plan.follows.includes("opened")) view.watch(["opened"], () => (this.#viewport = WHOLE_VIEWPORT));
+    view.watch(plan.follows, () => this.#draw());
+    view.watch(["paperWidth"], () => this.#room() !== this.#width && this.#draw());
+    view.watch(["selection"], () => this.#mark());
+  }
+
+  get viewport() {
+    return this.#viewport;
+  }
+
+  /** @param {Box} viewport */
+  show(viewport) {
+    this.#viewport = viewport;
+    this.#draw();
+  }
+
+  /**
+   * @param {number} factor
+   * @param {Point} [fixed]
+   */
+  zoomBy(factor, fixed) {
+    if (this.drawing.zoom) this.show(zoomed(this.#viewport, factor, this.drawing.zoom.least, fixed));
+  }
+
+  zoomToSelection() {
+    const { selection } = this.view.state;
+    const { zoom } = this.drawing;
+    const place = selection && zoom?.locate(selection);
+    if (zoom && place) this.show(confined(place, zoom.least));
+  }
+
+  /** On paper a figure has the page's width, whatever it has on the screen. */
+  #room() {
+    const { paperWidth } = this.view.state;
+    if (paperWidth === null) return Math.max(240, this.element.clientWidth);
+    return this.plan.wide ? paperWidth : paperWidth / 2 - 10;
+  }
+
+  #draw() {
+    this.#width = this.#room();
+    this.drawing = this.plan.draw(this.#width, this.#viewport);
+    const { height, content, caption, keys = [], spots = [], zoom } = this.drawing;
+    const key = legend(present(keys), height, this.#width);
+    this.picture = canvas(this.#width, key.bottom, content, this.#marks, key.content);
+    populate(this.picture, { role: "img", "aria-label": this.plan.title }, []);
+    this.cursor.attach(spots.length > 0);
+    this.holder.hidden = this.tools.hidden = height === 0;
+    this.holder.classList.toggle("zoomed", isZoomed(this.#viewport));
+    for (const control of this.zoomButtons) control.hidden = !zoom;
+    replaceContent(this.#caption, caption);
+    this.#mark();
+  }
+
+  #mark() {
+    const { selection, opened } = this.view.state;
+    const { spots = [], marks } = this.drawing;
+    const isEverything = selection?.choice.kind === "group" && selection.choice.group === opened;
+    replaceContent(
+      this.#marks,
+      selection && !isEverything && [marks?.(selection) ?? null, touchedOutlines(spots, selection)],
+    );
+    this.zoomButtons[3].disabled = !selection;
+  }
+
+  /** Saves the figure as shown, in the light theme, with its title and caption. */
+  save() {
+    const { fit, state } = this.view;
+    const width = this.#width;
+    const marked = state.selection && this.#marks.childElementCount > 0 && `Marked: ${state.selection.name}.`;
+    const heading = wrap(`${fit.title}: ${this.plan.title}`, 0.85 * width);
+    const caption = wrap(sentences(this.drawing.caption, marked), width - 4);
+    const top = LINE_HEIGHT * heading.length + 10;
+    const bottom = top + this.picture.height.baseVal.value + 10;
+    const copy = /** @type {SVGSVGElement} */ (this.picture.cloneNode(true));
+    copy.querySelector(".cursor")?.remove();
+    const sheet = canvas(
+      width,
+      bottom + LINE_HEIGHT * caption.length,
+      svg(
+        "g",
+        { "font-weight": "bold" },
+        heading.map((line, i) => label(2, 10 + LINE_HEIGHT * i, line, { anchor: "start" })),
+      ),
+      svg("g", { transform: `translate(0 ${top})` }, [...copy.children]),
+      caption.map((line, i) => label(2, bottom + LINE_HEIGHT * i, line, { anchor: "start", fill: FAINT })),
+    );
+    useLightColours(sheet);
+    const source = `<?xml version="1.0" encoding="UTF-8"?>\n${new XMLSerializer().serializeToString(sheet)}\n`;
+    download(`${this.plan.id}.svg`, "image/svg+xml", source);
+  }
 }
 
 /**
- * @param {Element} frame A figure.
- * @param {SVGSVGElement} drawing
+ * Replaces the style sheet's variables, which a saved file cannot see.
+ * @param {Element} picture
  */
-function redraw(frame, drawing) {
-  frame.querySelector(".drawing")?.replaceChildren(drawing);
+function useLightColours(picture) {
+  const sample = document.body.appendChild(html("div", { class: "light" }));
+  const theme = getComputedStyle(sample);
+  for (const element of [picture, ...picture.querySelectorAll("*")]) {
+    for (const paint of ["fill", "stroke"]) {
+      const variable = element.getAttribute(paint)?.match(/^var\((.*)\)$/)?.[1];
+      if (variable) element.setAttribute(paint, theme.getPropertyValue(variable).trim());
+    }
+  }
+  sample.remove();
 }
 
 /**
- * @param {Element} drawing
- * @param {string} name
+ * @param {View} view
+ * @param {FigurePlan} plan
  */
-function saveDrawing(drawing, name) {
-  const source = `<?xml version="1.0" encoding="UTF-8"?>\n${new XMLSerializer().serializeToString(drawing)}\n`;
-  html("a", { href: URL.createObjectURL(new Blob([source], { type: "image/svg+xml" })), download: name }).click();
+function figure(view, plan) {
+  return new Figure(view, plan).element;
 }
 
 /**
- * @param {number} width
- * @param {number} height
- * @param {Content[]} content
+ * What stands in for a figure that cannot be drawn.
+ * @param {string} caption
+ * @returns {Drawing}
  */
-function canvas(width, height, ...content) {
-  const font = { "font-family": "Helvetica, Arial, sans-serif", "font-size": FONT_SIZE, fill: INK };
-  return svg(
-    "svg",
-    { width, height, viewBox: `0 0 ${width} ${hundredths(height)}`, ...font },
-    svg("rect", { width, height, fill: "#ffffff" }),
-    content,
-  );
+function noDrawing(caption) {
+  return { height: 0, content: null, caption };
 }
 
 /**
- * Text whose middle is at height y.
- * @param {number} x
- * @param {number} y
- * @param {string} text
- * @param {{anchor?: string, size?: number, fill?: string, angle?: number}} style
+ * Says which part of the graph a figure shows, unless it is all.
+ * @param {View} view
  */
-function label(x, y, text, { anchor = "middle", size = FONT_SIZE, fill = INK, angle = 0 } = {}) {
-  const element = svg("text", { x, y: y + 0.35 * size, "text-anchor": anchor, "font-size": size, fill }, text);
-  if (angle) element.setAttribute("transform", pathData`rotate(${angle} ${x} ${y})`);
-  return element;
-}
-
-/**
- * Text that can be read over a drawing.
- * @param {number} x
- * @param {number} y
- * @param {string} text
- * @param {number} size
- */
-function outlinedLabel(x, y, text, size) {
-  const halo = { stroke: "#ffffff", "stroke-width": 3, "stroke-linejoin": "round", "stroke-opacity": 0.85 };
-  return svg(
-    "g",
-    { "pointer-events": "none" },
-    populate(label(x, y, text, { size }), halo, []),
-    label(x, y, text, { size }),
-  );
-}
-
-/**
- * About how wide a text is.
- * @param {string} text
- */
-function textWidth(text, size = FONT_SIZE) {
-  return 0.57 * size * text.length;
-}
-
-/**
- * @param {string} d
- * @param {string} stroke
- * @param {Attributes} attributes
- */
-function lines(d, stroke, attributes = {}) {
-  return svg("path", { d, stroke, fill: "none", ...attributes });
-}
-
-/**
- * Gives an element a text that shows under the pointer.
- * @param {Element} element
- * @param {string} text
- */
-function explained(element, text) {
-  element.append(svg("title", {}, text));
-  return element;
-}
-
-/**
- * A row of marks and their labels, wrapped to the figure's width.
- * @param {number} top
- * @param {{text: string, mark: (centre: Point) => Element}[]} entries
- */
-function legend(top, entries) {
-  let x = 10;
-  let y = top + 9;
-  const content = entries.map(({ text, mark }) => {
-    const width = textWidth(text) + 26;
-    if (x + width > WIDTH + 10) [x, y] = [10, y + 18];
-    x += width;
-    return [mark({ x: x - width, y }), label(x - width + 10, y, text, { anchor: "start" })];
-  });
-  return { content, bottom: y + 12 };
-}
-
-/**
- * A key to a colour scale, 36 high and centred on the figure.
- * @param {number} top
- * @param {string} title
- * @param {(place: number) => string} colourAt
- * @param {string[]} texts Spaced evenly from the first colour to the last.
- */
-function colourKey(top, title, colourAt, texts) {
-  const steps = 20;
-  const step = 9;
-  const left = WIDTH / 2 - 20;
-  return [
-    label(left - 16, top + 8, shorten(title, 38), { anchor: "end" }),
-    range(steps).map((i) =>
-      svg("rect", { x: left + i * step, y: top + 3, width: step + 0.4, height: 10, fill: colourAt(i / (steps - 1)) }),
-    ),
-    texts.map((text, i) =>
-      label(left + (steps * step * i) / (texts.length - 1), top + 23, text, { size: 11, fill: FAINT }),
-    ),
-  ];
+function openedCaption({ fit, state }) {
+  return state.opened !== fit.whole && `This is ${state.opened.name}.`;
 }

@@ -26,7 +26,7 @@ function layOut(items, springs, width, height) {
     masses[from] += weight;
     masses[to] += weight;
   }
-  const steps = items.length > 500 ? 100 : 400;
+  const steps = items.length > 500 ? 60 : 300;
   for (const step of range(steps)) relax(discs, masses, springs, 0.4 * (1 - step / steps) ** 2);
   stretch(discs, "x", width);
   stretch(discs, "y", height);
@@ -44,8 +44,10 @@ function layOut(items, springs, width, height) {
 function relax(discs, masses, springs, longest) {
   const gravity = 0.25;
   const totalMass = sum(masses);
-  const forceX = Float64Array.from(discs, (disc, i) => -gravity * masses[i] * disc.x);
-  const forceY = Float64Array.from(discs, (disc, i) => -gravity * masses[i] * disc.y);
+  const xs = Float64Array.from(discs, (disc) => disc.x);
+  const ys = Float64Array.from(discs, (disc) => disc.y);
+  const forceX = xs.map((x, i) => -gravity * masses[i] * x);
+  const forceY = ys.map((y, i) => -gravity * masses[i] * y);
   /**
    * @param {number} i
    * @param {number} j
@@ -60,14 +62,14 @@ function relax(discs, masses, springs, longest) {
   };
   for (let i = 0; i < discs.length; i++) {
     for (let j = 0; j < i; j++) {
-      const x = discs[i].x - discs[j].x;
-      const y = discs[i].y - discs[j].y;
+      const x = xs[i] - xs[j];
+      const y = ys[i] - ys[j];
       const strength = (masses[i] * masses[j]) / (totalMass * (x * x + y * y + 1e-4));
       push(i, j, strength * x, strength * y);
     }
   }
   for (const { from, to, weight } of springs) {
-    push(from, to, weight * (discs[to].x - discs[from].x), weight * (discs[to].y - discs[from].y));
+    push(from, to, weight * (xs[to] - xs[from]), weight * (ys[to] - ys[from]));
   }
   discs.forEach((disc, i) => {
     const rate = Math.min(0.6 / masses[i], longest / Math.hypot(forceX[i], forceY[i]));

@@ -1,24 +1,40 @@
 // Builds the page below its summary. The files of this directory are joined
 // into one script and share their top-level names.
 
-/** @param {Fit} fit */
-function buildPage(fit) {
-  const order = orderBlocks(fit);
-  const overview = [nodeFigure(fit, order), matrixFigure(fit, order), blockGraphFigure(fit, order)].filter(Boolean);
-  const roomLeft = overview.length % 2 ? WIDTH : WIDE;
-  addSection("structure", "Structure", [...overview, sizeFigure(fit, roomLeft), treeFigure(fit, order)]);
-  addSection("blocks", "Blocks", [blockPanel(fit)]);
-  addSection("estimates", "Estimates", [...pairFigures(fit, order), coefficientFigure(fit)]);
-  addSection("attributes", "Attributes", attributePanels(fit, order));
-  addSection("nodes", "Nodes", [searchPanel(fit), uncertainPanel(fit)]);
-  addSection("fit", "How the fit went", [lengthFigure(fit), convergenceFigure(fit)]);
+/** The width of a wide figure on paper, in pixels. It fits A4 and Letter. */
+const PAPER_WIDTH = 680;
+
+/** @param {View} view */
+function buildPage(view) {
+  const { fit } = view;
+  const [network, matrix, blockGraph] = [networkFigure(view), matrixFigure(view), blockGraphFigure(view)];
+  const overview =
+    fit.nodeCount <= MAX_DRAWN_NODES
+      ? [network, matrix, blockGraph, sizeFigure(view), treeFigure(view)]
+      : [matrix, blockGraph, treeFigure(view), sizeFigure(view), network];
+  addSection("structure", "Structure", overview);
+  addSection("blocks", "Blocks", [blockPanel(view)]);
+  addSection("estimates", "Estimates", [gridFigure(view), intervalFigure(view), ...effectPanels(view)]);
+  addSection("attributes", "Attributes", attributePanels(view));
+  addSection("nodes", "Nodes", nodePanels(view));
+  addSection("fit", "How the fit went", [lengthFigure(view), convergenceFigure(view)]);
+  document.querySelector("header")?.after(explorer(view));
+  view.watch(["selection"], () => markRows(document.body, view.state.selection));
+  view.update(view.state);
+
+  window.addEventListener("resize", () => view.update({ paperWidth: view.state.paperWidth }));
+  window.addEventListener("beforeprint", () => {
+    for (const details of document.querySelectorAll("details")) details.open = true;
+    view.update({ paperWidth: PAPER_WIDTH });
+  });
+  window.addEventListener("afterprint", () => view.update({ paperWidth: null }));
 }
 
 /**
  * Adds a section and a link to it, unless none of its panels applies to this fit.
  * @param {string} id
  * @param {string} title
- * @param {(Element | null)[]} panels
+ * @param {(Element | null | false)[]} panels
  */
 function addSection(id, title, panels) {
   if (!panels.some(Boolean)) return;
@@ -29,5 +45,6 @@ function addSection(id, title, panels) {
 }
 
 document.addEventListener("DOMContentLoaded", () => {
-  buildPage(decodeFit(JSON.parse(document.getElementById("data")?.textContent ?? "")));
+  const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+  buildPage(new View(decodeFit(data, document.querySelector("h1")?.textContent ?? "")));
 });

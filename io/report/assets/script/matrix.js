@@ -1,320 +1,397 @@
 // The adjacency matrix, with nodes ordered by block.
 
 /**
- * @typedef {object} MatrixAxis
- * @property {Block[]} blocks
- * @property {Map<number, number>} offsets Where along the axis each block starts, in nodes.
- * @property {number} nodes
- * @property {number} cells
+ * @typedef {object} MatrixLayout
+ * @property {MatrixAxis} down
+ * @property {MatrixAxis} across
+ * @property {Box} plot
+ * @property {Level} level Whose groups are ruled and numbered.
+ * @property {string[]} rowNames
+ * @property {string[]} columnNames Empty where there is no room.
  *
- * @typedef {object} Shading
- * @property {(values: number[]) => string} colour Of a cell, given its edges' values.
- * @property {(top: number) => {content: Content, bottom: number}} key
- * @property {string} caption
+ * @typedef {{counts: Uint32Array, values: Map<number, number[]>}} Cells Indexed by row × columns + column.
  */
 
-const MAX_MATRIX_CELLS = 250;
-const MAX_NAMED_ROWS = 50;
-const MAX_RULED_BLOCKS = 60;
-const SHADES = 12;
+const NAME_STEP = 11;
+const NAME_WIDTH = 110;
+const LEAST_NODES_IN_VIEW = 12;
+/** A two-sided matrix grows to name so many rows or columns without zooming. */
+const MAX_NAMED_SIDE = 66;
 
-/**
- * @param {Fit} fit
- * @param {Block[]} order
- */
-function matrixFigure(fit, order) {
-  const twoSided = fit.bipartite && !fit.directed;
-  const down = matrixAxis(twoSided ? order.filter((block) => block.side === 0) : order);
-  const across = twoSided ? matrixAxis(order.filter((block) => block.side === 1)) : down;
-  const cells = fillCells(fit, down, across, !fit.directed && !twoSided);
-  const merged = down.cells < down.nodes || across.cells < across.nodes;
-  const sampled = fit.edges.length < fit.edgeCount;
-  const shading =
-    fit.valueName === null
-      ? countShading(cells, sampled)
-      : fit.levels.length > 0
-        ? levelShading(fit)
-        : valueShading(fit, cells);
-  const names =
-    down.nodes <= MAX_NAMED_ROWS
-      ? down.blocks.flatMap((block) => block.members.map((node) => shorten(node.name, 18)))
-      : [];
-  const nameWidth = names.length > 0 ? extent(names.map((name) => textWidth(name, 9)))[1] + 6 : 0;
-  const left = 48;
-  const top = 44;
-  const side = Math.min(470, WIDTH - left - 4 - nameWidth);
-  const key = shading.key(top + side + 8);
-  const [rowTitle, columnTitle] = twoSided
-    ? ["first-side nodes", "second-side nodes"]
-    : fit.directed
-      ? ["sources", "targets"]
-      : ["nodes", "nodes"];
-  return figure({
+/** @param {View} view */
+function matrixFigure(view) {
+  const { fit } = view;
+  const columns = sum(matrixSides(fit, fit.whole)[1].map((block) => block.size));
+  return figure(view, {
     id: "matrix",
     title: "Adjacency matrix, ordered by block",
-    drawing: canvas(
-      WIDTH,
-      key.bottom,
-      svg(
-        "g",
-        { transform: `translate(${left} ${top})` },
-        drawCells(cells, shading, side / across.cells, side / down.cells),
-        drawRules(fit, down, across, side),
-        blockBand(across, side, false),
-        blockBand(down, side, true),
-        label(side / 2, -35, `${formatWhole(across.nodes)} ${columnTitle}, by block`, { fill: FAINT }),
-        label(-40, side / 2, `${formatWhole(down.nodes)} ${rowTitle}, by block`, { fill: FAINT, angle: -90 }),
-        names.map((name, i) => label(side + 4, (side * (i + 0.5)) / names.length, name, { anchor: "start", size: 9 })),
-      ),
-      key.content,
-    ),
-    caption: [
-      merged
-        ? "Each cell covers several nodes' rows and columns. "
-        : "A cell is filled where an edge joins its row's node to its column's. ",
-      shading.caption,
-      !fit.valuesOnly && matrixReading(order.length, twoSided),
-      fit.parents.length > 0 && order.length > MAX_RULED_BLOCKS && "Lines part the groups of an upper level. ",
-      sampled &&
-        `Drawn from an even sample of ${formatWhole(fit.edges.length)} of the ${formatWhole(fit.edgeCount)} edges.`,
-    ],
+    follows: ["opened", "colouring"],
+    wide: fit.bipartite && columns > 24 && columns <= MAX_NAMED_SIDE,
+    draw: (width, viewport) => drawMatrix(view, layOutMatrix(view, width, viewport)),
   });
 }
 
 /**
- * @param {number} blocks
- * @param {boolean} twoSided
+ * @param {View} view
+ * @param {number} width
+ * @param {Box} viewport
+ * @returns {MatrixLayout}
  */
-function matrixReading(blocks, twoSided) {
-  if (blocks === 1) return "Nodes with most edges come first. ";
-  if (blocks > MAX_MATRIX_CELLS / 2)
-    return "Most blocks are a cell or two wide, and linked blocks lie together, so communities show as a dark diagonal. ";
-  const patches = twoSided
-    ? "A dense patch is two blocks that go together."
-    : "A dense square on the diagonal is a community; a dense patch off it is two blocks that link to each other.";
-  return `${patches} Within a block, nodes with most edges come first. `;
+function layOutMatrix({ fit, state }, width, viewport) {
+  const [rowBlocks, columnBlocks] = matrixSides(fit, state.opened);
+  const down = new MatrixAxis(fit, rowBlocks, viewport.y, viewport.height);
+  const across = new MatrixAxis(fit, columnBlocks, viewport.x, viewport.width);
+  const level =
+    fit.levels.find((level) => [down, across].every((axis) => groupsAt(level, axis.shown).length <= LEGIBLE_GROUPS)) ??
+    fit.levels[fit.levels.length - 1];
+  const corner = { x: 20 + BAND_WIDTH + widest([String(level.groups.length)]) + 6, y: 44 };
+  const room = width - corner.x - 2;
+  /**
+   * @param {MatrixAxis} axis
+   * @param {number} length
+   */
+  const namesOf = (axis, length) => {
+    if (axis.span * NAME_STEP > length) return [];
+    const names = axis.places().map((place) => axis.nodeAt(place)?.name ?? "(not listed)");
+    return shortenApart(names, Math.min(NAME_WIDTH, width / 4));
+  };
+  const tallest = fit.bipartite ? MAX_NAMED_SIDE * NAME_STEP : room;
+  let rowNames = namesOf(down, tallest);
+  if (!fit.bipartite && down.span * NAME_STEP > room - widest(rowNames) - 4) rowNames = [];
+  const plotWidth = room - (rowNames.length > 0 ? widest(rowNames) + 4 : 0);
+  const height = fit.bipartite ? Math.max(Math.min(plotWidth, 460), rowNames.length * NAME_STEP) : plotWidth;
+  const plot = { ...corner, width: plotWidth, height };
+  down.lay(plot.y, plot.height);
+  across.lay(plot.x, plot.width);
+  return { down, across, plot, level, rowNames, columnNames: namesOf(across, plotWidth) };
 }
 
 /**
- * @param {Block[]} blocks
- * @returns {MatrixAxis}
+ * @param {View} view
+ * @param {MatrixLayout} layout
+ * @returns {Drawing}
  */
-function matrixAxis(blocks) {
-  let nodes = 0;
-  const offsets = new Map(blocks.map((block) => [block.number, (nodes += block.size) - block.size]));
-  // Cells of a whole number of nodes keep stripes out of the picture.
-  const nodesPerCell = Math.ceil(nodes / MAX_MATRIX_CELLS);
-  return { blocks, offsets, nodes, cells: nodes / nodesPerCell };
+function drawMatrix(view, layout) {
+  const { fit, edgeShades: valueShades } = view;
+  const { down, across, plot, level, rowNames, columnNames } = layout;
+  const cells = fillCells(fit, down, across);
+  const used = range(cells.counts.length).filter((cell) => cells.counts[cell] > 0);
+  const values = used.map((cell) => valueShades?.summary(cells.values.get(cell) ?? []) ?? cells.counts[cell]);
+  const shades = valueShades ?? risingShades(values);
+  const merged = down.nodesPerCell * across.nodesPerCell > 1;
+  const several = used.some((cell) => cells.counts[cell] > 1);
+  const countName = `${fit.omitted.edges ? "sampled " : ""}edges in a cell`;
+  const keyTitle = valueShades ? (several ? valueShades.summaryName : fit.edges.valueName) : countName;
+  const [right, bottom] = [plot.x + plot.width, plot.y + plot.height];
+  const columns = across.cells;
+  const stretch = `scale(${(plot.width * across.nodesPerCell) / across.span} ${(plot.height * down.nodesPerCell) / down.span})`;
+  return {
+    height: bottom + (columnNames.length > 0 ? widest(columnNames) + 8 : 4),
+    content: [
+      svg(
+        "svg",
+        plot,
+        svg(
+          "g",
+          { class: "cells", transform: stretch, "shape-rendering": "crispEdges" },
+          filled(
+            used.map((cell, i) => ({
+              colour: shades.colour(values[i]),
+              d: `M${cell % columns} ${Math.floor(cell / columns)}h1v1h-1z`,
+            })),
+          ),
+        ),
+      ),
+      matrixRules(layout),
+      matrixBands(view.state.colouring, layout),
+      matrixTitles(fit, layout),
+      svg(
+        "g",
+        { class: "row-names" },
+        rowNames.map((name, i) =>
+          label(right + 4, plot.y + (plot.height * (i + 0.5)) / down.span, name, { anchor: "start" }),
+        ),
+      ),
+      svg(
+        "g",
+        { class: "column-names" },
+        columnNames.map((name, i) =>
+          label(plot.x + (plot.width * (i + 0.5)) / across.span, bottom + 4, name, { anchor: "end", angle: -90 }),
+        ),
+      ),
+    ],
+    keys: [
+      used.length > 0 && (valueShades !== null || several) && shadeKey(keyTitle, shades, values),
+      mixKey(view.state.colouring, level, distinct([...down.shown, ...across.shown])),
+    ],
+    spots: axisSpots(layout),
+    spotAt: (point) => cellSpot(view, layout, cells, point),
+    marks: (selection) => matrixMarks(layout, selection),
+    zoom: {
+      plot,
+      least: { width: LEAST_NODES_IN_VIEW / across.total, height: LEAST_NODES_IN_VIEW / down.total },
+      locate: (selection) => locateInMatrix(layout, selection),
+    },
+    caption: sentences(
+      openedCaption(view),
+      merged
+        ? `A cell covers ${formatCount(down.nodesPerCell, "row")} and ${formatCount(across.nodesPerCell, "column")}.`
+        : "A cell is filled where an edge joins its row's node to its column's.",
+      !fit.valuesOnly &&
+        (fit.bipartite
+          ? "A dense patch is two blocks that go together."
+          : "A dense square on the diagonal is nodes that link to each other; a dense patch off it is two sets that do."),
+      "Within a block, nodes with most edges come first.",
+      (rowNames.length === 0 || columnNames.length === 0) && "Names show when zoomed in.",
+      fit.omitted.edges,
+    ),
+  };
 }
 
 /**
- * Gathers the values of the edges in each cell, under row × MAX_MATRIX_CELLS + column.
  * @param {Fit} fit
  * @param {MatrixAxis} down
  * @param {MatrixAxis} across
- * @param {boolean} mirrored
+ * @returns {Cells}
  */
-function fillCells(fit, down, across, mirrored) {
-  /** @type {Map<number, number[]>} */
-  const cells = new Map();
+function fillCells({ edges, directed }, down, across) {
+  const columns = across.cells;
+  const cells = { counts: new Uint32Array(down.cells * columns), values: new Map() };
   /**
-   * @param {MatrixAxis} axis
-   * @param {number} position
+   * @param {number} row
+   * @param {number} column
+   * @param {number} edge
    */
-  const cellOf = (axis, position) => {
-    const block = blockAt(fit, position);
-    const node = (axis.offsets.get(block.number) ?? 0) + position - block.start;
-    return Math.floor(((node + 0.5) * axis.cells) / axis.nodes);
+  const add = (row, column, edge) => {
+    if (row < 0 || column < 0) return;
+    cells.counts[row * columns + column]++;
+    if (edges.values.length > 0) collect(cells.values, row * columns + column, edges.values[edge]);
   };
-  for (const { from, to, value } of fit.edges) {
-    const row = cellOf(down, from);
-    const column = cellOf(across, to);
-    collect(cells, row * MAX_MATRIX_CELLS + column, value);
-    if (mirrored && from !== to) collect(cells, column * MAX_MATRIX_CELLS + row, value);
+  const { from, to, fromBlock, toBlock } = edges;
+  for (let i = 0; i < edges.count; i++) {
+    const [row, column] = [down.cellOf(fromBlock[i], from[i]), across.cellOf(toBlock[i], to[i])];
+    add(row, column, i);
+    if (directed) continue;
+    const [mirrorRow, mirrorColumn] = [down.cellOf(toBlock[i], to[i]), across.cellOf(fromBlock[i], from[i])];
+    if (mirrorRow !== row || mirrorColumn !== column) add(mirrorRow, mirrorColumn, i);
   }
   return cells;
 }
 
 /**
- * @param {Fit} fit
- * @param {number} position
+ * The box in which a stretch of rows meets a stretch of columns.
+ * @param {MatrixLayout} layout
+ * @param {Stretch} rowStretch
+ * @param {Stretch} columnStretch
  */
-function blockAt({ blocks }, position) {
-  let low = 0;
-  let high = blocks.length - 1;
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if (blocks[middle].start <= position) low = middle;
-    else high = middle - 1;
-  }
-  return blocks[low];
+function crossing({ down, across }, rowStretch, columnStretch) {
+  const [row, column] = [down.pixels(rowStretch), across.pixels(columnStretch)];
+  return { x: column.start, y: row.start, width: column.size, height: row.size };
 }
 
 /**
- * One path for each colour.
- * @param {Map<number, number[]>} cells
- * @param {Shading} shading
- * @param {number} width
- * @param {number} height Of a cell.
+ * The box beside a stretch of an axis, at a distance from the plot.
+ * @param {MatrixLayout} layout
+ * @param {MatrixAxis} axis
+ * @param {Stretch} stretch
+ * @param {number} distance
+ * @param {number} thickness
  */
-function drawCells(cells, shading, width, height) {
-  /** @type {Map<string, string[]>} */
-  const squares = new Map();
-  for (const [cell, values] of cells) {
-    collect(
-      squares,
-      shading.colour(values),
-      `M${cell % MAX_MATRIX_CELLS} ${Math.floor(cell / MAX_MATRIX_CELLS)}h1v1h-1z`,
-    );
-  }
-  return svg(
-    "g",
-    { transform: `scale(${width} ${height})`, "shape-rendering": "crispEdges" },
-    [...squares].map(([fill, paths]) => svg("path", { d: paths.join(""), fill })),
-  );
+function beside({ down, plot }, axis, stretch, distance, thickness) {
+  const { start, size } = axis.pixels(stretch);
+  return axis === down
+    ? { x: plot.x + distance, y: start, width: thickness, height: size }
+    : { x: start, y: plot.y + distance, width: size, height: thickness };
 }
 
-/**
- * A shade that shows on white, in a few steps so that cells can share paths.
- * @param {number} place
- */
-function cellShade(place) {
-  return rampColour(BLUES, 0.2 + (0.8 * Math.round(SHADES * clamp(place, 0, 1))) / SHADES);
-}
-
-/**
- * @param {Map<number, number[]>} cells
- * @param {boolean} sampled
- * @returns {Shading}
- */
-function countShading(cells, sampled) {
-  const most = extent([...cells.values()].map((values) => values.length))[1];
-  if (most === 1) return { colour: () => cellShade(0.85), key: (top) => ({ content: null, bottom: top }), caption: "" };
-  const title = `${sampled ? "sampled " : ""}edges in a cell (log scale)`;
-  return {
-    colour: (values) => cellShade(Math.log(values.length) / Math.log(most)),
-    key: (top) => ({ content: colourKey(top, title, cellShade, ["1", formatWhole(most)]), bottom: top + 36 }),
-    caption: "Darker cells hold more edges. ",
-  };
-}
-
-/**
- * Shades by the rank of a cell's mean value, which suits any spread.
- * @param {Fit} fit
- * @param {Map<number, number[]>} cells
- * @returns {Shading}
- */
-function valueShading(fit, cells) {
-  /** @param {number[]} values */
-  const mean = (values) => {
-    const known = values.filter(Number.isFinite);
-    return sum(known) / known.length;
-  };
-  const means = [...cells.values()]
-    .map(mean)
-    .filter(Number.isFinite)
-    .sort((a, b) => a - b);
-  // Equal means share the lowest of their ranks.
-  const places = new Map(
-    range(means.length)
-      .reverse()
-      .map((i) => [means[i], i / Math.max(1, means.length - 1)]),
-  );
-  const texts = [0, 0.5, 1].map((place) => formatNumber(means[Math.round(place * (means.length - 1))] ?? NaN));
-  return {
-    colour: (values) => (places.has(mean(values)) ? cellShade(places.get(mean(values)) ?? 0) : PALETTE[1]),
-    key: (top) => ({
-      content: colourKey(top, `${fit.valueName} (shaded by rank)`, cellShade, texts),
-      bottom: top + 36,
-    }),
-    caption: `Darker cells have a higher mean value${fit.edges.some((edge) => Number.isNaN(edge.value)) ? ", and orange ones no known value" : ""}. `,
-  };
-}
-
-/**
- * @param {Fit} fit
- * @returns {Shading}
- */
-function levelShading(fit) {
-  const named = commonestFirst(fit.edges.map((edge) => edge.value).filter(Number.isFinite)).slice(
-    0,
-    PALETTE.length - 1,
-  );
-  /** @param {number} level */
-  const colourOf = (level) => PALETTE.at(named.indexOf(level)) ?? INK;
-  const levels = fit.edges.every((edge) => named.includes(edge.value)) ? named : [...named, NaN];
-  return {
-    colour: (values) => colourOf(commonestFirst(values)[0]),
-    key: (top) =>
-      legend(
-        top,
-        levels.map((level) => ({
-          text: shorten(fit.levels[level] ?? "other or unknown", 24),
-          mark: ({ x, y }) => svg("rect", { x: x - 5, y: y - 5, width: 10, height: 10, fill: colourOf(level) }),
-        })),
-      ),
-    caption: "Colour shows the cell's commonest value. ",
-  };
-}
-
-/**
- * The distinct values.
- * @param {number[]} values
- */
-function commonestFirst(values) {
-  /** @type {Map<number, number>} */
-  const counts = new Map();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1]).map(([value]) => value);
-}
-
-/**
- * Lines between blocks, or between the groups of the lowest level that has few enough.
- * @param {Fit} fit
- * @param {MatrixAxis} down
- * @param {MatrixAxis} across
- * @param {number} side
- */
-function drawRules(fit, down, across, side) {
+/** @param {MatrixLayout} layout */
+function matrixRules({ down, across, plot, level }) {
   /** @param {MatrixAxis} axis */
-  const borders = (axis) =>
-    range(fit.parents.length + 1)
-      .map((level) => groupRuns(fit, axis.blocks, level))
-      .find((runs) => runs.length <= MAX_RULED_BLOCKS)
-      ?.slice(1)
-      .map((run) => (side * run.offset) / axis.nodes) ?? [];
+  const borders = (axis) => {
+    const runs = axis.runs(level).slice(1);
+    return runs.length > 2 * LEGIBLE_GROUPS ? [] : runs.map((run) => axis.pixels(run).start);
+  };
   const d = [
-    ...borders(down).map((y) => pathData`M0 ${y}H${side}`),
-    ...borders(across).map((x) => pathData`M${x} 0V${side}`),
+    ...borders(down).map((y) => pathData`M${plot.x} ${y}h${plot.width}`),
+    ...borders(across).map((x) => pathData`M${x} ${plot.y}v${plot.height}`),
   ];
   return [
-    lines(d.join(""), FAINT, { "stroke-width": 0.5, "stroke-opacity": 0.6 }),
-    svg("rect", { width: side, height: side, fill: "none", stroke: FAINT, "stroke-width": 0.7 }),
+    lines(d.join(""), FAINT, { "stroke-width": 0.5, "stroke-opacity": 0.5 }),
+    lines(boxPath(plot), FAINT, { "stroke-width": 0.7 }),
   ];
 }
 
 /**
- * The coloured, numbered strip along an axis.
- * @param {MatrixAxis} axis
- * @param {number} side
- * @param {boolean} upright
+ * The coloured, numbered strips along the axes.
+ * @param {Colouring} colouring
+ * @param {MatrixLayout} layout
  */
-function blockBand(axis, side, upright) {
-  let free = -Infinity;
-  return axis.blocks.map((block) => {
-    const from = (side * (axis.offsets.get(block.number) ?? 0)) / axis.nodes;
-    const length = (side * block.size) / axis.nodes;
-    if (length < 0.1) return null;
-    const text = String(block.number);
-    const middle = from + length / 2;
-    const half = upright ? 5.5 : textWidth(text, 10) / 2 + 1.5;
-    const numbered = length >= 4 && middle - half >= free;
-    if (numbered) free = middle + half;
-    const box = upright ? { x: -10, y: from, width: 7, height: length } : { x: from, y: -10, width: length, height: 7 };
-    return [
-      explained(svg("rect", { ...box, fill: blockColour(block.number) }), describeBlock(block)),
-      numbered &&
-        (upright ? label(-13, middle, text, { anchor: "end", size: 10 }) : label(middle, -18, text, { size: 10 })),
-    ];
+function matrixBands(colouring, layout) {
+  const { down, across, plot, level } = layout;
+  return [down, across].map((axis) => {
+    const box = (/** @type {Stretch} */ stretch) => beside(layout, axis, stretch, -BAND_WIDTH - 2, BAND_WIDTH);
+    const nodes =
+      !colouring.level && axis.nodesPerCell === 1 ? present(axis.places().map((place) => axis.nodeAt(place))) : [];
+    const strip =
+      nodes.length === axis.span
+        ? nodes.map((node, i) => ({
+            colour: colouring.swatches[colouring.ofNode(node)].colour,
+            d: boxPath(box(axis.stretchOfCell(i))),
+          }))
+        : axis
+            .runs(colouring.level ?? level)
+            .flatMap((run) => mixedBox(colouring, run.blocks, box(run), axis === down));
+    const numbers = axis
+      .runs(level)
+      .map((run) => ({ ...axis.pixels(run), text: run.group.label }))
+      .filter(({ size }) => size >= 3)
+      .sort((a, b) => b.size - a.size)
+      .map(({ start, size, text }) =>
+        axis === down
+          ? { x: plot.x - BAND_WIDTH - 5 - textWidth(text) / 2, y: start + size / 2, text }
+          : {
+              x: Math.min(start + size / 2, plot.x + plot.width - textWidth(text) / 2),
+              y: plot.y - BAND_WIDTH - 10,
+              text,
+            },
+      );
+    return [svg("g", { class: "band" }, filled(strip)), spacedLabels(numbers, label)];
   });
+}
+
+/**
+ * @param {Fit} fit
+ * @param {MatrixLayout} layout
+ */
+function matrixTitles(fit, { down, across, plot, level }) {
+  const nouns = fit.bipartite
+    ? ["first-side nodes", "second-side nodes"]
+    : fit.directed
+      ? ["sources", "targets"]
+      : ["nodes", "nodes"];
+  const by = level.index === 0 ? "block" : level.name;
+  const [rowTitle, columnTitle] = [down, across].map(
+    ({ span, total }, i) =>
+      `${span < total ? `${formatWhole(span)} of ` : ""}${formatWhole(total)} ${nouns[i]}, by ${by}`,
+  );
+  return [
+    label(plot.x + plot.width / 2, 8, columnTitle, { fill: FAINT }),
+    label(7, plot.y + plot.height / 2, rowTitle, { fill: FAINT, angle: -90 }),
+  ];
+}
+
+/**
+ * The groups in the bands, and the nodes that are named.
+ * @param {MatrixLayout} layout
+ */
+function axisSpots(layout) {
+  const { down, across, plot, level, rowNames, columnNames } = layout;
+  return [down, across].flatMap((axis) => {
+    const [names, distance] = axis === down ? [rowNames, plot.width] : [columnNames, plot.height];
+    const nameWidth = widest(names) + 4;
+    const named = names.map((_, i) => {
+      const node = axis.nodeAt(axis.first + i);
+      const box = beside(layout, axis, axis.stretchOfCell(i), distance + 1, nameWidth);
+      return node && boxSpot(box, { kind: "node", node }, () => describeNode(node));
+    });
+    const groups = axis.runs(level).map((run) => ({
+      ...groupSpot(beside(layout, axis, run, -BAND_WIDTH - 18, BAND_WIDTH + 17), run.group),
+      outline: () => boxPath(beside(layout, axis, run, -BAND_WIDTH - 3, BAND_WIDTH + 2)),
+    }));
+    return [...groups, ...present(named)];
+  });
+}
+
+/**
+ * The cell under a point, which stands for the pair of groups that it lies in.
+ * @param {View} view
+ * @param {MatrixLayout} layout
+ * @param {Cells} cells
+ * @param {Point} point
+ */
+function cellSpot({ fit, edgeShades: shades }, layout, cells, point) {
+  const { down, across, level } = layout;
+  const places = [down.placeAt(point.y), across.placeAt(point.x)];
+  if ([down, across].some((axis, i) => places[i] < axis.first || places[i] >= axis.first + axis.span)) return null;
+  const [row, column] = [down, across].map((axis, i) => {
+    const cell = Math.floor((places[i] - axis.first) / axis.nodesPerCell);
+    const stretch = axis.stretchOfCell(cell);
+    const others = stretch.to - stretch.from - 1;
+    const name = axis.nodeAt(stretch.from)?.name ?? "a node that is not listed";
+    const group = level.ofBlock[axis.blockAt(places[i]).number];
+    return { cell, stretch, group, text: others > 0 ? `${name} and ${formatCount(others, "other")}` : name };
+  });
+  const cell = row.cell * across.cells + column.cell;
+  const values = cells.values.get(cell);
+  const pair = { from: row.group, to: column.group };
+  const content = sentences(
+    formatCount(cells.counts[cell], fit.omitted.edges ? "sampled edge" : "edge") + (values ? "," : ""),
+    shades &&
+      values &&
+      `${values.length > 1 ? shades.summaryName : fit.edges.valueName} ${valueText(shades, shades.summary(values))}`,
+  );
+  const text = `row: ${row.text}\ncolumn: ${column.text}\n${content}\n${pairName(fit, pair)}`;
+  return boxSpot(crossing(layout, row.stretch, column.stretch), { kind: "pair", ...pair }, () => text);
+}
+
+/**
+ * The stretches of rows and of columns that a selection takes; for an undirected pair, both ways round.
+ * @param {MatrixLayout} layout
+ * @param {Chosen} selection
+ */
+function selectedStretches({ down, across }, { choice, blocks, nodes }) {
+  if (choice.kind !== "pair") return [[down.stretchesOf(blocks, nodes), across.stretchesOf(blocks, nodes)]];
+  const ways = [[choice.from, choice.to], ...(down.fit.directed ? [] : [[choice.to, choice.from]])];
+  return ways
+    .map(([from, to]) => [down.stretchesOf(from.blocks), across.stretchesOf(to.blocks)])
+    .filter((sides) => sides.every((stretches) => stretches.length > 0));
+}
+
+/**
+ * Tints the chosen rows and columns, or outlines where those of a pair meet.
+ * @param {MatrixLayout} layout
+ * @param {Chosen} selection
+ */
+function matrixMarks(layout, selection) {
+  const { down, across, plot } = layout;
+  const visible = (/** @type {Box[]} */ boxes) =>
+    boxes
+      .filter(({ width, height }) => width > 0 && height > 0)
+      .map(boxPath)
+      .join("");
+  return selectedStretches(layout, selection).map(([rowStretches, columnStretches]) => {
+    if (selection.choice.kind === "pair") {
+      return highlight(
+        visible(rowStretches.flatMap((row) => columnStretches.map((column) => crossing(layout, row, column)))),
+      );
+    }
+    const d = visible([
+      ...rowStretches.map((row) => beside(layout, down, row, 0, plot.width)),
+      ...columnStretches.map((column) => beside(layout, across, column, 0, plot.height)),
+    ]);
+    // The outline keeps a stripe thinner than a pixel in sight, but many would hide the cells.
+    const few = rowStretches.length + columnStretches.length <= 8;
+    return svg("path", {
+      d,
+      fill: MARK,
+      "fill-opacity": few ? 0.1 : 0.25,
+      stroke: MARK,
+      "stroke-width": few ? 0.7 : 0.05,
+    });
+  });
+}
+
+/**
+ * A node's whole row would not zoom in, so a node is shown among its neighbours in the order.
+ * @param {MatrixLayout} layout
+ * @param {Chosen} selection
+ */
+function locateInMatrix(layout, selection) {
+  const [sides] = selectedStretches(layout, selection);
+  if (!sides) return null;
+  const [row, column] = [layout.down, layout.across].map(({ total }, i) => {
+    const [from, to] = [sides[i][0]?.from ?? 0, sides[i].at(-1)?.to ?? total];
+    return { start: from / total, size: (to - from) / total };
+  });
+  return { x: column.start, y: row.start, width: column.size, height: row.size };
 }

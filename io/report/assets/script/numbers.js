@@ -2,7 +2,9 @@
 
 /** @param {number} length */
 function range(length) {
-  return Array.from({ length }, (_, i) => i);
+  const numbers = [];
+  for (let i = 0; i < length; i++) numbers.push(i);
+  return numbers;
 }
 
 /** @param {number[]} numbers */
@@ -12,12 +14,59 @@ function sum(numbers) {
 
 /**
  * The least and greatest of the finite numbers.
- * @param {number[]} numbers
+ * @param {Iterable<number>} numbers
  */
 function extent(numbers) {
-  const finite = numbers.filter(Number.isFinite);
-  if (finite.length === 0) return [1, 1];
-  return [finite.reduce((a, b) => Math.min(a, b)), finite.reduce((a, b) => Math.max(a, b))];
+  let [least, greatest] = [Infinity, -Infinity];
+  for (const x of numbers) {
+    if (!Number.isFinite(x)) continue;
+    least = Math.min(least, x);
+    greatest = Math.max(greatest, x);
+  }
+  return least <= greatest ? [least, greatest] : [1, 1];
+}
+
+/**
+ * @template Item
+ * @param {Item[]} items
+ */
+function distinct(items) {
+  return [...new Set(items)];
+}
+
+/**
+ * The items without those that a condition left out.
+ * @template Item
+ * @param {(Item | false | null | undefined)[]} items
+ */
+function present(items) {
+  return /** @type {Item[]} */ (items.filter(Boolean));
+}
+
+/**
+ * Adds to the count that a map holds under a key.
+ * @template Key
+ * @param {Map<Key, number>} counts
+ * @param {Key} key
+ */
+function tally(counts, key, count = 1) {
+  counts.set(key, (counts.get(key) ?? 0) + count);
+}
+
+/**
+ * The last index whose start is at most x.
+ * @param {number[]} starts In ascending order.
+ * @param {number} x
+ */
+function intervalAt(starts, x) {
+  let low = 0;
+  let high = starts.length - 1;
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (starts[middle] <= x) low = middle;
+    else high = middle - 1;
+  }
+  return low;
 }
 
 /**
@@ -75,11 +124,20 @@ function formatNumber(x, digits = 3) {
 }
 
 /**
+ * A value as its owner would write it: in full if it is whole.
+ * @param {number} x
+ */
+function formatValue(x, digits = 3) {
+  return formatNumber(x, Number.isInteger(x) && Math.abs(x) < 1e15 ? 15 : digits);
+}
+
+/**
  * A percentage with enough digits to tell it from none and from all.
  * @param {number} share
  */
 function formatShare(share) {
   if (share > 0 && share < 1e-4) return "<0.01%";
+  if (share < 1 && share > 0.999) return ">99.9%";
   const percent = 100 * share;
   return `${percent > 99 ? Math.floor(10 * percent + 0.05) / 10 : Number(percent.toPrecision(2))}%`;
 }
@@ -89,6 +147,7 @@ function formatShare(share) {
  * @param {Estimate} estimate
  */
 function formatEstimate({ value, lower, upper }) {
-  const digits = clamp(Math.ceil(Math.log10(Math.abs(value) / (upper - lower))) + 1, 3, 8) || 3;
+  if (Number.isNaN(value)) return "unknown";
+  const digits = clamp(Math.ceil(Math.log10(Math.abs(value) / (upper - lower))) + 1, 3, 15) || 3;
   return `${formatNumber(value, digits)} (${formatNumber(lower, digits)} to ${formatNumber(upper, digits)})`;
 }

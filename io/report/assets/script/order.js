@@ -1,46 +1,32 @@
 // Puts blocks in the order that the figures share.
 
 /**
- * Blocks of one side come together, then those of one group in the hierarchy,
+ * Blocks of one side come together, then those of one group at each level,
  * then those that are closely linked. Empty blocks are left out.
- * @param {Fit} fit
+ * @param {Block[]} blocks
+ * @param {Pair[]} pairs
+ * @param {number[][]} groupings Each block's group, at ever coarser levels.
  */
-function orderBlocks(fit) {
-  const rank = new Map(chainByLinks(fit).map((block, i) => [block, i]));
-  /** @type {Map<string, number>} A group stands where the first of its blocks would. */
-  const groupRank = new Map();
-  const keys = fit.blocks.map(() => [0]);
-  for (const [block, i] of rank) {
-    const groups = ancestors(fit, block).map((group, level) => {
-      const name = `${level} ${group}`;
-      if (!groupRank.has(name)) groupRank.set(name, i);
-      return groupRank.get(name) ?? i;
-    });
-    keys[block] = [fit.blocks[block].side, ...groups.reverse()];
+function orderBlocks(blocks, pairs, groupings) {
+  const chain = chainByLinks(blocks, pairs);
+  const order = chain.map((number) => blocks[number]).filter((block) => block.size > 0);
+  for (const groups of groupings) {
+    // A group stands where the first of its blocks would.
+    const places = new Map(chain.map((number, i) => /** @type {const} */ ([groups[number], i])).reverse());
+    const place = (/** @type {Block} */ block) => places.get(groups[block.number]) ?? 0;
+    order.sort((a, b) => place(a) - place(b));
   }
-  return fit.blocks
-    .filter((block) => block.size > 0)
-    .sort((a, b) => keys[a.number].map((key, i) => key - keys[b.number][i]).find(Boolean) ?? 0);
-}
-
-/**
- * A block, then its group at each level.
- * @param {Fit} fit
- * @param {number} block
- */
-function ancestors(fit, block) {
-  const groups = [block];
-  for (const parents of fit.parents) groups.push(parents[groups[groups.length - 1]]);
-  return groups;
+  return order.sort((a, b) => a.side - b.side);
 }
 
 /**
  * Lines blocks up by joining, again and again, two runs of blocks that are each
  * other's closest: they share most edges for their degrees.
- * @param {Fit} fit
+ * @param {Block[]} blocks
+ * @param {Pair[]} pairs
  */
-function chainByLinks(fit) {
-  const runs = fit.blocks.map(({ number, ends }) => ({
+function chainByLinks(blocks, pairs) {
+  const runs = blocks.map(({ number, ends }) => ({
     blocks: [number],
     ends,
     links: /** @type {Map<number, number>} */ (new Map()),
@@ -51,7 +37,7 @@ function chainByLinks(fit) {
    * @param {number} edges
    */
   const link = (a, b, edges) => {
-    if (a === b) return;
+    if (a === b || edges === 0) return;
     const total = (runs[a].links.get(b) ?? 0) + edges;
     runs[a].links.set(b, total);
     runs[b].links.set(a, total);
@@ -79,7 +65,7 @@ function chainByLinks(fit) {
     runs[kept].ends += runs[gone].ends;
     runs[gone] = { blocks: [], ends: 0, links: new Map() };
   };
-  for (const { from, to, edges } of fit.links) link(from, to, edges);
+  for (const { from, to, edges } of pairs) link(from.number, to.number, edges);
   for (const start of range(runs.length)) {
     while (runs[start].links.size > 0) {
       let a = start;

@@ -1,52 +1,63 @@
 // The sizes of the blocks.
 
-/**
- * @param {Fit} fit
- * @param {number} width
- */
-function sizeFigure({ blocks }, width) {
-  if (blocks.length < 2) return null;
-  const height = width > WIDTH ? 220 : clamp(140 + 60 * blocks.length, 260, 440);
-  const top = 10;
-  const bottom = height - 40;
-  const left = 72;
-  const right = width - 6;
-  const [smallest, largest] = extent(blocks.map((block) => block.size || NaN));
-  const log = largest > 100 * smallest;
-  const y = scale([log ? 1 : 0, largest], bottom, top, { log, whole: true });
-  const base = log ? bottom : y.at(0);
-  const step = (right - left) / blocks.length;
-  const gap = step > 4 ? 0.15 * step : 0;
-  /** @param {number} block */
-  const xAt = (block) => left + step * block;
-  const stride = Math.ceil(blocks.length / width);
-  const numbered = step > 16 ? range(blocks.length) : evenTicks(0, blocks.length - 1);
-  const bars = blocks
-    .filter((block) => block.size > 0 && block.number % stride === 0)
-    .map((block) =>
-      explained(
-        svg("rect", {
-          x: xAt(block.number) + gap,
-          y: y.at(block.size),
-          width: stride * step - gap,
-          height: base - y.at(block.size),
-          fill: step > 4 ? blockColour(block.number) : ACCENT,
-          "shape-rendering": "crispEdges",
-        }),
-        describeBlock(block),
-      ),
-    );
-  return figure({
+/** @param {View} view */
+function sizeFigure(view) {
+  if (view.fit.blocks.length < 2) return null;
+  return figure(view, {
     id: "sizes",
     title: "The sizes of the blocks",
-    drawing: canvas(
-      width,
-      height,
-      leftAxis(y, left, right, log ? "nodes (log scale)" : "nodes"),
-      bars,
-      numbered.map((block) => label(xAt(block + 0.5) + gap / 2, bottom + 11, String(block), { size: 11, fill: FAINT })),
-      label(xAt(blocks.length / 2), bottom + 29, "block"),
-    ),
-    caption: "Each node is counted in its most probable block.",
+    follows: ["opened", "colouring"],
+    draw: (width) => drawSizes(view, width),
   });
+}
+
+/**
+ * @param {View} view
+ * @param {number} width
+ * @returns {Drawing}
+ */
+function drawSizes(view, width) {
+  const { opened, colouring } = view.state;
+  const blocks = [...opened.blocks].sort((a, b) => a.number - b.number);
+  const [top, bottom, right] = [10, 260, width - 8];
+  const [smallest, largest] = extent(blocks.map((block) => block.size));
+  // The parts of a bar would be out of proportion on a log scale.
+  const log = largest > 100 * smallest && colouring.level !== null;
+  const y = scale([log ? 1 : 0, largest], bottom, top, { log, whole: true });
+  const base = log ? bottom : y.at(0);
+  const left = leftAxisWidth(y);
+  const step = (right - left) / blocks.length;
+  const coloured = step >= 3;
+  const bars = blocks.map((block, i) => ({
+    block,
+    box: {
+      x: left + step * (i + 0.1),
+      y: y.at(block.size),
+      width: coloured ? 0.8 * step : step,
+      height: base - y.at(block.size),
+    },
+  }));
+  const stride = Math.ceil((widest([blocks[blocks.length - 1].label]) + 5) / step);
+  return {
+    height: bottom + 38,
+    content: [
+      leftAxis(y, left, right, log ? "nodes (log scale)" : "nodes"),
+      filled(
+        bars.flatMap(({ block, box }) =>
+          coloured ? mixedBox(colouring, [block], box) : { colour: ACCENT, d: boxPath(box) },
+        ),
+      ),
+      bars.map(
+        ({ block, box }, i) =>
+          i % stride === 0 && label(box.x + box.width / 2, bottom + 11, block.label, { fill: FAINT }),
+      ),
+      label((left + right) / 2, bottom + 28, "block"),
+    ],
+    keys: [coloured && mixKey(colouring, view.fit.levels[0], blocks)],
+    spots: bars.map(({ block, box }) => ({
+      ...groupSpot({ ...box, y: top, width: step, height: bottom - top }, block),
+      outline: () => boxPath(box),
+    })),
+    caption: sentences(openedCaption(view), "Each node is counted in its most probable block."),
+  };
 }

@@ -1,0 +1,246 @@
+// Unpacks the page's data, whose columns the Go types describe.
+
+const KINDS = ["", "community", "cluster", "core", "periphery", "side", "isolated", "unclear"];
+const PROBABILITY_UNITS = 10000;
+
+/**
+ * @param {any} data
+ * @param {string} title
+ * @returns {Fit}
+ */
+function decodeFit(data, title) {
+  const blocks = decodeBlocks(data.blocks);
+  const nodes = decodeNodes(data.nodes, blocks);
+  const pairs = rows(integers(data.pairs.keys), 3).map(([from, to, edges], index) => ({
+    from: blocks[from],
+    to: blocks[to],
+    edges,
+    index,
+  }));
+  const coefficients = rows(reals(data.effects.estimates), 3).map(toEstimate);
+  /** @type {Fit} */
+  const fit = {
+    ...data,
+    ...decodeLevels(data.groupings ?? [], blocks, pairs),
+    title,
+    blocks,
+    chance: data.blocks.chance,
+    nodes,
+    nodeAt: new Map(nodes.map((node) => [node.position, node])),
+    edges: decodeEdges(data.edges, blocks, nodes.length === data.nodeCount ? nodes : null),
+    pairs,
+    parameters: data.pairs.parameters ?? [],
+    estimates: reals(data.pairs.estimates),
+    effects: { ...data.effects, terms: coefficients.map((e, i) => ({ ...e, ...data.effects.terms[i] })) },
+    attributes: (data.attributes ?? []).map(decodeAttribute),
+    search: rows(reals(data.search), 2),
+    gradientNorms: reals(data.gradientNorms),
+  };
+  return { ...fit, omitted: omissions(fit) };
+}
+
+/** @param {Fit} fit */
+function omissions({ nodes, nodeCount, edges, edgeCount, pairs, parameters, estimates }) {
+  const linked = sum(pairs.map((pair) => pair.edges));
+  const estimated = estimates.length / 3 / parameters.length;
+  return {
+    nodes:
+      nodes.length < nodeCount &&
+      `The page lists the ${formatWhole(nodes.length)} leading nodes of ${formatWhole(nodeCount)}; nodes.csv has them all.`,
+    edges:
+      edges.count < edgeCount &&
+      `The page holds an even sample of ${formatWhole(edges.count)} of the ${formatWhole(edgeCount)} edges.`,
+    pairs:
+      linked < edgeCount &&
+      `The page holds the ${formatWhole(pairs.length)} pairs of blocks with most edges, which have ${formatShare(linked / edgeCount)} of them.`,
+    estimates:
+      estimated < pairs.length &&
+      `The page holds the estimates of the ${formatWhole(estimated)} pairs with most edges; pairs.csv has them all.`,
+  };
+}
+
+/**
+ * @param {any} columns
+ * @returns {Block[]}
+ */
+function decodeBlocks(columns) {
+  const estimates = rows(rows(reals(columns.estimates), 3).map(toEstimate), 3);
+  /** @type {Level} */
+  const level = { index: 0, name: "the blocks", noun: "block", groups: [], ofBlock: [] };
+  let end = 0;
+  const blocks = rows(integers(columns.totals), 7).map((totals, number) => {
+    const [size, sureNodes, side, ends, innerEdges, partner, kind] = totals;
+    const [share, inside, withPartner] = estimates[number];
+    const facts = { sureNodes, side, ends, innerEdges, partner, kind: KINDS[kind], share, inside, withPartner };
+    /** @type {Block} */
+    const block = { ...makeGroup(level, number, `block ${number}`, []), ...facts, size, start: end, members: [] };
+    block.blocks.push(block);
+    end += size;
+    return block;
+  });
+  level.ofBlock = blocks;
+  return blocks;
+}
+
+/**
+ * @param {{name: string, groups: string}[]} groupings
+ * @param {Block[]} blocks
+ * @param {Pair[]} pairs
+ */
+function decodeLevels(groupings, blocks, pairs) {
+  const numbers = groupings.map(({ groups }) => integers(groups));
+  const order = orderBlocks(blocks, pairs, numbers);
+  const levels = [blocks[0].level];
+  levels[0].groups = order;
+  groupings.forEach(({ name }, i) => {
+    /** @type {Level} */
+    const level = { index: i + 1, name, noun: "group", groups: [], ofBlock: [] };
+    const contents = range(extent(numbers[i])[1] + 1).map(() => /** @type {Block[]} */ ([]));
+    for (const block of order) contents[numbers[i][block.number]].push(block);
+    const groups = contents.map((own, number) => makeGroup(level, number, `group ${number} of ${name}`, own));
+    level.ofBlock = numbers[i].map((number) => groups[number]);
+    level.groups = groupsAt(level, order);
+    levels.push(level);
+  });
+  /** @type {Level} */
+  const top = { index: levels.length, name: "the whole graph", noun: "graph", groups: [], ofBlock: [] };
+  const whole = makeGroup(top, 0, top.name, order, "all");
+  Object.assign(top, { groups: [whole], ofBlock: blocks.map(() => whole) });
+  return { levels, whole };
+}
+
+/**
+ * @param {any} columns
+ * @param {Block[]} blocks
+ */
+function decodeNodes(columns, blocks) {
+  const keys = integers(columns.keys);
+  const nextName = textReader(columns.nameBytes);
+  /** @type {Member[]} */
+  const nodes = [];
+  for (let at = 0; at < keys.length;) {
+    const [name, position, degree, count] = [nextName(keys[at++]), keys[at++], keys[at++], keys[at++]];
+    const [{ block, probability }, ...others] = range(count).map(() => ({
+      block: blocks[keys[at++]],
+      probability: keys[at++] / PROBABILITY_UNITS,
+    }));
+    const node = { index: nodes.length, name, position, degree, block, probability, others };
+    nodes.push(node);
+    block.members.push(node);
+  }
+  for (const block of blocks) block.members.sort((a, b) => a.position - b.position);
+  return nodes;
+}
+
+/**
+ * @param {any} columns
+ * @param {Block[]} blocks
+ * @param {Member[] | null} nodes What the ends index, unless they are positions.
+ * @returns {Edges}
+ */
+function decodeEdges(columns, blocks, nodes) {
+  const starts = blocks.map((block) => block.start);
+  const positionOf = (/** @type {number} */ end) => (nodes ? nodes[end].position : end);
+  const blockOf = (/** @type {number} */ end) => (nodes ? nodes[end].block : blocks[intervalAt(starts, end)]);
+  const signed = (/** @type {number} */ step) => (step % 2 ? -(step + 1) / 2 : step / 2);
+  let end = 0;
+  const targets = integers(columns.targets).map((step) => (end += signed(step)));
+  const sources = targets.slice();
+  let [source, at] = [0, 0];
+  for (const [step, length] of rows(integers(columns.sources), 2)) {
+    sources.fill((source += signed(step)), at, (at += length));
+  }
+  return {
+    count: targets.length,
+    from: sources.map(positionOf),
+    to: targets.map(positionOf),
+    fromBlock: sources.map(blockOf),
+    toBlock: targets.map(blockOf),
+    values: reals(columns.values),
+    valueName: columns.valueName || "value",
+    labels: columns.levels ?? [],
+  };
+}
+
+/**
+ * @param {any} table
+ * @returns {Attribute}
+ */
+function decodeAttribute(table) {
+  const labels = [...(table.labels ?? []), table.ranges ? "(not a number)" : "(other)", "(none)"];
+  const totals = integers(table.counts);
+  const counts = [];
+  for (let at = 0; at < totals.length;) {
+    counts.push(new Map(range(totals[at++]).map(() => [totals[at++], totals[at++]])));
+  }
+  const keys = integers(table.nodeKeys);
+  const classes = keys.filter((_, i) => i % 2 === 0);
+  const nextText = textReader(table.nodeTexts);
+  const texts = classes.map((index, i) => nextText(keys[2 * i + 1]) || (table.labels?.[index] ?? ""));
+  return { ...table, counted: labels.length > 2, labels, counts, classes, texts };
+}
+
+/** @param {number[]} row */
+function toEstimate([value, lower, upper]) {
+  return { value, lower, upper };
+}
+
+/** @param {string | null} column */
+function bytes(column) {
+  const text = atob(column ?? "");
+  const decoded = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) decoded[i] = text.charCodeAt(i);
+  return decoded;
+}
+
+/**
+ * Returns a function that reads the next text of a column, given its length in bytes.
+ * @param {string | null} column
+ */
+function textReader(column) {
+  const source = bytes(column);
+  const decoder = new TextDecoder();
+  const all = decoder.decode(source);
+  let at = 0;
+  // Where each character is one byte, slicing is many times faster than decoding.
+  return (/** @type {number} */ length) =>
+    all.length === source.length ? all.slice(at, (at += length)) : decoder.decode(source.subarray(at, (at += length)));
+}
+
+/** @param {string | null} column */
+function integers(column) {
+  const source = bytes(column);
+  const numbers = [];
+  for (let i = 0, number = 0, unit = 1; i < source.length; i++) {
+    number += (source[i] & 127) * unit;
+    unit *= 128;
+    if (source[i] < 128) {
+      numbers.push(number);
+      number = 0;
+      unit = 1;
+    }
+  }
+  return numbers;
+}
+
+/** @param {string | null} column */
+function reals(column) {
+  const source = bytes(column);
+  const word = new DataView(new ArrayBuffer(8));
+  const numbers = [];
+  for (let at = 0; at < source.length;) {
+    const length = source[at++];
+    for (let i = 0; i < 8; i++) word.setUint8(i, i < length ? source[at++] : 0);
+    numbers.push(word.getFloat64(0));
+  }
+  return numbers;
+}
+
+/**
+ * @template Item
+ * @param {Item[]} items
+ * @param {number} width
+ */
+function rows(items, width) {
+  return range(items.length / width).map((i) => items.slice(i * width, (i + 1) * width));
+}

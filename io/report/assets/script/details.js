@@ -1,0 +1,312 @@
+// Everything that the page knows about the selection.
+
+/**
+ * @param {View} view
+ * @param {Chosen} selection
+ * @returns {Content}
+ */
+function detailsOf(view, selection) {
+  const { choice } = selection;
+  switch (choice.kind) {
+    case "node":
+      return nodeDetails(view, choice.node);
+    case "group":
+      return groupDetails(view, choice.group);
+    case "pair":
+      return pairDetails(view, selection, choice);
+    case "cell":
+      return cellDetails(view, selection, choice);
+  }
+}
+
+/** @param {([string, Content] | false)[]} facts */
+function factList(facts) {
+  return html(
+    "dl",
+    {},
+    present(facts).map(([term, content]) => [html("dt", {}, html("bdi", {}, term)), html("dd", {}, content)]),
+  );
+}
+
+/**
+ * @param {string} title
+ * @param {Content[]} content
+ */
+function part(title, ...content) {
+  return html("div", { class: title.toLowerCase().replaceAll(" ", "-") }, html("h3", {}, title), content);
+}
+
+/**
+ * The groups that hold a group, from the next level up.
+ * @param {Fit} fit
+ * @param {Group} group
+ */
+function groupsAbove(fit, group) {
+  return fit.levels
+    .slice(group.level.index + 1)
+    .map((level) => groupsAt(level, group.blocks))
+    .flatMap((groups) => (groups.length === 1 ? groups : []));
+}
+
+/**
+ * @param {View} view
+ * @param {Group} group
+ * @returns {[string, Content] | false}
+ */
+function aboveFact(view, group) {
+  const above = groupsAbove(view.fit, group);
+  return above.length > 0 && ["In", above.map((other) => html("div", {}, groupLink(view, other, "name")))];
+}
+
+/**
+ * @param {View} view
+ * @returns {Column<{edge: number}> | false}
+ */
+function valueColumn({ fit: { edges }, edgeShades: shades }) {
+  return (
+    shades !== null && {
+      title: edges.valueName,
+      style: "number",
+      value: ({ edge }) => shades.label?.(edges.values[edge]) ?? edges.values[edge],
+      cell: ({ edge }) => valueText(shades, edges.values[edge]),
+    }
+  );
+}
+
+/**
+ * @param {View} view
+ * @param {Member} node
+ */
+function nodeDetails(view, node) {
+  const { fit } = view;
+  const { from, to, fromBlock, toBlock, count } = fit.edges;
+  /** @type {{edge: number, node: Member | undefined, block: Block, out: boolean}[]} */
+  const neighbours = [];
+  for (let edge = 0; edge < count; edge++) {
+    if (from[edge] === node.position)
+      neighbours.push({ edge, node: fit.nodeAt.get(to[edge]), block: toBlock[edge], out: true });
+    else if (to[edge] === node.position)
+      neighbours.push({ edge, node: fit.nodeAt.get(from[edge]), block: fromBlock[edge], out: false });
+  }
+  neighbours.sort((a, b) => (b.node?.degree ?? 0) - (a.node?.degree ?? 0));
+  const blocks = [node, ...node.others].filter(({ probability }) => probability > 0);
+  const unlisted = 1 - sum(blocks.map(({ probability }) => probability));
+  const odds = blocks.map(({ block, probability }) =>
+    html("div", {}, groupLink(view, block, "name"), `: ${formatShare(probability)}`),
+  );
+  return [
+    factList([
+      ["Probably in", [odds, unlisted >= 0.005 && `other blocks: ${formatShare(unlisted)}`]],
+      aboveFact(view, node.block),
+      fit.bipartite && ["Side", node.block.side ? "second" : "first"],
+      ["Degree", formatWhole(node.degree)],
+      ...fit.attributes.map((attribute) => attributeFact(view, attribute, node)),
+    ]),
+    part(
+      "Neighbours",
+      fit.omitted.edges && note(`${fit.omitted.edges} Of this node's, it has ${formatWhole(neighbours.length)}.`),
+      neighbours.length > 0 &&
+        table(view, {
+          name: `neighbours of ${node.name}`,
+          items: neighbours,
+          columns: [
+            nodeColumn(view, "Node", (other) => other.node),
+            fit.directed && { title: "Edge", value: ({ out }) => (out ? "out" : "in") },
+            valueColumn(view),
+            groupColumn(view, "Block", (other) => other.block),
+          ],
+        }),
+      node.degree === 0 && note("It has none."),
+    ),
+  ];
+}
+
+/**
+ * @param {View} view
+ * @param {Attribute} attribute
+ * @param {Member} node
+ * @returns {[string, Content]}
+ */
+function attributeFact(view, attribute, node) {
+  const text = attribute.texts[node.index] ?? "(not in this page)";
+  const index = attribute.classes[node.index];
+  const content = html("bdi", {}, text || "(none)");
+  const hasOwnClass = index < attribute.labels.length - 2;
+  return [
+    attribute.name,
+    hasOwnClass ? chooser(view, { kind: "cell", attribute, index, group: view.fit.whole }, content) : content,
+  ];
+}
+
+/**
+ * The links between a group and each group of its level, itself too, heaviest first.
+ * @param {Fit} fit
+ * @param {Group} group
+ */
+function partnersOf(fit, group) {
+  const inGroup = within(group);
+  const groupOf = (/** @type {Block} */ block) => (inGroup(block) ? group : group.level.ofBlock[block.number]);
+  /** @type {Map<string, Link & {other: Group, pair: Pair}>} */
+  const links = new Map();
+  for (const pair of fit.pairs) {
+    if (pair.edges === 0 || !(inGroup(pair.from) || inGroup(pair.to))) continue;
+    const other = groupOf(inGroup(pair.from) ? pair.to : pair.from);
+    const [from, to] = fit.directed && !inGroup(pair.from) ? [other, group] : [group, other];
+    const key = `${from.number} ${to.number}`;
+    const link = links.get(key) ?? { from, to, other, pair, edges: 0 };
+    link.edges += pair.edges;
+    links.set(key, link);
+  }
+  return [...links.values()].sort((a, b) => b.edges - a.edges);
+}
+
+/**
+ * @param {View} view
+ * @param {Group} group
+ */
+function groupDetails(view, group) {
+  const { fit } = view;
+  const block = fit.blocks[group.number] === group ? group.blocks[0] : null;
+  const members = membersOf(group).sort((a, b) => b.degree - a.degree);
+  const partners = partnersOf(fit, group);
+  const ends = sum(group.blocks.map((own) => own.ends));
+  const inner = block?.innerEdges ?? partners.find(({ other }) => other === group)?.edges ?? 0;
+  const finer = fit.levels.slice(0, group.level.index).map((level) => groupsAt(level, group.blocks));
+  const parts = finer.filter((groups) => groups.length > 1).at(-1) ?? finer[0] ?? [];
+  return [
+    factList([
+      [
+        "Nodes",
+        `${formatWhole(group.size)}, of which ${formatWhole(sum(group.blocks.map((own) => own.sureNodes)))} are surely placed`,
+      ],
+      block ? block.kind !== "" && ["Kind", kindName(fit, block)] : ["Blocks", formatWhole(group.blocks.length)],
+      ends > 0 &&
+        !fit.bipartite && [
+          "Edge ends inside",
+          (!block && fit.omitted.pairs ? "at least " : "") + formatShare((2 * inner) / ends),
+        ],
+      aboveFact(view, group),
+    ]),
+    block && !fit.bipartite && block.kind !== "" && note(KIND_MEANINGS[block.kind]),
+    parts.length > 0 &&
+      part(
+        "Parts",
+        table(view, {
+          name: `parts of ${group.name}`,
+          items: parts.sort((a, b) => b.size - a.size),
+          firstRows: 5,
+          columns: [
+            { title: "Part", value: (own) => own.name, cell: (own) => groupLink(view, own, "name") },
+            { title: "Nodes", style: "number", value: (own) => own.size },
+          ],
+        }),
+      ),
+    members.length > 0 &&
+      part(
+        "Members",
+        members.length < group.size &&
+          note(`The page lists ${formatWhole(members.length)} of them; nodes.csv has them all.`),
+        nodeTable(view, `members of ${group.name}`, members, { block: !block }),
+      ),
+    partners.length > 0 &&
+      part(
+        "Partners",
+        fit.omitted.pairs && note(fit.omitted.pairs),
+        table(view, {
+          name: `partners of ${group.name}`,
+          items: partners,
+          columns: [
+            groupColumn(view, capitalised(group.level.noun), (link) => link.other),
+            fit.directed && {
+              title: "Way",
+              value: ({ from, to }) => (from === to ? "inside" : from === group ? "out" : "in"),
+            },
+            {
+              title: "Edges",
+              style: "number",
+              value: (link) => link.edges,
+              cell: ({ from, to, edges }) => chooser(view, { kind: "pair", from, to }, formatWhole(edges)),
+            },
+            block !== null && estimateColumn(capitalised(fit.parameters[0]), (link) => estimateOf(fit, link.pair, 0)),
+          ],
+        }),
+      ),
+  ];
+}
+
+/**
+ * @param {View} view
+ * @param {Chosen} selection
+ * @param {{from: Group, to: Group}} groups
+ */
+function pairDetails(view, selection, { from, to }) {
+  const { fit } = view;
+  const pairs = fit.pairs.filter((pair) => selection.joins(pair.from, pair.to));
+  const { fromBlock, toBlock, count } = fit.edges;
+  const edges = [];
+  for (let edge = 0; edge < count; edge++) if (selection.joins(fromBlock[edge], toBlock[edge])) edges.push({ edge });
+  const single = from.blocks.length === 1 && to.blocks.length === 1 ? pairs[0] : undefined;
+  const estimates = fit.parameters.flatMap((name, i) =>
+    present([single && estimateOf(fit, single, i)]).map((e) => ({ name, ...e })),
+  );
+  return [
+    factList([
+      [
+        from === to ? "Within" : "Between",
+        distinct([from, to]).map((group) => html("div", {}, groupLink(view, group, "name"))),
+      ],
+      ["Edges", (!single && fit.omitted.pairs ? "at least " : "") + formatWhole(sum(pairs.map((pair) => pair.edges)))],
+    ]),
+    estimates.length > 0
+      ? part(
+          "Estimates",
+          table(view, {
+            name: `estimates ${selection.name}`,
+            items: estimates,
+            columns: [
+              { title: "Parameter", style: "names", value: (e) => e.name },
+              estimateColumn("Estimate", (e) => e),
+            ],
+          }),
+          note(sentences(...distinct(estimates.map(({ name }) => parameterMeaning(fit, name))))),
+        )
+      : note(sentences("Estimates are for pairs of single blocks that share edges.", fit.omitted.estimates)),
+    edges.length > 0 &&
+      part(
+        "Edges",
+        fit.omitted.edges && note(fit.omitted.edges),
+        table(view, {
+          name: `edges ${selection.name}`,
+          items: edges,
+          columns: [
+            nodeColumn(view, "Source", ({ edge }) => fit.nodeAt.get(fit.edges.from[edge])),
+            nodeColumn(view, "Target", ({ edge }) => fit.nodeAt.get(fit.edges.to[edge])),
+            valueColumn(view),
+          ],
+        }),
+      ),
+  ];
+}
+
+/**
+ * @param {View} view
+ * @param {Chosen} selection
+ * @param {{attribute: Attribute, index: number, group: Group}} cell
+ */
+function cellDetails(view, selection, { attribute, index, group }) {
+  const { fit } = view;
+  const [count, everywhere] = [group, fit.whole].map(({ blocks }) => classCounts(attribute, blocks)[index]);
+  const members = [...(selection.nodes ?? [])].sort((a, b) => b.degree - a.degree);
+  return [
+    factList([
+      ["Nodes", formatWhole(count)],
+      group !== fit.whole && ["Share", [`${formatShare(count / group.size)} of `, groupLink(view, group, "name")]],
+      ["In the whole graph", `${formatShare(everywhere / fit.nodeCount)} have this value`],
+    ]),
+    part(
+      "Members",
+      members.length < count && note(`The page has room to name ${formatWhole(members.length)} of them.`),
+      members.length > 0 && nodeTable(view, selection.name, members, { block: group.blocks.length > 1 }),
+    ),
+  ];
+}

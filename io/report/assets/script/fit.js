@@ -1,0 +1,202 @@
+// The fit as the figures see it, and the questions that several of them ask.
+
+/**
+ * @typedef {{value: number, lower: number, upper: number}} Estimate
+ *
+ * @typedef {object} Level One division of the nodes: the blocks, or a grouping of them.
+ * @property {number} index 0 for the blocks, and higher for coarser levels.
+ * @property {string} name
+ * @property {string} noun What one of its groups is called.
+ * @property {Group[]} groups Those with nodes, in the figures' order.
+ * @property {Group[]} ofBlock
+ *
+ * @typedef {object} Group Some blocks. A block is a group too, and so is the whole graph.
+ * @property {Level} level
+ * @property {number} number
+ * @property {string} label Short, for an axis.
+ * @property {string} name
+ * @property {Block[]} blocks In the figures' order.
+ * @property {number} size
+ *
+ * @typedef {Group & BlockFacts} Block
+ * @typedef {object} BlockFacts
+ * @property {number} start The position of its first node. Nodes are lined up by block, then by falling degree.
+ * @property {number} sureNodes
+ * @property {number} side
+ * @property {number} ends
+ * @property {number} innerEdges
+ * @property {number} partner The other block with which it shares most edges.
+ * @property {string} kind
+ * @property {Estimate} share
+ * @property {Estimate} inside
+ * @property {Estimate} withPartner
+ * @property {Member[]} members Its listed nodes, by position.
+ *
+ * @typedef {object} Member A listed node.
+ * @property {number} index Among the listed nodes.
+ * @property {string} name
+ * @property {number} position
+ * @property {number} degree
+ * @property {Block} block
+ * @property {number} probability
+ * @property {{block: Block, probability: number}[]} others Its less likely blocks.
+ *
+ * @typedef {{from: Group, to: Group, edges: number}} Link
+ * @typedef {{from: Block, to: Block, edges: number, index: number}} Pair
+ *
+ * @typedef {object} Edges All of them, or a sample, as columns.
+ * @property {number} count
+ * @property {number[]} from
+ * @property {number[]} to Positions.
+ * @property {Block[]} fromBlock
+ * @property {Block[]} toBlock
+ * @property {number[]} values Empty unless values were modelled.
+ * @property {string} valueName
+ * @property {string[]} labels What categorical values index.
+ *
+ * @typedef {object} Attribute
+ * @property {string} name
+ * @property {boolean} counted False where the values are like names.
+ * @property {string[]} labels Of its classes. The last two are for other values and for none.
+ * @property {boolean} ascending
+ * @property {boolean} ranges
+ * @property {Map<number, number>[]} counts For each block, the nodes in each class.
+ * @property {number[]} classes Of the listed nodes; empty if the page had no room.
+ * @property {string[]} texts Likewise.
+ *
+ * @typedef {Estimate & {name: string, deviation: number, reference: string}} Effect
+ *
+ * @typedef {object} Fit
+ * @property {string} title
+ * @property {number} nodeCount
+ * @property {number} edgeCount
+ * @property {boolean} directed
+ * @property {boolean} bipartite
+ * @property {boolean} valuesOnly Edges only say which pairs were observed.
+ * @property {boolean} converged
+ * @property {number} sureProbability
+ * @property {number} chance The first parameter of every pair, if the blocks meant nothing.
+ * @property {Block[]} blocks By number.
+ * @property {Level[]} levels
+ * @property {Group} whole
+ * @property {Member[]} nodes All of them, or the leading ones.
+ * @property {Map<number, Member>} nodeAt By position.
+ * @property {Edges} edges
+ * @property {Pair[]} pairs All of them, or those with most edges.
+ * @property {string[]} parameters
+ * @property {number[]} estimates
+ * @property {{family: string, shift: number, terms: Effect[]}} effects
+ * @property {Attribute[]} attributes
+ * @property {number} attributeCount
+ * @property {number[][]} search Blocks and description length; the result's come last.
+ * @property {number[]} gradientNorms
+ * @property {Record<"nodes" | "edges" | "pairs" | "estimates", string | false>} omitted A sentence on each thing that is cut.
+ */
+
+/**
+ * @param {Level} level
+ * @param {number} number
+ * @param {string} name
+ * @param {Block[]} blocks
+ * @returns {Group}
+ */
+function makeGroup(level, number, name, blocks, label = String(number)) {
+  return { level, number, label, name, blocks, size: sum(blocks.map((block) => block.size)) };
+}
+
+/**
+ * The groups of a level to which some blocks belong.
+ * @param {Level} level
+ * @param {Block[]} blocks
+ */
+function groupsAt(level, blocks) {
+  return distinct(blocks.map((block) => level.ofBlock[block.number]));
+}
+
+/**
+ * The blocks down and across a matrix of a group. In a two-sided graph they are the two sides,
+ * and a group that has only one is set against all of the other.
+ * @param {Fit} fit
+ * @param {Group} group
+ */
+function matrixSides(fit, group) {
+  if (!fit.bipartite) return [group.blocks, group.blocks];
+  return [0, 1].map((side) => {
+    const own = group.blocks.filter((block) => block.side === side);
+    return own.length > 0 ? own : fit.whole.blocks.filter((block) => block.side === side);
+  });
+}
+
+/**
+ * A test of whether a block is in a group.
+ * @param {Group} group
+ */
+function within(group) {
+  const blocks = new Set(group.blocks);
+  return (/** @type {Block} */ block) => blocks.has(block);
+}
+
+/**
+ * A test of whether something that joins two blocks joins two groups.
+ * @param {Fit} fit
+ * @param {{from: Group, to: Group}} groups
+ */
+function joins(fit, groups) {
+  const [inFrom, inTo] = [within(groups.from), within(groups.to)];
+  return (/** @type {Block} */ from, /** @type {Block} */ to) =>
+    (inFrom(from) && inTo(to)) || (!fit.directed && inFrom(to) && inTo(from));
+}
+
+/**
+ * @param {Group} group
+ */
+function membersOf(group) {
+  return group.blocks.flatMap((block) => block.members);
+}
+
+/**
+ * The nodes of some blocks in each class of an attribute.
+ * @param {Attribute} attribute
+ * @param {Block[]} blocks
+ */
+function classCounts(attribute, blocks) {
+  const counts = attribute.labels.map(() => 0);
+  for (const block of blocks) for (const [index, count] of attribute.counts[block.number]) counts[index] += count;
+  return counts;
+}
+
+/**
+ * A parameter of a pair, unless the page had no room for it.
+ * @param {Fit} fit
+ * @param {Pair} pair
+ * @param {number} parameter
+ * @returns {Estimate | null}
+ */
+function estimateOf({ parameters, estimates }, pair, parameter) {
+  const at = 3 * (pair.index * parameters.length + parameter);
+  return at < estimates.length ? { value: estimates[at], lower: estimates[at + 1], upper: estimates[at + 2] } : null;
+}
+
+/**
+ * @param {Fit} fit
+ * @param {{from: Group, to: Group}} pair
+ * @param {"name" | "label"} form
+ */
+function pairName(fit, { from, to }, form = "name") {
+  return from === to ? `within ${from[form]}` : `${from[form]} ${fit.directed ? "→" : "and"} ${to[form]}`;
+}
+
+/** @param {Group} group */
+function describeGroup(group) {
+  const leaders = group.blocks
+    .flatMap((block) => block.members.slice(0, 3))
+    .sort((a, b) => b.degree - a.degree)
+    .slice(0, 3);
+  const about = group.blocks.length > 1 ? `in ${formatCount(group.blocks.length, "block")}` : "";
+  return `${group.name}: ${sentences(formatCount(group.size, "node"), about)}\n${leaders.map((node) => node.name).join(", ")}`;
+}
+
+/** @param {Member} node */
+function describeNode({ name, block, probability, degree }) {
+  return `${name}\n${block.name} (${formatShare(probability)}), degree ${formatWhole(degree)}`;
+}

@@ -1,0 +1,187 @@
+// One parameter of the pairs of blocks, as a grid.
+
+const LEAST_GRID_CELL = 12;
+/** Wiring within this factor of chance is drawn as no different from it. */
+const NEAR_CHANCE = 1.25;
+
+/** @param {View} view */
+function gridFigure(view) {
+  const { fit } = view;
+  if (!hasEstimates(fit)) return null;
+  return figure(view, {
+    id: "pairs",
+    title: "Estimates for pairs of blocks",
+    follows: ["opened", "parameter", "selection"],
+    controls:
+      fit.parameters.length > 1 &&
+      menu(
+        view,
+        "parameter",
+        "Parameter",
+        fit.parameters.map((name, i) => [name, i]),
+      ),
+    draw: (width) => drawGrid(view, width),
+  });
+}
+
+/**
+ * As many blocks as there is room for: the selected ones, and the largest.
+ * @param {Block[]} blocks
+ * @param {number} most
+ * @param {Chosen | null} selection
+ */
+function gridBlocks(blocks, most, selection) {
+  const largest = [...blocks].sort((a, b) => b.size - a.size);
+  const selected = largest.filter((block) => selection?.blocks.has(block)).slice(0, most);
+  const kept = new Set(distinct([...selected, ...largest]).slice(0, most));
+  return blocks.filter((block) => kept.has(block));
+}
+
+/**
+ * @param {View} view
+ * @param {number[]} values
+ */
+function gridShades(view, values) {
+  const { log, centre } = parameterScale(view, view.state.parameter);
+  if (!log) return centre === 0 ? centredShades(values) : numberShades(values);
+  // The lowest estimates rest on an edge or two, and should not set the scale.
+  const floor = Math.min(centre / 4, centre ** 2 / extent(values)[1]);
+  return centredShades(
+    values.map((value) => Math.max(value, floor)),
+    (value) => Math.log(value / centre),
+    Math.log(NEAR_CHANCE),
+  );
+}
+
+/**
+ * @param {View} view
+ * @param {number} width
+ * @returns {Drawing}
+ */
+function drawGrid(view, width) {
+  const { fit } = view;
+  const { opened, parameter, selection } = view.state;
+  const name = fit.parameters[parameter];
+  const labelWidth = widest([String(fit.blocks.length)]);
+  const left = 24 + labelWidth;
+  const sides = matrixSides(fit, opened);
+  const [down, across] = sides.map((blocks) =>
+    gridBlocks(blocks, Math.floor((width - left - 2) / LEAST_GRID_CELL), selection),
+  );
+  const size = Math.min(64, (width - left - 2) / Math.max(down.length, across.length));
+  const top = 22 + (columnNameHeight(across, size) ?? FONT_SIZE);
+  const cells = gridCells(fit, down, across).map(({ pair, ...cell }, i) => ({
+    ...cell,
+    edges: pair?.edges ?? 0,
+    estimate: pair ? estimateOf(fit, pair, parameter) : null,
+    box: {
+      x: left + size * (i % across.length),
+      y: top + size * Math.floor(i / across.length),
+      width: size,
+      height: size,
+    },
+  }));
+  const drawn = cells.flatMap(({ edges, estimate, box }) =>
+    edges > 0 && estimate ? { value: estimate.value, box } : [],
+  );
+  const values = drawn.map(({ value }) => value);
+  const shades = gridShades(view, values);
+  const blank = fit.omitted.pairs || fit.omitted.estimates ? "few or no edges" : "no edge";
+  const dashes = cells.map(({ box }) => pathData`M${box.x + 0.4 * size} ${box.y + size / 2}h${0.2 * size}`);
+  const cut = down.length < sides[0].length || across.length < sides[1].length;
+  return {
+    height: top + size * down.length + 4,
+    content: [
+      lines(dashes.join(""), OTHER),
+      svg(
+        "g",
+        { class: "cells" },
+        filled(drawn.map(({ value, box }) => ({ colour: shades.colour(value), d: boxPath(box) }))),
+      ),
+      size >= 24 &&
+        drawn.map(({ value, box }) => {
+          const text = formatNumber(value, 2).replace(/^(−?)0\./, size < 34 ? "$1." : "$&");
+          return (
+            textWidth(text) < size - 1 &&
+            label(box.x + size / 2, box.y + size / 2, text, { fill: inkOn(shades.colour(value)) })
+          );
+        }),
+      lines(boxPath({ x: left, y: top, width: size * across.length, height: size * down.length }), RULE),
+      svg(
+        "g",
+        { class: "row-names" },
+        down.map((block, i) => label(left - 4, top + size * (i + 0.5), block.label, { anchor: "end" })),
+      ),
+      columnNames(across, { x: left, y: top }, size),
+      label(7, top + (size * down.length) / 2, fit.directed ? "from block" : "block", { fill: FAINT, angle: -90 }),
+      label(left + (size * across.length) / 2, 8, fit.directed ? "to block" : "block", { fill: FAINT }),
+    ],
+    keys: [values.length > 0 && shadeKey(name, shades, values)],
+    stride: across.length,
+    spots: [
+      ...cells.map(({ from, to, edges, estimate, box }) =>
+        boxSpot(box, { kind: "pair", from, to }, () =>
+          estimate
+            ? `${pairName(fit, { from, to })}\n${name} ${formatEstimate(estimate)}\n${formatCount(edges, "edge")}`
+            : `${pairName(fit, { from, to })}\n${blank}`,
+        ),
+      ),
+      ...down.map((block, i) => groupSpot({ x: 17, y: top + size * i, width: left - 18, height: size }, block)),
+      ...across.map((block, i) => groupSpot({ x: left + size * i, y: 16, width: size, height: top - 17 }, block)),
+    ],
+    caption: sentences(
+      openedCaption(view),
+      parameterMeaning(fit, name),
+      cut &&
+        `Only ${distinct([...down, ...across]).length} of ${formatWhole(distinct(sides.flat()).length)} blocks fit: the largest, and any that are selected.`,
+      drawn.length < cells.length && `A dash marks a pair with ${blank}.`,
+      fit.omitted.estimates,
+    ),
+  };
+}
+
+/**
+ * Every cell, row by row, with its pair if the page has it.
+ * @param {Fit} fit
+ * @param {Block[]} down
+ * @param {Block[]} across
+ */
+function gridCells(fit, down, across) {
+  const cells = down.flatMap((from) => across.map((to) => ({ from, to, pair: /** @type {Pair | null} */ (null) })));
+  const [rowOf, columnOf] = [down, across].map((blocks) => fit.blocks.map((block) => blocks.indexOf(block)));
+  /**
+   * @param {number} row
+   * @param {number} column
+   * @param {Pair} pair
+   */
+  const put = (row, column, pair) => row >= 0 && column >= 0 && (cells[row * across.length + column].pair = pair);
+  for (const pair of fit.pairs) {
+    put(rowOf[pair.from.number], columnOf[pair.to.number], pair);
+    if (!fit.directed) put(rowOf[pair.to.number], columnOf[pair.from.number], pair);
+  }
+  return cells;
+}
+
+/**
+ * The height of the labels above some columns if those are so narrow that they must be turned, or else null.
+ * @param {Group[]} groups
+ * @param {number} step
+ */
+function columnNameHeight(groups, step) {
+  const width = widest(groups.map((group) => group.label));
+  return width + 3 > step ? width : null;
+}
+
+/**
+ * @param {Group[]} groups
+ * @param {Point} corner Of the first column.
+ * @param {number} step
+ */
+function columnNames(groups, { x, y }, step) {
+  const style = columnNameHeight(groups, step) === null ? {} : { anchor: "start", angle: -90 };
+  return svg(
+    "g",
+    { class: "column-names" },
+    groups.map((group, i) => label(x + step * (i + 0.5), y - (style.angle ? 4 : 9), group.label, style)),
+  );
+}

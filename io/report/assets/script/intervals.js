@@ -1,0 +1,107 @@
+// Estimates with their intervals: the chart, and the figure of the pairs of blocks.
+
+const MAX_INTERVAL_ROWS = 14;
+
+/** @param {View} view */
+function intervalFigure(view) {
+  if (!hasEstimates(view.fit)) return null;
+  return figure(view, {
+    id: "intervals",
+    title: "The estimates' 95% intervals",
+    follows: ["opened", "parameter", "selection"],
+    draw: (width) => drawIntervals(view, width),
+  });
+}
+
+/**
+ * @param {View} view
+ * @param {number} width
+ * @returns {Drawing}
+ */
+function drawIntervals(view, width) {
+  const { fit } = view;
+  const { opened, parameter, selection } = view.state;
+  const blocks = selection?.blocks ?? new Set(opened.blocks);
+  const isChosen = (/** @type {Pair} */ pair) => Number(selection?.joins(pair.from, pair.to) ?? 0);
+  const near = fit.pairs.filter(({ from, to }) => blocks.has(from) || blocks.has(to));
+  const shown = near
+    .sort((a, b) => b.edges - a.edges)
+    .sort((a, b) => isChosen(b) - isChosen(a))
+    .slice(0, MAX_INTERVAL_ROWS)
+    .flatMap((pair) => {
+      const estimate = estimateOf(fit, pair, parameter);
+      if (!estimate) return [];
+      const name = `${pairName(fit, pair, "label")}: ${formatCount(pair.edges, "edge")}`;
+      return {
+        ...estimate,
+        name,
+        text: formatEstimate(estimate),
+        choice: /** @type {Choice} */ ({ kind: "pair", ...pair }),
+      };
+    });
+  const scope = selection ? `the blocks of the selection, ${selection.name}` : opened.name;
+  if (shown.length === 0) return noDrawing(sentences(`There are no estimates for ${scope}.`, fit.omitted.estimates));
+  const { log, centre } = parameterScale(view, parameter);
+  return {
+    ...intervalChart(shown, width, fit.parameters[parameter], log, centre),
+    caption: sentences(
+      "A dot is an estimate and its line the 95% interval, which allows for doubt about the nodes' blocks.",
+      Number.isFinite(centre) && (log ? "The dashed line is chance." : "The dashed line is zero."),
+      shown.length < near.length
+        ? `These are the ${shown.length} pairs with most edges, of ${formatWhole(near.length)} for ${scope}.`
+        : `These are the pairs for ${scope}.`,
+      fit.omitted.estimates,
+    ),
+  };
+}
+
+/**
+ * For each estimate, its name and text, and under them a dot on a line.
+ * @param {(Estimate & {name: string, text: string, choice?: Choice})[]} estimates
+ * @param {number} width
+ * @param {string} title
+ * @param {boolean} log
+ * @param {number} centre The value that says nothing, or NaN.
+ */
+function intervalChart(estimates, width, title, log, centre) {
+  // The lower end of a pair with no edge is too close to zero to set the scale.
+  const reach = estimates.flatMap((e) => [log ? Math.max(e.lower, e.value / 30) : e.lower, e.upper]);
+  const x = scale([...reach, centre], 14, width - 14, { log });
+  const names = shortenApart(
+    estimates.map(({ name }) => name),
+    width - 8,
+  );
+  const halo = { stroke: PAPER, "stroke-width": 3, "paint-order": "stroke" };
+  let bottom = 2;
+  const drawn = estimates.map((e, i) => {
+    const top = bottom;
+    const beside = textWidth(names[i]) + textWidth(e.text) + 20 < width;
+    const texts = beside ? [] : wrap(e.text, width - 8);
+    const y = top + LINE_HEIGHT * (1 + texts.length) + 7;
+    bottom = y + 8;
+    const content = [
+      lines(pathData`M0 ${top}H${width}`, RULE),
+      svg(
+        "g",
+        halo,
+        label(4, top + 9, names[i], { anchor: "start" }),
+        beside && label(width - 4, top + 9, e.text, { anchor: "end" }),
+        texts.map((line, row) => label(4, top + 9 + LINE_HEIGHT * (row + 1), line, { anchor: "start", fill: FAINT })),
+      ),
+      lines(pathData`M${x.at(e.lower)} ${y}H${x.at(e.upper)}`, ACCENT, { "stroke-width": 2 }),
+      svg("circle", { cx: x.at(e.value), cy: y, r: 3, fill: ACCENT }),
+    ];
+    const box = { x: 1, y: top, width: width - 2, height: bottom - top };
+    return { content, spot: boxSpot(box, e.choice ?? null, () => `${e.name}\n${e.text}`) };
+  });
+  return {
+    height: bottom + 42,
+    content: [
+      bottomAxis(x, 2, bottom, shorten(title, width - 80) + (log ? " (log scale)" : "")),
+      Number.isFinite(centre) &&
+        lines(pathData`M${x.at(centre)} 2V${bottom}`, INK, { class: "centre", "stroke-dasharray": "3 3" }),
+      drawn.map(({ content }) => content),
+    ],
+    spots: drawn.map(({ spot }) => spot),
+  };
+}

@@ -1,0 +1,61 @@
+// The things in a figure that can be pointed at, stepped through and chosen.
+
+/**
+ * @typedef {object} Spot
+ * @property {Point} anchor Where its description shows.
+ * @property {() => string} outline
+ * @property {(point: Point) => boolean} contains
+ * @property {() => string} describe
+ * @property {Choice | null} choice
+ */
+
+/**
+ * @param {Box} box
+ * @param {Choice | null} choice
+ * @param {() => string} describe
+ * @returns {Spot}
+ */
+function boxSpot(box, choice, describe) {
+  const { x, y, width, height } = box;
+  return {
+    anchor: { x: x + width / 2, y: y + height },
+    outline: () => boxPath(box),
+    contains: (point) => point.x >= x && point.x < x + width && point.y >= y && point.y < y + height,
+    describe,
+    choice,
+  };
+}
+
+/**
+ * @param {Disc} disc
+ * @param {Choice | null} choice
+ * @param {() => string} describe
+ * @returns {Spot}
+ */
+function discSpot({ x, y, radius }, choice, describe) {
+  return {
+    anchor: { x, y: y + radius },
+    outline: () => SHAPES[0](x, y, radius + 2),
+    contains: (point) => Math.hypot(point.x - x, point.y - y) <= radius + 2,
+    describe,
+    choice,
+  };
+}
+
+/**
+ * @param {Box} box
+ * @param {Group} group
+ */
+function groupSpot(box, group) {
+  return boxSpot(box, { kind: "group", group }, () => describeGroup(group));
+}
+
+/**
+ * The outlines of the spots that a selection touches.
+ * @param {Spot[]} spots
+ * @param {Chosen} selection
+ */
+function touchedOutlines(spots, selection) {
+  const touched = spots.filter(({ choice }) => choice && touches(selection, choice));
+  return highlight(touched.map((spot) => spot.outline()).join(""));
+}
