@@ -71,15 +71,13 @@ func (j *job) settleZeros(l *listing) {
 		return
 	}
 	keep, values := j.KeepZeros || l.zerosAreValues(), &textColumn{name: l.value.name}
-	zeros := 0
+	zeros := l.zeros
 	for row, cell := range l.value.all() {
-		if isZero(cell) {
-			if e := l.edges[row]; e.From == e.To {
-				continue
+		if isLoop := l.edges[row].From == l.edges[row].To; (isLoop || !keep) && isZero(cell) {
+			if isLoop {
+				zeros--
 			}
-			if zeros++; !keep {
-				continue
-			}
+			continue
 		}
 		if l.edges[values.cells], l.lines[values.cells] = l.edges[row], l.lines[row]; l.directions != nil {
 			l.directions[values.cells] = l.directions[row]
@@ -91,7 +89,7 @@ func (j *job) settleZeros(l *listing) {
 	}
 	if zeros > 0 && !keep {
 		j.note("A 0 in the matrix is no edge (--structure none keeps zeros as values).")
-	} else if zeros > 0 && !j.KeepZeros {
+	} else if zeros > 0 {
 		j.note("The matrix is full and has both signs, so 0 is a value, in %s.", prose.Count(zeros, "cell"))
 	}
 }
@@ -101,6 +99,7 @@ func (l *listing) zerosAreValues() bool {
 	if l.isSparse {
 		return false
 	}
+	areFew := func(zeros int) bool { return 10*zeros <= len(l.edges) }
 	signed, least, zeros, neighbours := false, math.Inf(1), 0, 0
 	for row, cell := range l.value.all() {
 		switch x, _ := entryNumber(cell); {
@@ -108,7 +107,10 @@ func (l *listing) zerosAreValues() bool {
 		case x == 0:
 			zeros++
 		default:
-			if signed = signed || x < 0; math.Abs(x) < least {
+			if signed = signed || x < 0; signed && areFew(l.zeros) {
+				return true
+			}
+			if math.Abs(x) < least {
 				least, neighbours = math.Abs(x), 0
 			}
 			if math.Abs(x) == least {
@@ -116,7 +118,7 @@ func (l *listing) zerosAreValues() bool {
 			}
 		}
 	}
-	return signed && (10*zeros <= len(l.edges) || least < 1 && zeros <= 2*neighbours)
+	return signed && (areFew(zeros) || least < 1 && zeros <= 2*neighbours)
 }
 
 // dropOnes takes weights that are all 1 for none, in the formats that must write one.

@@ -158,11 +158,20 @@ func (j *job) findFields(l *layout, names []string) error {
 	for _, i := range chosen {
 		l.fields = append(l.fields, fields[i])
 	}
-	if l.third >= 0 && !slices.Contains(chosen, l.third) {
+	if l.third >= 0 && !slices.Contains(chosen, l.third) && l.mayHaveLayers() {
 		l.fields = append(l.fields, field{column: l.third, forReview: true})
 	}
 	j.noteUnused(l, chosen)
 	return nil
+}
+
+// mayHaveLayers reports first rows that repeat a pair, or have few sources or targets.
+func (l *layout) mayHaveLayers() bool {
+	pairs := map[[2]string]bool{}
+	for _, r := range l.rows {
+		pairs[[2]string{r.cell(l.source), r.cell(l.target)}] = true
+	}
+	return len(pairs) < len(l.rows) || min(l.distinct(l.source), l.distinct(l.target)) < manyNames
 }
 
 // noteUnused names the columns of times and layers, whose rows are pooled.

@@ -73,40 +73,49 @@ func (j *job) reviewEnds(l *listing) error {
 	if l.guess = nil; guess == nil {
 		return nil
 	}
-	const source, target, third, leastLikeness = 1, 2, 4, 0.1
-	numbers := map[int32]struct{}{}
-	var recent [1 << 10]int32 // spares most rows the map
-	for _, cell := range guess.third.all() {
-		if n, ok := smallNumber(cell); ok && recent[n%int32(len(recent))] != n+1 {
-			numbers[n], recent[n%int32(len(recent))] = struct{}{}, n+1
-			if leastLikeness*float64(len(numbers)) > float64(len(l.names)) {
-				return nil // too many to be nodes
-			}
-		}
-	}
-	if float64(len(numbers)) < max(leastLikeness*float64(len(l.names))/2, fewestNodes) {
-		return nil
-	}
+	const source, target, third = 1, 2, 4
+	const leastLikeness, sureLikeness = 0.1, 0.8
 	roles := make([]uint8, len(l.names))
 	for _, e := range l.edges {
 		roles[e.From] |= source
 		roles[e.To] |= target
 	}
+	ends := likeness(roles, source|target)
+	if ends > sureLikeness {
+		return nil
+	}
+	numbers := distinctNumbers(guess.third, int(float64(len(l.names))/leastLikeness))
+	if len(numbers) < max(fewestNodes, len(l.names)/100) {
+		return nil
+	}
 	for node, name := range l.names {
-		if n, ok := smallNumber([]byte(name)); ok {
-			if _, ok := numbers[n]; ok {
-				roles[node] |= third
-				delete(numbers, n)
-			}
+		n, isNumber := smallNumber([]byte(name))
+		if isNumber && numbers[n] {
+			roles[node] |= third
+			delete(numbers, n)
 		}
 	}
 	roles = slices.Concat(roles, slices.Repeat([]uint8{third}, len(numbers)))
 	for end, role := range []uint8{source, target} {
-		if likeness(roles, role|third) > max(likeness(roles, source|target), leastLikeness) && j.repeatsPairs(l) {
+		if likeness(roles, role|third) > max(ends, leastLikeness) && j.repeatsPairs(l) {
 			return errOtherEnds(guess.columns[0], guess.columns[1], guess.columns[end], guess.columns[2])
 		}
 	}
 	return nil
+}
+
+// distinctNumbers returns the small numbers in a column, or nil if there are more than a limit.
+func distinctNumbers(c *textColumn, limit int) map[int32]bool {
+	numbers := map[int32]bool{}
+	var recent [1 << 10]int32 // spares most rows the map
+	for _, cell := range c.all() {
+		if n, ok := smallNumber(cell); ok && recent[n%int32(len(recent))] != n+1 {
+			if numbers[n], recent[n%int32(len(recent))] = true, n+1; len(numbers) > limit {
+				return nil
+			}
+		}
+	}
+	return numbers
 }
 
 // likeness is the Jaccard index of two columns' names, each of which has a bit set for each column that it stands in.
