@@ -48,7 +48,7 @@ func (j *job) findMatrix(t *table) (isMatrix, rowNames bool) {
 	if t.isNamedMatrix() {
 		return true, true
 	}
-	if t.width < 4 && (len(t.rows) != t.width || t.header != nil) || findEnds(t.header) != nil {
+	if t.width < 4 && !t.isTinyMatrix() || findEnds(t.header) != nil {
 		return false, false
 	}
 	e, numeric := t.entriesFrom(0)
@@ -64,6 +64,11 @@ func (t *table) holdsFractions(first int) bool {
 		}
 	}
 	return true
+}
+
+// isTinyMatrix reports three rows of three that are symmetric, or all fractions, and so hardly three edges.
+func (t *table) isTinyMatrix() bool {
+	return t.header == nil && len(t.rows) == t.width && (t.holdsFractions(0) || t.hasConstantDiagonal() && slices.Equal(t.rows[0].cells, t.column(0)))
 }
 
 func (t *table) hasConstantDiagonal() bool {

@@ -88,9 +88,9 @@ func (j *job) noteLikeNames(l *listing) {
 	}
 }
 
-// wholeLabel spells 1.0 and 1.0e+00 as 1.
+// wholeLabel spells 1.0 and 1e+00 as 1.
 func wholeLabel(label string) string {
-	if !strings.Contains(label, ".") {
+	if !strings.ContainsAny(label, ".+") {
 		return label
 	}
 	if x, err := strconv.ParseFloat(label, 64); err == nil && x == math.Trunc(x) && math.Abs(x) < 1e15 {
@@ -106,10 +106,11 @@ func areSmallNumbers(cells []string) bool {
 	})
 }
 
-// isWidened reports ids that are all like 7 in one list and all like 7.0 in the other, as when pandas makes a column of floats.
+// isWidened reports ids that are all like 7 in one list, where the other has whole numbers like 7.0, as when pandas makes a column of floats.
 func isWidened(a, b []string) bool {
-	areFloats := func(cells []string) bool {
-		return !slices.ContainsFunc(cells, func(cell string) bool { return wholeLabel(cell) == cell })
+	if areSmallNumbers(a) {
+		a, b = b, a
 	}
-	return areSmallNumbers(a) && areFloats(b) || areFloats(a) && areSmallNumbers(b)
+	isOther := func(cell string) bool { return !areSmallNumbers([]string{wholeLabel(cell)}) }
+	return areSmallNumbers(b) && !areSmallNumbers(a) && !slices.ContainsFunc(a, isOther)
 }
