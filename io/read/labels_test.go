@@ -22,6 +22,7 @@ func TestLabels(t *testing.T) {
 		{text: "Faction,Name\nred,a\nred,b\n", want: "[0 0 -1 -1] [red] []"},
 		{text: "Id,Label,modularity_class\na,Al,4\nb,Bo,4\n", want: "[0 0 -1 -1] [4] []"},
 		{text: "name,party\na,None\nb,NaN\n", want: "[0 -1 -1 -1] [None] []"},
+		{text: "a,1\nb,１\n", want: "[0 0 -1 -1] [1] []"},
 		{text: "a,1\nb,1.0\n=x,1.10\n", want: "[0 0 1 -1] [1 1.10] []"},
 		{text: "b 1\na 2\n", bipartite: true, want: "line 2: both sides have a node"},
 		{text: "a 1\nb 1\na 2\n", want: "line 3: node \"a\" has another label on line 1"},

@@ -56,7 +56,7 @@ func (j *job) findLayout(t *table) (*layout, error) {
 	}
 	j.noteLayout(l)
 	l.numbered = t.isNumeric(l.source)
-	l.widened = isWidened(t.column(l.source), t.column(l.target))
+	l.widened = j.Names != "id" && isWidened(t.column(l.source), t.column(l.target))
 	l.onlyNumbers = len(t.rows) >= manyNames && l.numbered && t.isNumeric(l.target)
 	for column, name := range names {
 		if isAmong(strings.ToLower(name), " type direction ") && !t.isEmpty(column) &&

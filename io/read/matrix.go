@@ -220,7 +220,7 @@ func (j *job) joinAxes(l *listing, rows, columns []string, bySource bool) error 
 	if err := cmp.Or(checkDistinct(rows), checkDistinct(columns)); err != nil {
 		return err
 	}
-	if isWidened(rows, columns) {
+	if j.Names != "id" && isWidened(rows, columns) {
 		for _, names := range [][]string{rows, columns} {
 			for i, name := range names {
 				names[i] = wholeLabel(name)

@@ -88,12 +88,13 @@ func (j *job) noteLikeNames(l *listing) {
 	}
 }
 
-// wholeLabel spells 1.0 and 1e+00 as 1.
+// wholeLabel spells 1.0, 1e+00 and a full-width 1 as 1.
 func wholeLabel(label string) string {
-	if !strings.ContainsAny(label, ".+") {
+	plain := plainSpelling(label)
+	if plain == label && !strings.ContainsAny(label, ".+") {
 		return label
 	}
-	if x, err := strconv.ParseFloat(label, 64); err == nil && x == math.Trunc(x) && math.Abs(x) < 1e15 {
+	if x, err := strconv.ParseFloat(plain, 64); err == nil && x == math.Trunc(x) && math.Abs(x) < 1e15 {
 		return strconv.FormatInt(int64(x), 10)
 	}
 	return label
