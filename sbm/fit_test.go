@@ -31,7 +31,7 @@ func mustFit(tb testing.TB, g *graph.Graph, options sbm.Options) *sbm.Result {
 		for _, p := range probabilities {
 			sum += p
 		}
-		if int32(blocks[0]) != block || probabilities[0] != slices.Max(probabilities) || sum > 1.001 || fit.Blocks <= 8 && options.Chains <= 1 && sum < 0.999 {
+		if int32(blocks[0]) != block || probabilities[0] != slices.Max(probabilities) || sum > 1.001 || fit.Blocks <= 8 && sum < 0.999 {
 			tb.Fatalf("node %d of block %d has memberships %v, %v", node, block, blocks, probabilities)
 		}
 	}
@@ -117,12 +117,12 @@ func TestFitIsTheSameOnAnyThreads(t *testing.T) {
 }
 
 func TestPartitionKeepsItsDescriptionLength(t *testing.T) {
-	for _, nested := range []bool{false, true} {
-		g := cliques(t, 120, 8)
-		fit := mustFit(t, g, sbm.Options{Nested: nested})
+	for _, options := range []sbm.Options{{Chains: 1}, {Chains: 1, Nested: true}, {}, {Nested: true}} {
+		g, nested := cliques(t, 120, 8), options.Nested
+		fit := mustFit(t, g, options)
 		partition := membership.Partition{Blocks: fit.Partition, Count: fit.Blocks, Parents: fit.Parents}
 		length, err := membership.DescriptionLength(g, membership.Model{Structure: sbm.DegreeCorrected, Nested: nested}, partition)
-		if err != nil || math.Abs(length/fit.DescriptionLength-1) > 1e-9 || !slices.Equal(fit.Block, fit.Partition) {
+		if err != nil || math.Abs(length/fit.DescriptionLength-1) > 1e-9 || options.Chains == 1 && !slices.Equal(fit.Block, fit.Partition) {
 			t.Errorf("nested %v: the partition takes %v nats (%v), and the fit says %v", nested, length, err, fit.DescriptionLength)
 		}
 	}

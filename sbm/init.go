@@ -60,7 +60,7 @@ func checkRoomForPins(options Options, pinnedBlocks [2]int) error {
 		}
 		return nil
 	}
-	return cmp.Or(check(options.Blocks, pinnedBlocks[0]+pinnedBlocks[1]),
+	return cmp.Or(check(max(options.Blocks, options.MaxBlocks), pinnedBlocks[0]+pinnedBlocks[1]),
 		check(options.SideBlocks[0], pinnedBlocks[0]), check(options.SideBlocks[1], pinnedBlocks[1]))
 }
 

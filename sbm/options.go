@@ -47,6 +47,9 @@ type Options struct {
 	Blocks int `json:"blocks"`
 	// SideBlocks fixes it for each side of a bipartite graph; zeros choose.
 	SideBlocks [2]int `json:"side_blocks"`
+	// MinBlocks and MaxBlocks bound a number of blocks that is chosen; 0 leaves an end open.
+	MinBlocks int `json:"min_blocks,omitempty"`
+	MaxBlocks int `json:"max_blocks,omitempty"`
 	// Structure defaults to DegreeCorrected, or to None where every pair is
 	// listed with a value.
 	Structure Structure `json:"structure"`
@@ -66,7 +69,8 @@ type Options struct {
 	Fixed []int32 `json:"-"`
 	// Schedule defaults to ClassSchedule.
 	Schedule Schedule `json:"schedule"`
-	// Chains is the number of independent starts to pool; 0 means 1.
+	// Chains is the number of independent starts; 0 runs few where they agree and
+	// more where they do not. With 1, probabilities hold within one division only.
 	Chains int `json:"chains"`
 	// Effort trades time for fit, in both directions; 0 means 1.
 	Effort float64 `json:"effort"`
@@ -89,12 +93,16 @@ const (
 func (o *Options) Validate() error {
 	sides := o.SideBlocks[0] + o.SideBlocks[1]
 	switch {
-	case o.Blocks < 0 || o.SideBlocks != [2]int{} && min(o.SideBlocks[0], o.SideBlocks[1]) < 1:
+	case min(o.Blocks, o.MinBlocks, o.MaxBlocks) < 0 || o.SideBlocks != [2]int{} && min(o.SideBlocks[0], o.SideBlocks[1]) < 1:
 		return errors.New("the number of blocks must be at least 1")
-	case max(o.Blocks, sides, o.SideBlocks[0], o.SideBlocks[1]) > membership.MaxBlocks:
+	case max(o.Blocks, o.MinBlocks, sides, o.SideBlocks[0], o.SideBlocks[1]) > membership.MaxBlocks:
 		return fmt.Errorf("the number of blocks must be at most %d", membership.MaxBlocks)
 	case o.Blocks > 0 && sides > 0 && o.Blocks != sides:
 		return fmt.Errorf("the sides' blocks add up to %d, not %d", sides, o.Blocks)
+	case o.ImposesBlocks() && o.MinBlocks+o.MaxBlocks > 0:
+		return errors.New("give a number of blocks or a range for it, not both")
+	case o.MaxBlocks > 0 && o.MinBlocks > o.MaxBlocks:
+		return fmt.Errorf("the range of blocks from %d to %d is empty", o.MinBlocks, o.MaxBlocks)
 	case o.Structure.Check() != nil:
 		return o.Structure.Check()
 	case !slices.Contains([]Schedule{"", ClassSchedule, PaperSchedule}, o.Schedule):
@@ -118,9 +126,9 @@ func (o *Options) check(g *graph.Graph) error {
 	}
 	nodes := g.SideCounts()
 	switch {
-	case o.Blocks > g.NodeCount():
-		return fmt.Errorf("%d blocks are more than the graph's %d nodes", o.Blocks, g.NodeCount())
-	case o.Blocks == 1 && g.Bipartite():
+	case max(o.Blocks, o.MinBlocks) > g.NodeCount():
+		return fmt.Errorf("%d blocks are more than the graph's %d nodes", max(o.Blocks, o.MinBlocks), g.NodeCount())
+	case (o.Blocks == 1 || o.MaxBlocks == 1) && g.Bipartite():
 		return errors.New("a bipartite graph needs at least 2 blocks, one for each side")
 	case o.SideBlocks != [2]int{} && !g.Bipartite():
 		return errors.New("a number of blocks for each side needs a bipartite graph")
@@ -130,8 +138,11 @@ func (o *Options) check(g *graph.Graph) error {
 	return nil
 }
 
+// ImposesBlocks reports whether the number of blocks is given, and not left to the data.
+func (o *Options) ImposesBlocks() bool { return o.Blocks > 0 || o.SideBlocks != [2]int{} }
+
 func (o *Options) fillDefaults() {
-	o.Schedule, o.Chains, o.Effort = cmp.Or(o.Schedule, ClassSchedule), max(o.Chains, 1), cmp.Or(o.Effort, 1)
+	o.Schedule, o.Effort = cmp.Or(o.Schedule, ClassSchedule), cmp.Or(o.Effort, 1)
 }
 
 // Progress reports how far a fit has come.

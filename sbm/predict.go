@@ -58,8 +58,8 @@ func withFullPredictor[T any](ctx context.Context, r *Result, options PredictOpt
 		return nil, errors.New("the effort must be a positive number")
 	}
 	return withPredictor(r, options.Threads, func(p *predict.Predictor) (*T, error) {
-		finer := !options.BlocksOnly && r.Options.Blocks == 0 && r.Options.SideBlocks == [2]int{}
-		if err := p.DrawFurther(ctx, finer, cmp.Or(options.Effort, r.Options.Effort*float64(r.Options.Chains))); err != nil {
+		finer := !options.BlocksOnly && !r.Options.ImposesBlocks() && r.Options.MaxBlocks == 0
+		if err := p.DrawFurther(ctx, finer, cmp.Or(options.Effort, r.Options.Effort*float64(max(1, r.Options.Chains)))); err != nil {
 			return nil, err
 		}
 		return use(p)

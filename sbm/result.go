@@ -10,6 +10,7 @@ import (
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/membership"
+	"github.com/netfit/netfit/sbm/internal/chains"
 	"github.com/netfit/netfit/sbm/internal/fitted"
 	"github.com/netfit/netfit/sbm/internal/values"
 )
@@ -36,6 +37,10 @@ type Result struct {
 	// Parents is a nested model's hierarchy: Parents[0][r] is the level 1 group
 	// of block r, Parents[1] groups those, and so on.
 	Parents [][]int32
+	// Hierarchy gives the same levels with their probabilities, finest first.
+	Hierarchy []Level
+	// Ladder holds coarser divisions, each with about half the groups of the one before.
+	Ladder []Level
 	// DescriptionLength is that of Partition, in nats.
 	DescriptionLength float64
 	// Pairs holds the parameters of block pairs. Above 100 blocks, pairs with
@@ -62,9 +67,15 @@ type Result struct {
 	Schedule ScheduleDescription
 	// GradientNorms holds the estimator's gradient norm at each epoch.
 	GradientNorms []float64
-	// Agreement is the mean share of nodes on which a chain agrees with the
-	// pooled blocks; it is 1 for one chain.
+	// ChainBlocks holds the number of blocks that each chain found, leaving out any that the time limit ended.
+	ChainBlocks []int
+	// Stability holds each block's mean overlap with its match in the other
+	// chains, as a share of the nodes in either. It is nil with one chain, and for faint blocks.
+	Stability []float64
+	// Agreement is the mean share of nodes that those chains put in the match of their Block, and 1 without any.
 	Agreement float64
+	// Pinned counts the nodes that Options.Fixed kept in their blocks.
+	Pinned int
 	// Notes tells, in whole sentences, what else the user should know.
 	Notes []string
 }
@@ -81,6 +92,22 @@ func (r *Result) Sizes() []int {
 // Divided reports whether there is more than one block, or in a bipartite graph
 // more than one for each side.
 func (r *Result) Divided() bool { return r.Blocks > fewestBlocks(r.Graph) }
+
+// Chosen reports whether the data alone decided the blocks: their number was not given, and no node was pinned.
+func (r *Result) Chosen() bool { return !r.Options.ImposesBlocks() && r.Pinned == 0 }
+
+// Weighed reports whether the probabilities and intervals allow for other
+// divisions of the nodes. They do not with one chain, or in a fit that was cut short.
+func (r *Result) Weighed() bool { return r.Options.Chains != 1 && !r.CutShort }
+
+// GroupSizes counts the nodes in each group of a level.
+func (r *Result) GroupSizes(level *Level) []int {
+	sizes := make([]int, level.Count())
+	for block, nodes := range r.Sizes() {
+		sizes[level.Groups[block]] += nodes
+	}
+	return sizes
+}
 
 func fewestBlocks(g *graph.Graph) int {
 	if g.Bipartite() {
@@ -123,6 +150,9 @@ type (
 	Estimate = model.Estimate
 	// Pair is the Estimate of one named Parameter of the blocks From and To, between which Result.Block has so many Edges.
 	Pair = model.PairEstimate
+	// Level is a coarser division of the nodes, with a Name. It has each block's group in
+	// Groups, each node's Probabilities of that group, and each group's Stability.
+	Level = chains.Level
 	// Spread holds what Result.Covariance needs.
 	Spread = model.Spread
 	// Coefficient is the Estimate of a covariate's effect on the value's linear predictor, with its Name.

@@ -49,6 +49,8 @@ type fitJob struct {
 	account *read.Account
 	fit     *sbm.Result
 	holdout *sbm.HoldoutScore
+	// tried, unless nil, ranks other models of the graph.
+	tried *sbm.Comparison
 }
 
 func runFit(c *cli.Context) error {
@@ -66,6 +68,7 @@ func runFit(c *cli.Context) error {
 	if err := job.readAndFit(args[0]); err != nil {
 		return err
 	}
+	job.tryOtherModels()
 	if err := job.write(); err != nil {
 		return err
 	}
@@ -149,8 +152,8 @@ func (j *fitJob) saveOptions() result.Options {
 
 func (j *fitJob) writeReport(w io.Writer) error {
 	options := report.Options{
-		Title: filepath.Base(j.account.File), Command: commandLine(j.c),
-		Reading: withoutDirectories(j.c, j.account.Notes), Notes: j.advice(),
+		Title: filepath.Base(j.account.File), Command: commandLine(j.c, j.c.Command, filepath.Base),
+		Reading: withoutDirectories(j.c, j.account.Notes), Notes: j.advice(filepath.Base),
 	}
 	if j.holdout != nil {
 		options.Notes = append(options.Notes, j.holdout.String())

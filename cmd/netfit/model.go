@@ -31,9 +31,9 @@ func valueChoices() []string { return append([]string{"auto", "none"}, sbm.Value
 func searchFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "blocks", Aliases: []string{"k"}, DefaultText: "chosen from the data",
-			Usage: "find exactly `K` blocks, or as in 3,4 so many on each side"},
+			Usage: "exactly `K` blocks; the best number in a range, as in 2..10; or as in 3,4 so many on each side"},
 		&cli.Float64Flag{Name: "effort", Value: 1, Usage: "work `N` times as hard; below 1 is faster"},
-		&cli.IntFlag{Name: "chains", Value: 1, Usage: "pool `N` independent starts"},
+		&cli.StringFlag{Name: "chains", Value: "auto", Usage: "weigh `N` independent starts, or auto: more where they disagree"},
 		&cli.StringFlag{Name: "time-limit", Usage: "stop a fit after `TIME`, such as 30s or 5m, with the best so far"},
 		seedFlag(),
 	}
@@ -47,12 +47,13 @@ func scheduleFlag() cli.Flag {
 func fitOptions(c *cli.Context) (sbm.Options, error) {
 	options := sbm.Options{
 		Structure: sbm.Structure(c.String("structure")), Nested: c.Bool("nested"), Values: c.String("values"),
-		Schedule: sbm.Schedule(c.String("schedule")), Chains: c.Int("chains"), Effort: c.Float64("effort"),
+		Schedule: sbm.Schedule(c.String("schedule")), Effort: c.Float64("effort"),
 		Seed: c.Uint64("seed"), Threads: c.Int("threads"),
 	}
 	for _, err := range []error{
 		oneOf(c, "values", valueChoices()...),
 		parseBlocks(c, &options),
+		parseChains(c, &options),
 		parsePenalty(c, &options),
 		parseTimeLimit(c, &options),
 	} {
@@ -65,18 +66,12 @@ func fitOptions(c *cli.Context) (sbm.Options, error) {
 		return options, usageError{err}
 	case c.IsSet("effort") && options.Effort == 0:
 		return options, usagef("--effort must be a number above 0")
-	case c.IsSet("chains") && options.Chains == 0:
-		return options, usagef("--chains must be at least 1")
-	case options.Nested && !canNest(options.Structure):
+	case options.Nested && !options.Structure.Nests():
 		return options, usagef("--structure %s has no nested form", options.Structure)
 	case options.Values == "none" && (options.Structure == sbm.None || c.IsSet("covariates")):
 		return options, usagef("--structure none and --covariates need the values that --values none ignores")
 	}
 	return options, nil
-}
-
-func canNest(structure sbm.Structure) bool {
-	return structure != sbm.Assortative && structure != sbm.None
 }
 
 func isPositive(x float64) bool { return x > 0 && !math.IsInf(x, 1) }
@@ -85,19 +80,30 @@ func parseBlocks(c *cli.Context, options *sbm.Options) error {
 	if !c.IsSet("blocks") {
 		return nil
 	}
-	fields := strings.Split(c.String("blocks"), ",")
-	var counts [2]int
-	for i, field := range fields {
+	text, valid := c.String("blocks"), true
+	number := func(field string, mayBeOpen bool) int {
 		k, err := strconv.Atoi(strings.TrimSpace(field))
-		if err != nil || k < 1 || i >= len(counts) {
-			return usagef("-k must be a whole number of at least 1, or two of them as in 3,4, not %q", c.String("blocks"))
-		}
-		counts[i] = k
+		valid = valid && (err == nil && k >= 1 || mayBeOpen && strings.TrimSpace(field) == "")
+		return k
 	}
-	if len(fields) == 1 {
-		options.Blocks = counts[0]
+	if least, most, isRange := strings.Cut(text, ".."); isRange {
+		options.MinBlocks, options.MaxBlocks = number(least, true), number(most, true)
+	} else if first, second, bySide := strings.Cut(text, ","); bySide {
+		options.SideBlocks = [2]int{number(first, false), number(second, false)}
 	} else {
-		options.SideBlocks = counts
+		options.Blocks = number(text, false)
+	}
+	if !valid {
+		return usagef("-k must be a whole number of at least 1, a range as in 2..10, or one for each side as in 3,4, not %q", text)
+	}
+	return nil
+}
+
+func parseChains(c *cli.Context, options *sbm.Options) (err error) {
+	if text := c.String("chains"); c.IsSet("chains") && text != "auto" {
+		if options.Chains, err = strconv.Atoi(text); err != nil || options.Chains < 1 {
+			return usagef("--chains must be auto or a whole number of at least 1, not %q", text)
+		}
 	}
 	return nil
 }

@@ -18,12 +18,13 @@ var inputFlags = []string{"nodes", "init", "fixed"}
 // incidentalFlags change nothing in a report.
 var incidentalFlags = []string{"output", "export", "force", "quiet", "threads"}
 
-// commandLine returns a command that makes the same report, with its flags in a fixed order.
-func commandLine(c *cli.Context) string {
-	words := []string{c.App.Name, c.Command.Name, shellWord(filepath.Base(c.Args().First()))}
-	for _, flag := range c.Command.Flags {
+// commandLine returns a command with the input and those flags of this run that
+// it has, in a fixed order, less the ones left out. It names files as path does.
+func commandLine(c *cli.Context, command *cli.Command, path func(string) string, leftOut ...string) string {
+	words := []string{c.App.Name, command.Name, shellWord(path(c.Args().First()))}
+	for _, flag := range command.Flags {
 		name := flag.Names()[0]
-		if !c.IsSet(name) || slices.Contains(incidentalFlags, name) {
+		if !c.IsSet(name) || slices.Contains(incidentalFlags, name) || slices.Contains(leftOut, name) {
 			continue
 		}
 		value := fmt.Sprint(c.Value(name))
@@ -37,7 +38,7 @@ func commandLine(c *cli.Context) string {
 			value = strings.Join(c.StringSlice(name), ",")
 		}
 		if slices.Contains(inputFlags, name) {
-			value = filepath.Base(value)
+			value = path(value)
 		}
 		words = append(words, "--"+name, shellWord(value))
 	}
@@ -47,7 +48,7 @@ func commandLine(c *cli.Context) string {
 // shellWord quotes text if a shell would not take it as it is.
 func shellWord(text string) string {
 	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("+,-.:_", r)
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("+,-./:_", r)
 	}
 	if text != "" && !strings.ContainsFunc(text, special) {
 		return text

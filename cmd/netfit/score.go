@@ -49,7 +49,7 @@ func runScore(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if !c.IsSet("nested") && canNest(options.Structure) {
+	if !c.IsSet("nested") && options.Structure.Nests() {
 		options.Nested = partition.Has(levelColumn(1))
 	}
 	levels, err := partition.levels(options.Nested)

@@ -53,8 +53,7 @@ func NewLikelihood(g *graph.Graph, m Model, start Partition, pool *parallel.Pool
 
 func newLikelihood(g *graph.Graph, m Model, start Partition, maxCells int, pool *parallel.Pool) *Likelihood {
 	net, blocks := counts.NewNetwork(g, m.Values), start.Count
-	rules := counts.CensusRules{ByDegree: m.Structure.CorrectsDegrees(), Bernoulli: m.Structure.Bernoulli(g), DiagonalFirst: m.Structure.CommunitiesOnly()}
-	l := &Likelihood{Census: counts.NewCensus(net, start.Blocks, blocks, rules, pool), pool: pool}
+	l := &Likelihood{Census: counts.NewCensus(net, start.Blocks, blocks, m.censusRules(g), pool), pool: pool}
 	if (ratePlanes+net.Width)*blocks*blocks<<net.DirectionBits <= maxCells {
 		l.table = newScoreTable(net, blocks)
 	}
@@ -70,6 +69,10 @@ func newLikelihood(g *graph.Graph, m Model, start Partition, maxCells int, pool 
 		l.factors = append(l.factors, newValueFactor(l, values))
 	}
 	return l
+}
+
+func (m Model) censusRules(g *graph.Graph) counts.CensusRules {
+	return counts.CensusRules{ByDegree: m.Structure.CorrectsDegrees(), Bernoulli: m.Structure.Bernoulli(g), DiagonalFirst: m.Structure.CommunitiesOnly()}
 }
 
 // baseFactor ties a factor to its likelihood, and gives it the methods that it has no use for.

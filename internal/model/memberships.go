@@ -1,7 +1,9 @@
 package model
 
-// maxMemberships is the most blocks that Memberships lists for a node.
-const maxMemberships = 8
+import "slices"
+
+// MaxMemberships is the most blocks that Memberships lists for a node.
+const MaxMemberships = 8
 
 // Memberships holds sparse probabilities: node i may be in the blocks
 // Blocks[Starts[i]:Starts[i+1]], likeliest first. At most eight are listed, so
@@ -30,7 +32,7 @@ func CollectMemberships(nodes int, appendOf func(node int, blocks []uint16, prob
 				probabilities[j], probabilities[j-1] = probabilities[j-1], probabilities[j]
 			}
 		}
-		last := min(len(blocks), first+maxMemberships)
+		last := min(len(blocks), first+MaxMemberships)
 		m.Blocks, m.Probabilities, m.Starts[node+1] = blocks[:last], probabilities[:last], uint32(last)
 	}
 	return m
@@ -43,4 +45,21 @@ func (m *Memberships) Likeliest() []int32 {
 		blocks[node] = int32(m.Blocks[m.Starts[node]])
 	}
 	return blocks
+}
+
+// Promote makes a block a node's likeliest, by giving it and those above it their mean probability.
+// A block that the node does not list takes the place and the probability of its last.
+func (m *Memberships) Promote(node int, block uint16) {
+	blocks, probabilities := m.Of(node)
+	at := slices.Index(blocks, block)
+	if at < 0 {
+		at = len(blocks) - 1
+	}
+	mean := float32(0)
+	for _, probability := range probabilities[:at+1] {
+		mean += probability / float32(at+1)
+	}
+	copy(blocks[1:], blocks[:at])
+	copy(probabilities, slices.Repeat([]float32{mean}, at+1))
+	blocks[0] = block
 }

@@ -43,6 +43,8 @@ type Posterior struct {
 	Sweeps []counts.Totals
 	// Independent is the number of independent draws that those are worth.
 	Independent float64
+	// Divisions, unless empty, holds the totals of one draw, and then those that it would have in each other division.
+	Divisions []counts.Totals
 	// Observed numbers the pairs, and counts their edges under each node's likeliest block.
 	Observed *counts.PairCounts
 	// Draw is any one draw of the memberships.
@@ -62,6 +64,23 @@ func ListPairs(g *graph.Graph, likeliest []int32, draw []uint16, blocks int, poo
 	return observed
 }
 
+// CountDraws returns the totals of some draws of the memberships, for the pairs that an index numbers.
+func CountDraws(g *graph.Graph, m Model, draws [][]uint16, blocks int, index *counts.PairIndex, pool *parallel.Pool) []counts.Totals {
+	if len(draws) == 0 {
+		return nil
+	}
+	net, rules, all := counts.NewNetwork(g, m.Values), m.censusRules(g), make([]counts.Totals, len(draws))
+	pool.Run(len(draws), func(_, i int) {
+		census := counts.NewCensus(net, bulk.Converted[int32](draws[i]), blocks, rules, nil)
+		var numbers []int
+		for _, pair := range census.Pairs().Pairs {
+			numbers = append(numbers, index.Find(pair.From, pair.To))
+		}
+		all[i] = census.Totals().Renamed(bulk.Indices(blocks), numbers, len(index.Pairs))
+	})
+	return all
+}
+
 // Report holds a fit's parameters as users read them.
 type Report struct {
 	Pairs  []PairEstimate
@@ -71,7 +90,7 @@ type Report struct {
 	Values family.Likelihood
 }
 
-// reporter gives each parameter its variance with the blocks known, plus that between sweeps.
+// reporter gives each parameter its variance with the blocks known, plus those between sweeps and between divisions.
 type reporter struct {
 	*Posterior
 	*mixing
@@ -82,7 +101,7 @@ type reporter struct {
 	inflation float64
 	// tied is the affinity that the assortative structure gives distinct blocks.
 	tied pairRow
-	// deviations is scratch space, one for each sweep.
+	// deviations is scratch space, one for each sweep and other division.
 	deviations []float64
 }
 
@@ -100,7 +119,7 @@ func (p *Posterior) newReporter(g *graph.Graph, m Model) *reporter {
 	noise := min(1/p.Independent, 0.5)
 	r := &reporter{
 		Posterior: p, mixing: newMixing(g, m.Structure, p.Draw, edges, p.Theta.Masses()), bernoulli: m.Structure.Bernoulli(g),
-		inflation: (1 + noise) / (1 - noise) / float64(len(p.Sweeps)), deviations: make([]float64, len(p.Sweeps)),
+		inflation: (1 + noise) / (1 - noise) / float64(len(p.Sweeps)), deviations: make([]float64, len(p.Sweeps)+max(0, len(p.Divisions)-1)),
 	}
 	if values, ok := m.Values.(family.Likelihood); ok {
 		r.values = retuned(values, p.Theta)
@@ -128,7 +147,7 @@ func (p *Posterior) Report(g *graph.Graph, m Model, pool *parallel.Pool) *Report
 	}
 	pool.Chunks(len(listed), 64, func(_, from, to int) {
 		own, rows := *r, make([]pairRow, 0, each)
-		own.deviations = make([]float64, len(p.Sweeps))
+		own.deviations = make([]float64, len(r.deviations))
 		for i := from; i < to; i++ {
 			for j, row := range own.appendRows(rows, int(listed[i])) {
 				report.Pairs[i*each+j], report.Spread.Edges[i*each+j] = row.PairEstimate, r.Counts[listed[i]]

@@ -31,6 +31,29 @@ func (p *reporter) totalVariance(within float64) float64 {
 	return variance
 }
 
+// deviate sets the deviations from how far some totals are off the estimate,
+// which grows with their weight. A division that gives a pair more weight than
+// it has here, by joining blocks, moves the estimate no further for that.
+func (p *reporter) deviate(of func(counts.Totals) (excess, weight float64)) {
+	for i, sweep := range p.Sweeps {
+		p.deviations[i], _ = of(sweep)
+	}
+	if len(p.Divisions) == 0 {
+		return
+	}
+	others := p.Divisions[1:]
+	ownExcess, ownWeight := of(p.Divisions[0])
+	// A few divisions tell their spread badly, so it is that of Student's t.
+	scale := 1 / math.Sqrt(p.inflation*float64(max(1, len(others)-2)))
+	for i, division := range others {
+		excess, weight := of(division)
+		if weight > ownWeight {
+			excess *= ownWeight / weight
+		}
+		p.deviations[len(p.Sweeps)+i] = scale * (excess - ownExcess)
+	}
+}
+
 // ratio returns a count and its exposure at the estimate, and sets the deviations
 // to how far each sweep's count is from the sweeps' mean rate.
 func (p *reporter) ratio(of func(counts.Totals) (count, exposure float64)) (count, exposure float64) {
@@ -39,10 +62,10 @@ func (p *reporter) ratio(of func(counts.Totals) (count, exposure float64)) (coun
 		count, exposure = count+c, exposure+e
 	}
 	rate := count / max(exposure, math.SmallestNonzeroFloat64)
-	for i, sweep := range p.Sweeps {
-		c, e := of(sweep)
-		p.deviations[i] = c - rate*e
-	}
+	p.deviate(func(t counts.Totals) (float64, float64) {
+		c, e := of(t)
+		return c - rate*e, e
+	})
 	return of(p.Theta)
 }
 
@@ -98,10 +121,10 @@ func (p *reporter) valueParameters(number int) []family.Parameter {
 		m := solveValue(p.values, prior, p.Theta.Sums(number), slot)
 		perWeight, _ := p.values.Score(m.Estimate, 1, 0)
 		perValue, _ := p.values.Score(m.Estimate, 0, 1)
-		for i, sweep := range p.Sweeps {
-			sums := sweep.Sums(number)
-			p.deviations[i] = (perWeight*(sums[0]+prior[0]) + perValue*(sums[slot]+prior[slot])) / m.Precision
-		}
+		p.deviate(func(t counts.Totals) (float64, float64) {
+			weight, value := t.Sums(number)[0]+prior[0], t.Sums(number)[slot]+prior[slot]
+			return (perWeight*weight + perValue*value) / m.Precision, weight
+		})
 		parameters[slot-1], errors[slot-1] = m.Estimate, math.Sqrt(p.totalVariance(1/m.Precision))
 	}
 	return p.values.Report(parameters, errors)

@@ -41,12 +41,18 @@ type counter struct {
 	atomic.Int64
 }
 
+// Threads returns how many a limit allows. Zero means one for each core.
+func Threads(limit int) int {
+	if cores := runtime.GOMAXPROCS(0); limit <= 0 || limit > cores {
+		return cores
+	}
+	return limit
+}
+
 // NewPool starts a pool of at most the given number of threads, the caller's
 // among them. Zero means one for each core. Close it after use.
 func NewPool(threads int) *Pool {
-	if cores := runtime.GOMAXPROCS(0); threads <= 0 || threads > cores {
-		threads = cores
-	}
+	threads = Threads(threads)
 	p := &Pool{workers: threads, wake: make(chan struct{}, threads), closed: make(chan struct{})}
 	for worker := 1; worker < threads; worker++ {
 		go p.serve(worker)

@@ -14,18 +14,33 @@ import (
 // SureProbability is the probability from which a node's block is called sure.
 const SureProbability = 0.9
 
-// BlockSizes gives "3 blocks of 8 to 20 nodes".
-func BlockSizes(fit *sbm.Result) string {
-	sizes := fit.Sizes()
-	text := prose.Count(fit.Blocks, "block") + " of "
-	smallest, largest := slices.Min(sizes), slices.Max(sizes)
-	if smallest < largest {
-		text += prose.Grouped(smallest) + " to "
+// Headline says what a fit has, without a full stop, as in "Found 3 blocks of 8 to 20 nodes".
+func Headline(fit *sbm.Result) string {
+	blocks := prose.Count(fit.Blocks, "block") + " of " + sizeRange(fit.Sizes())
+	switch o := fit.Options; {
+	case fit.CutShort:
+		return "The time limit cut the fit short, at " + blocks
+	case fit.Pinned > 0:
+		return fmt.Sprintf("Fitted %s around %s", blocks, prose.Count(fit.Pinned, "pinned node"))
+	case o.ImposesBlocks():
+		return "Imposed " + blocks
+	case fit.Divided() && fit.Blocks == o.MinBlocks:
+		return "Imposed " + blocks + " (the fewest allowed)"
+	case fit.Blocks == o.MaxBlocks:
+		return "Found " + blocks + " (the most allowed)"
 	}
-	return text + prose.Count(largest, "node")
+	return "Found " + blocks
 }
 
-// Model gives a sentence on the hierarchy and one on the edge values, where the fit has them.
+func sizeRange(sizes []int) string {
+	smallest, largest := slices.Min(sizes), slices.Max(sizes)
+	if smallest < largest {
+		return prose.Grouped(smallest) + " to " + prose.Count(largest, "node")
+	}
+	return prose.Count(largest, "node")
+}
+
+// Model gives a sentence each on the hierarchy, the ladder and the edge values, where the fit has them.
 func Model(fit *sbm.Result) []string {
 	var lines []string
 	if len(fit.Parents) > 0 {
@@ -34,6 +49,15 @@ func Model(fit *sbm.Result) []string {
 			groups = append(groups, prose.Count(int(slices.Max(parents))+1, "group"))
 		}
 		lines = append(lines, "The blocks form "+strings.Join(groups, ", which form ")+".")
+	}
+	if len(fit.Ladder) > 0 {
+		var counts []string
+		for _, level := range fit.Ladder {
+			counts = append(counts, prose.Grouped(level.Count()))
+		}
+		coarsest := &fit.Ladder[len(fit.Ladder)-1]
+		lines = append(lines, fmt.Sprintf("Coarser divisions join the blocks into %s groups; the %d have %s.",
+			strings.Join(counts, ", then "), coarsest.Count(), sizeRange(fit.GroupSizes(coarsest))))
 	}
 	if values := fit.Values; values != nil {
 		line := "The edge values are modelled as " + values.Family
@@ -45,18 +69,72 @@ func Model(fit *sbm.Result) []string {
 	return lines
 }
 
-// Certainty says how many nodes are surely placed, and how far the chains agree.
-func Certainty(fit *sbm.Result) string {
-	nodes, sure := fit.Graph.NodeCount(), 0
-	for node := range nodes {
+// stableFrom is the stability from which a block is said to come back in the other chains.
+const stableFrom = 0.75
+
+// MayCallSure reports whether a fit has grounds to call a node's block sure.
+func MayCallSure(fit *sbm.Result) bool {
+	return fit.Weighed() && fit.Chosen() && fit.Blocks != fit.Options.MinBlocks
+}
+
+// Certainty says how far a fit can be trusted: on the nodes' blocks, and on the blocks themselves.
+func Certainty(fit *sbm.Result) []string {
+	switch {
+	case fit.CutShort:
+		return []string{"A full run may give other blocks, so do not rely on these, on their number or on the probabilities."}
+	case !fit.Weighed() && fit.Divided():
+		return []string{"The probabilities and intervals hold within this one division of the nodes. Others may fit as well, and one chain cannot see them."}
+	case !fit.Weighed():
+		return nil
+	case !fit.Divided():
+		return blockCounts(fit)
+	}
+	return append(nodeCertainty(fit), slices.Concat(agreement(fit), blockCounts(fit))...)
+}
+
+func nodeCertainty(fit *sbm.Result) []string {
+	nodes, sure := fit.Graph.NodeCount()-fit.Pinned, -fit.Pinned
+	for node := range fit.Graph.NodeCount() {
 		if _, probabilities := fit.Memberships.Of(node); probabilities[0] >= SureProbability {
 			sure++
 		}
 	}
-	text := fmt.Sprintf("The fit is at least %.0f%% sure of the block of %s of the %s (%d%%).",
-		100*SureProbability, prose.Grouped(sure), prose.Count(nodes, "node"), 100*sure/nodes)
-	if chains := fit.Options.Chains; chains > 1 {
-		return text + fmt.Sprintf(" The %d chains agree on %.0f%% of the nodes.", chains, math.Floor(100*fit.Agreement))
+	if nodes == 0 {
+		return nil
 	}
-	return text + " Other divisions may fit as well: --chains 4 looks for them."
+	noun := "node"
+	if fit.Pinned > 0 {
+		noun = "free node"
+	}
+	share := fmt.Sprintf("%s of the %s (%d%%)", prose.Grouped(sure), prose.Count(nodes, noun), 100*sure/nodes)
+	if MayCallSure(fit) {
+		return []string{fmt.Sprintf("The fit is at least %.0f%% sure of the block of %s.", 100*SureProbability, share)}
+	}
+	return []string{fmt.Sprintf("Taking these blocks as given, the probability is at least %.0f%% for %s.", 100*SureProbability, share)}
+}
+
+func agreement(fit *sbm.Result) []string {
+	if fit.Stability == nil || fit.Pinned == fit.Graph.NodeCount() {
+		return nil
+	}
+	stable := 0
+	for _, stability := range fit.Stability {
+		if stability >= stableFrom {
+			stable++
+		}
+	}
+	return []string{fmt.Sprintf("The %d chains agree with the result on %.0f%% of the nodes, and on %s of the %s.",
+		len(fit.ChainBlocks), math.Floor(100*fit.Agreement), prose.Grouped(stable), prose.Count(fit.Blocks, "block"))}
+}
+
+// blockCounts says how sure a chosen number of blocks is. The chains do not count faint ones.
+func blockCounts(fit *sbm.Result) []string {
+	if fit.Options.ImposesBlocks() || fit.Stability == nil {
+		return nil
+	}
+	fewest, most := min(slices.Min(fit.ChainBlocks), fit.Blocks), max(slices.Max(fit.ChainBlocks), fit.Blocks)
+	if fewest == most {
+		return []string{fmt.Sprintf("Every chain ends with %s.", prose.Count(most, "block"))}
+	}
+	return []string{fmt.Sprintf("The number of blocks is not sure: searches end with %s to %s.", prose.Grouped(fewest), prose.Grouped(most))}
 }

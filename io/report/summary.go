@@ -35,11 +35,9 @@ func summarise(r *sbm.Result, blocks []block, opts Options) string {
 	if !r.Converged {
 		paragraph("warning", "The estimates did not converge, so treat them and their intervals with care.")
 	}
-	paragraph("found", blockMeaning(r), "netfit found "+findings.BlockSizes(r)+".", kindCounts(r, blocks), innerShare(r, blocks))
+	paragraph("found", blockMeaning(r), findings.Headline(r)+".", kindCounts(r, blocks), innerShare(r, blocks))
 	paragraph("found", findings.Model(r)...)
-	if r.Divided() {
-		paragraph("found", findings.Certainty(r))
-	}
+	paragraph("found", findings.Certainty(r)...)
 	paragraph("found", slices.Concat(r.Notes, opts.Notes)...)
 	if opts.Command != "" {
 		fmt.Fprintf(&page, "<p class=\"note\">Made by <kbd>%s</kbd></p>\n", html.EscapeString(opts.Command))

@@ -17,14 +17,14 @@ func encodeFit(w io.Writer, fit *sbm.Result) error {
 		return err
 	}
 	c := codec.NewSaver(w)
-	codeFit(c, fit, new(string(text)))
+	codeFit(c, fit, new(string(text)), FormatVersion)
 	return c.Finish()
 }
 
-func decodeFit(data []byte) (*sbm.Result, error) {
+func decodeFit(data []byte, version int) (*sbm.Result, error) {
 	c, fit := codec.NewLoader(data), new(sbm.Result)
 	var text string
-	codeFit(c, fit, &text)
+	codeFit(c, fit, &text, version)
 	if err := c.Finish(); err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func decodeFit(data []byte) (*sbm.Result, error) {
 	return fit, err
 }
 
-func codeFit(c *codec.Coder, fit *sbm.Result, summaryJSON *string) {
+func codeFit(c *codec.Coder, fit *sbm.Result, summaryJSON *string, version int) {
 	c.Text(summaryJSON)
 	codec.Array(c, &fit.Block)
 	codec.Array(c, &fit.Partition)
@@ -64,6 +64,19 @@ func codeFit(c *codec.Coder, fit *sbm.Result, summaryJSON *string) {
 		c.Float(&step.DescriptionLength)
 	})
 	codec.Array(c, &fit.GradientNorms)
+	if version < 2 {
+		return
+	}
+	codec.Array(c, &fit.Stability)
+	for _, levels := range []*[]sbm.Level{&fit.Hierarchy, &fit.Ladder} {
+		codec.List(c, levels, func(l *sbm.Level) {
+			c.Text(&l.Name)
+			codec.Array(c, &l.Groups)
+			c.Float(&l.DescriptionLength)
+			codec.Array(c, &l.Probabilities)
+			codec.Array(c, &l.Stability)
+		})
+	}
 }
 
 func codeEstimate(c *codec.Coder, e *sbm.Estimate) {

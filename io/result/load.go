@@ -41,7 +41,7 @@ func Load(ctx context.Context, dir string) (*sbm.Result, error) {
 	var fit *sbm.Result
 	var g *graph.Graph
 	decoders := map[string]func([]byte) error{
-		fitFile:   func(data []byte) (err error) { fit, err = decodeFit(data); return err },
+		fitFile:   func(data []byte) (err error) { fit, err = decodeFit(data, described.FormatVersion); return err },
 		graphFile: func(data []byte) (err error) { g, err = graph.Decode(data); return err },
 	}
 	var group errgroup.Group
@@ -85,7 +85,7 @@ func readModel(dir string, m *model) error {
 	case err != nil:
 		return err
 	case head.FormatVersion > FormatVersion:
-		return fmt.Errorf("%s: %w: its format_version is %d, and this one reads version %d", dir, ErrNewer, head.FormatVersion, FormatVersion)
+		return fmt.Errorf("%s: %w: its format_version is %d, and this one reads versions up to %d", dir, ErrNewer, head.FormatVersion, FormatVersion)
 	case head.FormatVersion < 1 || head.Program != program:
 		return damaged(dir, modelFile, errors.New("it does not name netfit and a format_version"))
 	}

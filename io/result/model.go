@@ -53,6 +53,8 @@ type summary struct {
 	Converged         bool                    `json:"converged"`
 	CutShort          bool                    `json:"cut_short"`
 	Agreement         float64                 `json:"agreement"`
+	ChainBlocks       []int                   `json:"chain_blocks,omitempty"`
+	Pinned            int                     `json:"pinned,omitempty"`
 	Notes             []string                `json:"notes,omitempty"`
 	Options           sbm.Options             `json:"options"`
 	Values            *sbm.ValueModel         `json:"values,omitempty"`
@@ -60,12 +62,13 @@ type summary struct {
 }
 
 func summarise(fit *sbm.Result) summary {
-	return summary{fit.Blocks, fit.DescriptionLength, fit.Converged, fit.CutShort, fit.Agreement, fit.Notes, fit.Options, fit.Values, fit.Schedule}
+	return summary{fit.Blocks, fit.DescriptionLength, fit.Converged, fit.CutShort, fit.Agreement, fit.ChainBlocks, fit.Pinned, fit.Notes, fit.Options, fit.Values, fit.Schedule}
 }
 
 func (s *summary) restore(fit *sbm.Result) {
 	fit.Blocks, fit.DescriptionLength, fit.Converged, fit.CutShort = s.Blocks, s.DescriptionLength, s.Converged, s.CutShort
 	fit.Agreement, fit.Notes, fit.Options, fit.Values, fit.Schedule = s.Agreement, s.Notes, s.Options, s.Values, s.Schedule
+	fit.ChainBlocks, fit.Pinned = s.ChainBlocks, s.Pinned
 }
 
 func newModel(fit *sbm.Result, options Options, files []entry) *model {

@@ -21,8 +21,8 @@ import (
 	"github.com/netfit/netfit/sbm"
 )
 
-// FormatVersion is the version of the directories that this package writes and reads.
-const FormatVersion = 1
+// FormatVersion is the version of the directories that this package writes. It reads all earlier ones too.
+const FormatVersion = 2
 
 const (
 	modelFile        = "model.json"
@@ -30,11 +30,13 @@ const (
 	pairsFile        = "pairs.csv"
 	blocksFile       = "blocks.csv"
 	coefficientsFile = "coefficients.csv"
+	groupsFile       = "groups.csv"
+	ladderFile       = "ladder.csv"
 	graphFile        = "graph.bin"
 	fitFile          = "fit.bin"
 )
 
-var coreFiles = []string{nodesFile, pairsFile, blocksFile, coefficientsFile, graphFile, fitFile}
+var coreFiles = []string{nodesFile, pairsFile, blocksFile, coefficientsFile, groupsFile, ladderFile, graphFile, fitFile}
 
 // ErrExists is wrapped by the error for a directory that already holds a result.
 var ErrExists = errors.New("already holds a result")
@@ -105,6 +107,9 @@ func writeFiles(ctx context.Context, dir string, fit *sbm.Result, options Option
 	)
 	if len(fit.Coefficients) > 0 {
 		files = append(files, tableFile(coefficientsFile, coefficientTable(fit)))
+	}
+	if len(levelsOf(fit)) > 0 {
+		files = append(files, tableFile(groupsFile, groupTable(fit)), tableFile(ladderFile, ladderTable(fit)))
 	}
 	entries := make([]entry, len(files))
 	var names []string

@@ -25,7 +25,8 @@ import (
 	"github.com/netfit/netfit/sbm"
 )
 
-const savedResult = "../../testdata/result-v1"
+// savedResult is one directory of the present format. Those of released formats stand beside it, and never change.
+const savedResult = "../../testdata/result-v2"
 
 var update = flag.Bool("update", false, "write "+savedResult+" afresh")
 
@@ -121,6 +122,8 @@ func TestTablesHoldTheFit(t *testing.T) {
 		Memberships:  sbm.Memberships{Starts: []uint32{0, 1, 3, 4, 5}, Blocks: []uint16{0, 0, 1, 1, 0}, Probabilities: []float32{1, 0.7, 0.3, 1, 1}},
 		Shares:       []sbm.Estimate{{Value: 0.75, SE: 0.1, Lower: 0.5, Upper: 0.9}, {Value: 0.25, SE: math.NaN(), Upper: 1}},
 		Pairs:        []sbm.Pair{{To: 1, Parameter: "affinity", Estimate: sbm.Estimate{Value: 1.0 / 3, SE: 2e-9, Upper: 4}, Edges: 2}},
+		Stability:    []float64{0.9, 0.25},
+		Ladder:       []sbm.Level{{Name: "coarse_1", Groups: []int32{0, 0}, DescriptionLength: 12.5, Probabilities: []float32{1, 0.5, 1, 1}}},
 		Coefficients: []sbm.Coefficient{{Name: "@x", Estimate: sbm.Estimate{Value: -1.5, SE: 1, Lower: -3, Upper: 0.5}}},
 	}
 	dir := t.TempDir()
@@ -130,7 +133,9 @@ func TestTablesHoldTheFit(t *testing.T) {
 		nodesFile: "node,block,probability,second_block,second_probability,partition,degree,level_1\n" +
 			`"a,""b""",0,1,,0,0,2,0` + "\n<script>,0,0.7,1,0.3,1,2,0\n'=SUM(A1),1,1,,0,1,2,0\n''=SUM(A1),0,1,,0,0,2,0\n",
 		pairsFile:        "from,to,parameter,estimate,se,lower,upper,edges\n0,1,affinity,0.3333333333,2e-09,0,4,2\n",
-		blocksFile:       "block,nodes,share,se,lower,upper\n0,3,0.75,0.1,0.5,0.9\n1,1,0.25,,0,1\n",
+		blocksFile:       "block,nodes,share,se,lower,upper,stability,coarse_1\n0,3,0.75,0.1,0.5,0.9,0.9,0\n1,1,0.25,,0,1,0.25,0\n",
+		ladderFile:       "division,groups,description_length,group,nodes,stability\ncoarse_1,1,12.5,0,4,\n",
+		groupsFile:       "node,coarse_1,coarse_1_probability\n" + `"a,""b""",0,1` + "\n<script>,0,0.5\n'=SUM(A1),0,1\n''=SUM(A1),0,1\n",
 		coefficientsFile: "name,estimate,se,lower,upper\n'@x,-1.5,1,-3,0.5\n",
 	} {
 		if saved[name] != want {
@@ -144,24 +149,32 @@ func TestTablesHoldTheFit(t *testing.T) {
 	}
 }
 
-func TestVersionOneOpens(t *testing.T) {
+func TestEveryVersionOpens(t *testing.T) {
 	if *update {
 		options := Options{Force: true, Input: read.Account{File: "lesmis.csv"}}
-		check(t, Save(t.Context(), savedResult, fitSample(t, "lesmis.csv", sbm.Options{}), options))
+		check(t, Save(t.Context(), savedResult, fitSample(t, "lesmis.csv", sbm.Options{Effort: 0.1}), options))
 	}
-	fit, err := Load(t.Context(), savedResult)
-	check(t, err)
-	if fit.Graph.NodeCount() != 77 || fit.Graph.EdgeCount() != 254 || fit.Values == nil || len(fit.Draws) == 0 {
-		t.Errorf("loaded %d nodes, %d edges, %d draws and values %v", fit.Graph.NodeCount(), fit.Graph.EdgeCount(), len(fit.Draws), fit.Values)
-	}
-	for node, row := range rows(t, filepath.Join(savedResult, nodesFile))[1:] {
-		if row[0] != fit.Graph.Name(node) || row[1] != strconv.Itoa(int(fit.Block[node])) {
-			t.Errorf("node %d differs from its row %q", node, row)
+	for version := 1; version <= FormatVersion; version++ {
+		dir := "../../testdata/result-v" + strconv.Itoa(version)
+		fit, err := Load(t.Context(), dir)
+		check(t, err)
+		if fit.Graph.NodeCount() != 77 || fit.Graph.EdgeCount() != 254 || fit.Values == nil || len(fit.Draws) == 0 {
+			t.Errorf("%s: loaded %d nodes, %d edges, %d draws and values %v", dir, fit.Graph.NodeCount(), fit.Graph.EdgeCount(), len(fit.Draws), fit.Values)
 		}
-	}
-	var input read.Account
-	if err := LoadInput(savedResult, &input); err != nil || input.File != "lesmis.csv" {
-		t.Errorf("the input is %+v, %v", input, err)
+		again := t.TempDir()
+		check(t, Save(t.Context(), again, fit, Options{}))
+		for _, table := range []string{nodesFile, pairsFile} {
+			if contents(t, dir)[table] != contents(t, again)[table] {
+				t.Errorf("%s: the loaded fit gives another %s", dir, table)
+			}
+		}
+		if _, err := fit.Predict(t.Context(), []graph.Edge{{From: 0, To: 1}}, sbm.PredictOptions{Effort: 0.1}); err != nil {
+			t.Errorf("%s: %v", dir, err)
+		}
+		var input read.Account
+		if err := LoadInput(dir, &input); err != nil || input.File != "lesmis.csv" {
+			t.Errorf("%s: the input is %+v, %v", dir, input, err)
+		}
 	}
 }
 
@@ -196,8 +209,8 @@ func TestEditedModel(t *testing.T) {
 		old, text string
 		want      error
 	}{
-		{`"format_version": 1`, `"format_version": 2`, ErrNewer},
-		{`"format_version": 1,`, ``, ErrDamaged},
+		{`"format_version": 2`, `"format_version": 3`, ErrNewer},
+		{`"format_version": 2,`, ``, ErrDamaged},
 		{`"blocks": `, `"blocks": 1`, ErrDamaged},
 		{`"degree-corrected"`, `"plain"`, ErrDamaged},
 		{`"fit.bin"`, `"../fit.bin"`, ErrDamaged},
@@ -233,7 +246,7 @@ func FuzzFit(f *testing.F) {
 		f.Add(data.Bytes())
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		fit, err := decodeFit(data)
+		fit, err := decodeFit(data, FormatVersion)
 		if err != nil {
 			return
 		}

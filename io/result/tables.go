@@ -111,10 +111,25 @@ func pairTable(fit *sbm.Result) sheet.Table {
 }
 
 func blockTable(fit *sbm.Result) sheet.Table {
-	sizes := fit.Sizes()
-	return sheet.Table{Header: "block,nodes,share,se,lower,upper", Rows: fit.Blocks, AppendRow: func(row []byte, block int) []byte {
-		return nextEstimate(nextInt(sheet.AppendInt(row, block), sizes[block]), fit.Shares[block])
+	header, sizes, levels := "block,nodes,share,se,lower,upper,stability", fit.Sizes(), levelsOf(fit)
+	for _, level := range levels {
+		header += "," + level.Name
+	}
+	return sheet.Table{Header: header, Rows: fit.Blocks, AppendRow: func(row []byte, block int) []byte {
+		row = nextStability(nextEstimate(nextInt(sheet.AppendInt(row, block), sizes[block]), fit.Shares[block]), fit.Stability, block)
+		for _, level := range levels {
+			row = nextInt(row, level.Groups[block])
+		}
+		return row
 	}}
+}
+
+// nextStability leaves the cell empty where there was no other chain.
+func nextStability(row []byte, stability []float64, i int) []byte {
+	if row = append(row, ','); stability == nil {
+		return row
+	}
+	return sheet.AppendNumber(row, stability[i], probabilityDigits)
 }
 
 func coefficientTable(fit *sbm.Result) sheet.Table {

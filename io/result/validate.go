@@ -27,6 +27,14 @@ func validate(fit *sbm.Result) error {
 	if slices.ContainsFunc(fit.Pairs, func(p sbm.Pair) bool { return min(p.From, p.To) < 0 || max(p.From, p.To) >= blocks }) {
 		return errors.New("the pairs do not match the blocks")
 	}
+	if fit.Stability != nil && (len(fit.Stability) != blocks || len(fit.ChainBlocks) == 0) || fit.Pinned < 0 || fit.Pinned > nodes {
+		return errors.New("the chains do not match the blocks")
+	}
+	for _, level := range levelsOf(fit) {
+		if !labels(level.Groups, blocks, blocks) || len(level.Probabilities) != nodes || level.Stability != nil && len(level.Stability) != level.Count() {
+			return errors.New("a coarser division does not match the blocks")
+		}
+	}
 	groups := blocks
 	for _, parents := range fit.Parents {
 		if !labels(parents, groups, groups) {

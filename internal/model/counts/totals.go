@@ -53,19 +53,21 @@ func (t *Totals) Add(other Totals) {
 	floats.Add(t.Numbers[:len(other.Numbers)], other.Numbers)
 }
 
-// AddRenamed adds other totals, whose blocks and pairs have the given numbers here.
-func (t Totals) AddRenamed(other Totals, blocks []int32, pairs []int) {
+// Renamed returns the totals under other numbers for their blocks and pairs,
+// with room for so many pairs. A pair whose number is -1 is left out.
+func (t Totals) Renamed(blocks []int32, pairs []int, room int) Totals {
+	renamed := t.Empty(t.Blocks, room)
 	for row := range blockRows {
-		for block, renamed := range blocks {
-			t.Numbers[row*t.Blocks+int(renamed)] += other.Numbers[row*other.Blocks+block]
+		for block, to := range blocks {
+			renamed.Numbers[row*t.Blocks+int(to)] = t.Numbers[row*t.Blocks+block]
 		}
 	}
-	for pair := range other.Pairs() {
-		cell := t.Cell(pairs[pair])
-		for i, x := range other.Cell(pair) {
-			cell[i] += x
+	for pair, to := range pairs[:t.Pairs()] {
+		if to >= 0 {
+			copy(renamed.Cell(to), t.Cell(pair))
 		}
 	}
+	return renamed
 }
 
 // Masses hold each block's total propensity to send edges and to receive them.

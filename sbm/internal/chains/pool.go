@@ -1,11 +1,8 @@
-// Package chains joins independent searches and estimates of one graph into one result.
 package chains
 
 import (
 	"cmp"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
@@ -16,94 +13,117 @@ import (
 	"github.com/netfit/netfit/sbm/internal/estimator"
 )
 
-// Chain is one start, searched and estimated. It is plain data.
-type Chain struct {
-	*estimator.Run
+// Estimated is the reported division with the estimator's run on it, and the other chains' partitions.
+type Estimated struct {
+	Graph *graph.Graph
+	Model model.Model
 	Found *membership.Found
+	*estimator.Run
 	// Faint says that the estimator began from other blocks than those found.
-	Faint bool
+	Faint  bool
+	Others []model.Partition
+	Pinned []bool
+	// KeepEmpty lets a block be no node's likeliest.
+	KeepEmpty bool
+	// Claims counts each block's claims to a number, given each node's block.
+	Claims func(blockOf []int32, blocks int) counts.Overlaps
 }
 
-// Blocks is the number of blocks that the estimator had.
-func (c *Chain) Blocks() int { return c.Theta.Blocks }
-
-// Pooled holds what some chains say together, on the blocks of the first.
+// Pooled holds what all chains say of the reported blocks, in their final numbering.
 type Pooled struct {
 	Memberships model.Memberships
 	// Block holds each node's most probable block.
 	Block []int32
-	// Partition is the first chain's shortest description, numbered to match Block.
+	// Partition is the shortest description, numbered to match Block.
 	Partition model.Partition
 	Draws     [][]uint16
-	// Agreement is the mean share of nodes on which a chain agrees with Block.
+	// Stability is nil without other chains, and Agreement is then 1.
+	Stability []float64
 	Agreement float64
 	Posterior model.Posterior
+
+	from *Estimated
 }
 
-// Pool pools chains, and uses them up. Claims counts each block's
-// claims to a number, given each node's block.
-func Pool(g *graph.Graph, chains []*Chain, claims func(blockOf []int32, blocks int) counts.Overlaps, threads *parallel.Pool) *Pooled {
-	p, blocks := new(Pooled), chains[0].Blocks()
-	renames := p.poolMemberships(chains)
-	number, _ := claims(p.Block, blocks).Match(0)
+// Pool weighs the other chains, and uses the run up.
+func (e *Estimated) Pool(threads *parallel.Pool) *Pooled {
+	blocks := e.Theta.Blocks
+	p, c := &Pooled{from: e, Draws: e.Draws, Agreement: 1}, e.compare(bulk.Indices(blocks), e.Others)
+	p.Memberships = model.CollectMemberships(e.Graph.NodeCount(), c.probabilities)
+	if !e.KeepEmpty {
+		fillEmptyBlocks(&p.Memberships, e.Draws[0], e.Memberships.Likeliest(), blocks)
+	}
+	p.Block = p.Memberships.Likeliest()
+	redrawn := p.weighDivisions(c, threads)
+
+	number, _ := e.Claims(p.Block, blocks).Match(0)
 	counts.FillFree(number, largestFirst(p.Block, blocks))
 	bulk.Relabel(p.Block, number)
-	bulk.Relabel(p.Memberships.Blocks, number)
-	for i, c := range chains {
-		bulk.Relabel(renames[i], number)
-		for _, draw := range c.Draws {
-			bulk.Relabel(draw, renames[i])
-			p.Draws = append(p.Draws, draw)
-		}
+	for _, labels := range slices.Concat(p.Draws, [][]uint16{p.Memberships.Blocks, e.Memberships.Blocks}, redrawn) {
+		bulk.Relabel(labels, number)
 	}
-	p.setPartition(chains[0], number)
-	p.poolTotals(g, chains, renames, threads)
+	p.Stability = slices.Clone(c.stability)
+	for block, stability := range c.stability {
+		p.Stability[number[block]] = stability
+	}
+	p.setPartition(number)
+	p.setPosterior(number, redrawn, threads)
 	return p
 }
 
-// poolMemberships sets Memberships, Block and Agreement. It returns, for each
-// chain, the block of the first chain that each of its blocks stands for.
-func (p *Pooled) poolMemberships(chains []*Chain) (renames [][]int32) {
-	p.Memberships, p.Agreement = chains[0].Memberships, 1
-	p.Block = p.Memberships.Likeliest()
-	renames = append(renames, bulk.Indices(chains[0].Blocks()))
-	if len(chains) == 1 {
-		return renames
-	}
-	for _, c := range chains[1:] {
-		// The last draw speaks for a block that is no node's likeliest.
-		o := counts.AddNodes(counts.NewOverlaps(c.Blocks(), chains[0].Blocks()), c.Memberships.Likeliest(), p.Block)
-		renames = append(renames, matchOrJoin(counts.AddNodes(o, c.Draws[len(c.Draws)-1], p.Block)))
-	}
-	p.Memberships = model.CollectMemberships(len(p.Block), func(node int, blocks []uint16, probabilities []float32) ([]uint16, []float32) {
-		first := len(blocks)
-		for i, c := range chains {
-			own, weights := c.Memberships.Of(node)
-			for j, block := range own {
-				block = uint16(renames[i][block])
-				at := first + slices.Index(blocks[first:], block)
-				if at < first {
-					at, blocks, probabilities = len(blocks), append(blocks, block), append(probabilities, 0)
+// fillEmptyBlocks gives a block that is no node's likeliest back the nodes that
+// it has within the reported division, or else in a draw.
+func fillEmptyBlocks(m *model.Memberships, draw []uint16, within []int32, blocks int) {
+	restored := make([]bool, blocks)
+	for _, owners := range [][]int32{within, bulk.Converted[int32](draw)} {
+		for clear(restored); ; {
+			used, more := make([]bool, blocks), false
+			for _, block := range m.Likeliest() {
+				used[block] = true
+			}
+			for block := range used {
+				if !used[block] && !restored[block] {
+					restored[block], more = true, true
 				}
-				probabilities[at] = min(1, probabilities[at]+weights[j]/float32(len(chains)))
+			}
+			if !more {
+				break
+			}
+			for node, block := range owners {
+				if restored[block] {
+					m.Promote(node, uint16(block))
+				}
 			}
 		}
-		return blocks, probabilities
-	})
-	p.Block = p.Memberships.Likeliest()
-	agreeing := 0
-	for i, c := range chains {
-		for node, block := range c.Memberships.Likeliest() {
-			agreeing += bulk.OneIf(renames[i][block] == p.Block[node])
-		}
 	}
-	p.Agreement = float64(agreeing) / float64(len(chains)*len(p.Block))
-	return renames
+}
+
+// weighDivisions sets the Agreement, and turns some draws into those of other
+// divisions. Unless all blocks are undisputed, it returns the first draw, and that draw in each division.
+func (p *Pooled) weighDivisions(c *comparison, threads *parallel.Pool) (redrawn [][]uint16) {
+	if len(c.divisions) == 0 {
+		return nil
+	}
+	p.Agreement = 0
+	for _, d := range c.divisions {
+		p.Agreement += d.agreement(p.Block) / float64(len(c.divisions))
+	}
+	if slices.Min(c.stability) >= undisputed {
+		return nil
+	}
+	redrawn = make([][]uint16, len(c.divisions))
+	threads.Run(len(redrawn), func(_, i int) { redrawn[i] = c.redrawn(p.Draws[0], c.divisions[i]) })
+	threads.Run(len(p.Draws), func(_, i int) {
+		if turn := i % (1 + len(c.divisions)); turn > 0 {
+			p.Draws[i] = c.redrawn(p.Draws[i], c.divisions[turn-1])
+		}
+	})
+	return append([][]uint16{slices.Clone(p.Draws[0])}, redrawn...)
 }
 
 // matchOrJoin gives each block a good partner if one is left, and else the block that it overlaps most.
 func matchOrJoin(o counts.Overlaps) []int32 {
-	partner, closest := o.Match(0.5)
+	partner, closest := o.Match(leastOverlap)
 	for block, other := range partner {
 		if other < 0 {
 			partner[block] = closest[block]
@@ -125,10 +145,10 @@ func largestFirst(blockOf []int32, blocks int) []int32 {
 }
 
 // setPartition numbers the shortest description's blocks and hierarchy to match Block.
-func (p *Pooled) setPartition(best *Chain, number []int32) {
-	found := best.Found
-	own := make([]int32, best.Blocks()) // the found block behind each block of the result
-	if best.Faint {
+func (p *Pooled) setPartition(number []int32) {
+	found := p.from.Found
+	own := make([]int32, p.from.Theta.Blocks) // the found block behind each block of the result
+	if p.from.Faint {
 		own = matchOrJoin(counts.AddNodes(counts.NewOverlaps(len(own), found.Count), p.Draws[0], found.Blocks))
 		number, _ = counts.AddNodes(counts.NewOverlaps(found.Count, len(own)), found.Blocks, p.Block).Match(0)
 		counts.FillFree(number, bulk.Indices(found.Count))
@@ -144,25 +164,19 @@ func (p *Pooled) setPartition(best *Chain, number []int32) {
 	}
 }
 
-// poolTotals puts every chain's estimate and sweeps in the result's numbering.
-func (p *Pooled) poolTotals(g *graph.Graph, chains []*Chain, renames [][]int32, threads *parallel.Pool) {
-	blocks := chains[0].Blocks()
-	listed, numbers := model.ListPairs(g, p.Block, p.Draws[0], blocks, threads), make([][]int, len(chains))
-	for i, c := range chains {
-		for _, pair := range c.Pairs {
-			numbers[i] = append(numbers[i], listed.Add(renames[i][pair.From], renames[i][pair.To]))
-		}
+// setPosterior puts the estimate, the sweeps and the divisions' totals in the final numbering.
+func (p *Pooled) setPosterior(number []int32, redrawn [][]uint16, threads *parallel.Pool) {
+	e, blocks := p.from, len(number)
+	listed := model.ListPairs(e.Graph, p.Block, p.Draws[0], blocks, threads)
+	var pairs []int
+	for _, pair := range e.Pairs {
+		pairs = append(pairs, listed.Add(number[pair.From], number[pair.To]))
 	}
-	p.Posterior = model.Posterior{Theta: chains[0].Theta.Empty(blocks, len(listed.Pairs)), Observed: listed, Draw: p.Draws[0]}
-	for i, c := range chains {
-		threads.Run(len(c.Totals), func(_, sweep int) {
-			renamed := c.Theta.Empty(blocks, len(listed.Pairs))
-			renamed.AddRenamed(c.Totals[sweep], renames[i], numbers[i])
-			c.Totals[sweep] = renamed
-		})
-		p.Posterior.Theta.AddRenamed(c.Theta, renames[i], numbers[i])
-		p.Posterior.Sweeps = append(p.Posterior.Sweeps, c.Totals...)
-		p.Posterior.Independent += float64(len(c.Totals)) / c.Correlation
+	all := append([]counts.Totals{e.Theta}, e.Totals...)
+	threads.Run(len(all), func(_, i int) { all[i] = all[i].Renamed(number, pairs, len(listed.Pairs)) })
+	p.Posterior = model.Posterior{
+		Theta: all[0], Sweeps: all[1:], Independent: float64(len(e.Totals)) / e.Correlation, Observed: listed, Draw: p.Draws[0],
+		Divisions: model.CountDraws(e.Graph, e.Model, redrawn, blocks, listed.PairIndex, threads),
 	}
-	floats.Scale(1/float64(len(chains)), p.Posterior.Theta.Numbers)
+	e.Totals = nil
 }

@@ -58,6 +58,9 @@ func (v *Fit) starts(settings membership.Settings) int {
 	return min(max(int(edgeBudget*cmp.Or(settings.Effort, 1))/v.Graph.EdgeCount(), 2), most)
 }
 
+// Clone returns a copy for one more search. v must not have been searched.
+func (v *Fit) Clone() *Fit { return new(v.fresh()) }
+
 // fresh returns a copy that can be fitted without changing v, which must not have been.
 func (v *Fit) fresh() Fit {
 	fresh := *v

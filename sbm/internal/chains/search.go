@@ -1,0 +1,161 @@
+// Package chains accounts for the other divisions of a graph that fit about as
+// well. It searches from several starts, combines them into a better partition,
+// and lowers the estimator's certainty wherever they dispute that partition.
+package chains
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/model"
+	"github.com/netfit/netfit/internal/parallel"
+	"github.com/netfit/netfit/internal/random"
+	"github.com/netfit/netfit/membership"
+	"github.com/netfit/netfit/sbm/internal/values"
+)
+
+const (
+	// An automatic run ends after firstChains if they agree on so large a share of the nodes, and else has mostChains.
+	firstChains, mostChains = 2, 4
+	closeAgreement          = 0.97
+	// Up to fewEdges all chains cost next to nothing, and two may agree by chance.
+	fewEdges = 2000
+	// combinedChains is the most that are combined, the shortest ones.
+	combinedChains = 4
+)
+
+// Chain is the outcome of one search, with the model of the values that it chose.
+type Chain struct {
+	*membership.Found
+	Values *values.Fit
+}
+
+// Search describes the searches of one fit.
+type Search struct {
+	Graph  *graph.Graph
+	Model  membership.Model
+	Values *values.Fit
+	// Settings are those of the first chain. Progress is called on the caller's goroutine alone.
+	Settings membership.Settings
+	// Chains is their number, or 0 to choose it.
+	Chains int
+	// Range bounds the number of blocks; 0 leaves an end open.
+	Range [2]int
+}
+
+// Outcome holds the partition to report, and the chains that are not it.
+type Outcome struct {
+	Best   Chain
+	Others []model.Partition
+	// BlockCounts holds the number of blocks of each chain that finished.
+	BlockCounts []int
+	CutShort    bool
+}
+
+// Run runs the chains and combines them.
+func (s Search) Run(ctx context.Context) (*Outcome, error) {
+	if s.Chains == 0 && s.Graph.EdgeCount() <= fewEdges {
+		s.Chains = mostChains
+	}
+	all, err := s.runChains(ctx, 0, cmp.Or(s.Chains, firstChains))
+	if err == nil && s.Chains == 0 && !settled(all) {
+		var more []Chain
+		more, err = s.runChains(ctx, firstChains, mostChains)
+		all = append(all, more...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	out := &Outcome{Best: all[0]}
+	finished := slices.DeleteFunc(slices.Clone(all), func(c Chain) bool { return c.Found == nil || c.CutShort })
+	for _, c := range finished {
+		out.BlockCounts = append(out.BlockCounts, c.Count)
+	}
+	slices.SortStableFunc(finished, func(a, b Chain) int { return cmp.Compare(a.DescriptionLength, b.DescriptionLength) })
+	if out.CutShort = len(finished) < len(all); len(finished) > 0 && !s.startIsGiven() {
+		out.Best = finished[0]
+	}
+	if !out.CutShort && s.Settings.Start == nil && !settled(finished) {
+		combined, err := s.combine(ctx, finished[:min(len(finished), combinedChains)])
+		if err != nil {
+			return nil, err
+		}
+		if out.CutShort = combined.CutShort; combined.DescriptionLength < out.Best.DescriptionLength {
+			combined.Steps = slices.Concat(out.Best.Steps, combined.Steps)
+			out.Best = combined
+		}
+	}
+	for _, c := range finished {
+		if c.Found != out.Best.Found {
+			out.Others = append(out.Others, c.Partition)
+		}
+	}
+	return out, nil
+}
+
+// startIsGiven reports whether a node that is not pinned has a block to start in.
+// The first chain is then the one to report, since the user wants a fit near it.
+func (s Search) startIsGiven() bool {
+	for node, block := range s.Settings.Start {
+		if block >= 0 && (s.Settings.Pinned == nil || !s.Settings.Pinned[node]) {
+			return true
+		}
+	}
+	return false
+}
+
+// settled reports whether more chains, or combining them, would be of no use.
+func settled(all []Chain) bool {
+	return !slices.ContainsFunc(all[1:], func(c Chain) bool {
+		if c.Found == nil || c.CutShort || all[0].CutShort {
+			return false
+		}
+		return c.Count != all[0].Count || newDivision(c.Blocks, c.Count, all[0].Blocks, all[0].Count).agreement(all[0].Blocks) < closeAgreement
+	})
+}
+
+// runChains runs a range of chains side by side. One that the deadline kept from starting has no Found.
+func (s Search) runChains(ctx context.Context, first, end int) ([]Chain, error) {
+	threads := parallel.Threads(s.Settings.Threads)
+	lanes := parallel.NewPool(min(threads, end-first))
+	defer lanes.Close()
+	all, failures := make([]Chain, end-first), make([]error, end-first)
+	lanes.Run(len(all), func(lane, i int) {
+		settings := s.settingsOf(first + i)
+		if settings.Threads = threads / lanes.Workers(); lane > 0 {
+			settings.Progress = nil
+		}
+		if first+i == 0 || settings.Deadline.IsZero() || time.Now().Before(settings.Deadline) {
+			all[i], failures[i] = s.search(ctx, settings)
+		}
+	})
+	return all, cmp.Or(failures...)
+}
+
+// settingsOf keeps later chains free of a given start, which would hide other divisions from them.
+func (s Search) settingsOf(number int) membership.Settings {
+	settings := s.Settings
+	if number == 0 {
+		return settings
+	}
+	settings.Seed, settings.Start = uint64(random.Stream(settings.Seed).Fork(uint64(number))), nil
+	for node, pinned := range settings.Pinned {
+		if settings.Start = append(settings.Start, -1); pinned {
+			settings.Start[node] = s.Settings.Start[node]
+		}
+	}
+	return settings
+}
+
+func (s Search) search(ctx context.Context, settings membership.Settings) (c Chain, err error) {
+	c.Values = s.Values.Clone()
+	c.Found, err = c.Values.Search(ctx, s.Model, settings)
+	if err == nil && (c.Count < s.Range[0] || s.Range[1] > 0 && c.Count > s.Range[1]) {
+		settings.Blocks, s.Range = min(max(c.Count, s.Range[0]), cmp.Or(s.Range[1], s.Range[0])), [2]int{}
+		return s.search(ctx, settings)
+	}
+	return c, err
+}
