@@ -91,3 +91,18 @@ func LogRising(n, m int) float64 {
 	}
 	return LogMultiset(n, m) + LogFactorial(m)
 }
+
+// LogRisingOf returns ln x(x+1)…(x+m−1), for a positive x that need not be whole.
+func LogRisingOf(x float64, m int) float64 {
+	const mostFactors = 12 // their product cannot overflow
+	if m > mostFactors {
+		high, _ := math.Lgamma(x + float64(m))
+		low, _ := math.Lgamma(x)
+		return high - low
+	}
+	product := 1.0
+	for i := range m {
+		product *= x + float64(i)
+	}
+	return LogOf(product)
+}

@@ -68,6 +68,9 @@ func newLikelihood(g *graph.Graph, m Model, start Partition, maxCells int, pool 
 	if values, ok := m.Values.(family.Likelihood); ok {
 		l.factors = append(l.factors, newValueFactor(l, values))
 	}
+	if m.Attributes != nil {
+		l.factors = append(l.factors, newAttributeFactor(l, m.Attributes))
+	}
 	return l
 }
 

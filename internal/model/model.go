@@ -22,6 +22,8 @@ type Model struct {
 	Nested    bool
 	// Values is nil where edges have none.
 	Values family.Evidence
+	// Attributes is nil where those of the nodes are no part of the model.
+	Attributes *Attributes
 }
 
 // Check reports a model that does not suit a graph.
@@ -35,6 +37,8 @@ func (m Model) Check(g *graph.Graph) error {
 		return errors.New("the assortative structure needs edges within blocks, which a two-sided graph does not have")
 	case m.Values != nil && (g.Adjacency().Edges == nil && g.EdgeCount() > 0 || len(m.Values.Observations()) != g.EdgeCount()):
 		return errors.New("the values do not belong to this graph")
+	case m.Attributes != nil && len(m.Attributes.Starts) != g.NodeCount()+1:
+		return errors.New("the attributes do not belong to this graph")
 	}
 	return m.Structure.Check()
 }

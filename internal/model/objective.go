@@ -11,8 +11,9 @@ import (
 // block model (Peixoto, Phys. Rev. E 95, 012317), in nats.
 type Objective struct {
 	*counts.Network
-	Structure Structure
-	Values    family.Evidence
+	Structure  Structure
+	Values     family.Evidence
+	Attributes *Attributes
 	// Above, unless nil, stands in for the upper levels of a hierarchy.
 	Above *Prices
 }
@@ -25,6 +26,9 @@ func NewObjective(g *graph.Graph, m Model) (*Objective, error) {
 	o := &Objective{Network: counts.NewNetwork(g, m.Values), Structure: m.Structure, Values: m.Values}
 	if m.Structure.CorrectsDegrees() {
 		o.ClassifyDegrees()
+	}
+	if m.Attributes != nil {
+		o.Attributes, o.Traits = m.Attributes, m.Attributes.Traits
 	}
 	return o, nil
 }
@@ -70,6 +74,9 @@ func (st *State) listTerms() []Term {
 	}
 	if st.Values != nil {
 		terms = append(terms, newValueTerm(st))
+	}
+	if st.Attributes != nil {
+		terms = append(terms, attributeTerm{baseTerm{st}})
 	}
 	return terms
 }

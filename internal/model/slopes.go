@@ -18,10 +18,10 @@ const Barred = -1e20
 type Slopes struct {
 	Stride int
 	// The table has 1+width rows for each column, as many for inner edges,
-	// one for each degree class, and one for each side.
-	table             []float32
-	linkRows          int
-	classRow, sideRow int
+	// one for each degree class and key of the traits, and one for each side.
+	table                       []float32
+	linkRows                    int
+	classRow, traitRow, sideRow int
 	// perNode and perEnd hold what one more node, and edge end by direction, costs each block.
 	perNode []float32
 	perEnd  [2][]float32
@@ -38,7 +38,8 @@ func (sc *Slopes) Fill(st *State, pool *parallel.Pool) {
 	columns := blocks << st.DirectionBits
 	sc.Stride, sc.linkRows = kernel.Pad(blocks), 1+st.Width
 	sc.classRow = (columns + 1) * sc.linkRows
-	sc.sideRow = sc.classRow + st.DegreeClasses
+	sc.traitRow = sc.classRow + st.DegreeClasses
+	sc.sideRow = sc.traitRow + st.Traits.Keys
 	sc.table = bulk.Resized(sc.table, (sc.sideRow+2)*sc.Stride)
 	sc.perNode, sc.perEnd = bulk.Zeroed(sc.perNode, blocks), [2][]float32{bulk.Zeroed(sc.perEnd[0], blocks), bulk.Zeroed(sc.perEnd[1], blocks)}
 	clear(sc.table[sc.classRow*sc.Stride:])
@@ -113,6 +114,9 @@ func (sc *Slopes) Score(p *counts.Profile, side uint8, scores []float32, terms [
 	for _, d := range p.Degrees {
 		terms = append(terms, kernel.Term{Offset: uint32(sc.classRow+int(d.Key)) * stride, Weight: float32(d.Count)})
 	}
+	for _, t := range p.Traits {
+		terms = append(terms, kernel.Term{Offset: uint32(sc.traitRow+int(t.Key)) * stride, Weight: float32(t.Count)})
+	}
 	p.Links[counts.InnerLink].Key = int32(sc.classRow/sc.linkRows - 1)
 	n, terms := len(terms), terms[:cap(terms)]
 	for _, l := range p.Links[counts.InnerLink:] {
@@ -129,12 +133,12 @@ func (sc *Slopes) Score(p *counts.Profile, side uint8, scores []float32, terms [
 	return kernel.Combine(scores, sc.table, terms)
 }
 
-// HomeAdvantage is about how much a set's own edges raise its own block's score.
+// HomeAdvantage is about how much a set's own edges and attributes raise its own block's score.
 func (st *State) HomeAdvantage(p *counts.Profile, home int32) float32 {
 	row, nats := &st.Rows[home], 0.0
 	for _, l := range p.Links[counts.HomeLink:] {
 		edges := row.Count(l.Key) + 1
 		nats += float64(l.Count) * (entropy.Log(edges) - entropy.Log(edges-int(l.Count)))
 	}
-	return float32(nats) * float32(1+min(st.Width, 2))
+	return float32(nats)*float32(1+min(st.Width, 2)) + float32(st.traitAdvantage(p, home))
 }

@@ -26,6 +26,7 @@ type State struct {
 	Blocks []Block
 	counts.Matrix
 	degreeCounts []int32 // for each block, the nodes in each degree class
+	traitCounts  []int32 // and its counts under each key of the traits
 	Occupied     int
 	InnerEdges   int
 	terms        []Term
@@ -38,6 +39,7 @@ func emptyState(o *Objective, labels []uint16, inherited []Block, spare counts.M
 		st.Blocks[r].Size, st.Blocks[r].Ends = 0, [2]int32{}
 	}
 	st.degreeCounts = bulk.Zeroed([]int32{}, len(inherited)*o.DegreeClasses)
+	st.traitCounts = make([]int32, len(inherited)*o.Traits.Keys)
 	return st
 }
 
@@ -93,6 +95,9 @@ func (st *State) addTotals(r int32, p *counts.Profile, sign int32) {
 	for _, d := range p.Degrees {
 		counts[d.Key] += sign * d.Count
 	}
+	for _, t := range p.Traits {
+		st.traitsOf(r)[t.Key] += sign * t.Count
+	}
 }
 
 // DegreesOf counts a block's nodes by degree class.
@@ -128,11 +133,16 @@ func (st *State) Recount() {
 
 // BlockProfile returns the profile of a whole block, in the gatherer's storage.
 func (st *State) BlockProfile(r int32, g *counts.Gatherer) *counts.Profile {
-	g.Size, g.Ends, g.Degrees = st.Blocks[r].Size, st.Blocks[r].Ends, g.Degrees[:0]
-	for class, nodes := range st.DegreesOf(r) {
-		if nodes > 0 {
-			g.Degrees = append(g.Degrees, counts.Tally{Key: int32(class), Count: nodes})
+	g.Size, g.Ends = st.Blocks[r].Size, st.Blocks[r].Ends
+	g.Degrees, g.Traits = appendTallies(g.Degrees[:0], st.DegreesOf(r)), appendTallies(g.Traits[:0], st.traitsOf(r))
+	return g.GatherRow(&st.Rows[r], r)
+}
+
+func appendTallies(tallies []counts.Tally, byKey []int32) []counts.Tally {
+	for key, count := range byKey {
+		if count > 0 {
+			tallies = append(tallies, counts.Tally{Key: int32(key), Count: count})
 		}
 	}
-	return g.GatherRow(&st.Rows[r], r)
+	return tallies
 }

@@ -113,6 +113,42 @@ func TestEveryTermMatchesRecomputation(t *testing.T) {
 	}
 }
 
+func TestTheAttributeTermMatchesRecomputation(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 4))
+	for trial := range 6 {
+		attributes := model.NewAttributes(modeltest.RandomAttributes(rng, 80)...)
+		o, err := model.NewObjective(modeltest.MessyGraph(t, rng, 80, 300, trial%2 == 0), model.Model{Attributes: attributes})
+		if err != nil {
+			t.Fatal(err)
+		}
+		checkMoves(t, scattered(o, rng, 2+2*trial), rng)
+	}
+}
+
+// Drawn one at a time from Pólya's urn, the observations have the probability that the term gives them.
+func TestTheAttributeTermIsThatOfAnUrn(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 5))
+	g, list := modeltest.MessyGraph(t, rng, 90, 300, false), modeltest.RandomAttributes(rng, 90)
+	p, want := model.Partition{Blocks: modeltest.EveryLabelUsed(rng, 90, 3)}, 0.0
+	for _, a := range list {
+		shares, _ := a.Shares()
+		var drawn [3][8]float64
+		for node, block := range p.Blocks {
+			for _, own := range a.TraitsOf(int32(node)) {
+				for range own.Count {
+					want -= math.Log((a.Strength*shares[own.Key] + drawn[block][own.Key]) / (a.Strength + floats.Sum(drawn[block][:])) / shares[own.Key])
+					drawn[block][own.Key]++
+				}
+			}
+		}
+	}
+	with, _ := model.Measure(g, model.Model{Attributes: model.NewAttributes(list...)}, p)
+	without, _ := model.Measure(g, model.Model{}, p)
+	if !(math.Abs(with-without-want) < 1e-8) {
+		t.Errorf("the attributes add %v nats, want %v", with-without, want)
+	}
+}
+
 func TestTermsOfAHierarchyMatchRecomputation(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 3))
 	for trial := range 16 {

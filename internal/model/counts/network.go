@@ -26,6 +26,8 @@ type Network struct {
 	// all nodes are in class 0, unless the model describes degrees.
 	classOf       [2][]int32
 	DegreeClasses int
+	// Traits has no keys unless the model describes attributes.
+	Traits Traits
 }
 
 // NewNetwork returns a graph's network, with its values unless they are nil.

@@ -26,6 +26,7 @@ type Profile struct {
 	Ends    [2]int32 // by direction
 	Links   []Tally
 	Degrees []Tally
+	Traits  []Tally
 	// amounts holds the links' value sums, each link's from its FirstAmount. Both are empty without values.
 	amounts     []family.Amount
 	FirstAmount []int32
@@ -51,6 +52,7 @@ type Gatherer struct {
 	touched     []int32
 	used        int
 	classCounts []int32
+	traitCounts []int32
 	store       ProfileStore
 	inner       int32 // a spare block, to which edges inside the set are counted
 	_           [parallel.CacheLinePad]byte
@@ -96,6 +98,9 @@ func (g *Gatherer) Gather(node int32, labels []uint16) *Profile {
 			g.Degrees = append(g.Degrees, Tally{classOf[to-from], 1})
 		}
 	}
+	if net.Traits.Keys > 0 {
+		g.Traits = append(g.Traits[:0], net.Traits.TraitsOf(node)...)
+	}
 	return g.finish(int32(labels[node]))
 }
 
@@ -121,6 +126,9 @@ func (g *Gatherer) GatherGroup(members []int32, labels []uint16, groupOf []int32
 	g.Degrees = degrees[:classes]
 	for i, d := range g.Degrees {
 		g.Degrees[i].Count, g.classCounts[d.Key] = g.classCounts[d.Key], 0
+	}
+	if net.Traits.Keys > 0 {
+		g.gatherTraits(members)
 	}
 	return g.finish(int32(labels[members[0]]))
 }

@@ -12,6 +12,9 @@ type ProfileStore struct {
 // Keep returns a copy that lasts until Reset.
 func (s *ProfileStore) Keep(p *Profile) Profile {
 	kept := Profile{Size: p.Size, Ends: p.Ends, Links: storeCopy(&s.tallies, p.Links), Degrees: storeCopy(&s.tallies, p.Degrees)}
+	if len(p.Traits) > 0 {
+		kept.Traits = storeCopy(&s.tallies, p.Traits)
+	}
 	if len(p.FirstAmount) > 0 {
 		kept.amounts, kept.FirstAmount = storeCopy(&s.amounts, p.amounts), storeCopy(&s.firstAmounts, p.FirstAmount)
 	}

@@ -17,18 +17,19 @@ import (
 
 // Tiny is a graph of seven nodes, small enough to enumerate, under one model.
 type Tiny struct {
-	Name  string
-	Graph *graph.Graph
-	Model model.Model
-	Start model.Partition
+	Name       string
+	Graph      *graph.Graph
+	Model      model.Model
+	Start      model.Partition
+	attributes []model.Attribute
 }
 
 // TinyCases covers every factor of the likelihood, directed and not.
 func TinyCases(t *testing.T) (cases []Tiny) {
 	for _, directed := range []bool{false, true} {
 		for _, c := range []struct {
-			structure                  model.Structure
-			repeats, valued, bipartite bool
+			structure                             model.Structure
+			repeats, valued, bipartite, described bool
 		}{
 			{structure: model.DegreeCorrected, repeats: true},
 			{structure: model.DegreeCorrected, valued: true},
@@ -37,6 +38,7 @@ func TinyCases(t *testing.T) (cases []Tiny) {
 			{structure: model.Plain, repeats: true},
 			{structure: model.Plain, bipartite: true, valued: true},
 			{structure: model.Assortative},
+			{structure: model.DegreeCorrected, described: true},
 			{structure: model.None, valued: true},
 		} {
 			tiny := Tiny{Name: fmt.Sprintf("%+v directed:%v", c, directed), Model: model.Model{Structure: c.structure}}
@@ -58,6 +60,10 @@ func TinyCases(t *testing.T) (cases []Tiny) {
 			}
 			if tiny.Graph = GraphOf(t, len(tiny.Start.Blocks), list); c.valued {
 				tiny.Model.Values = EvidenceOf(t, tiny.Graph, "gaussian")
+			}
+			if c.described {
+				tiny.attributes = RandomAttributes(rand.New(rand.NewPCG(1, 1)), len(tiny.Start.Blocks))
+				tiny.Model.Attributes = model.NewAttributes(tiny.attributes...)
 			}
 			cases = append(cases, tiny)
 		}
@@ -99,7 +105,7 @@ func (c Tiny) RandomParameters(l *model.Likelihood) Parameters {
 func (c Tiny) LogJoint(p Parameters, z []uint16) (sum float64) {
 	g := c.Graph
 	for i := range z {
-		sum += math.Log((p.Sizes()[z[i]] + 1) * c.classShare(i, z[i]))
+		sum += math.Log((p.Sizes()[z[i]] + 1) * c.classShare(i, z[i]) * c.attributeChance(i, z[i]))
 		for j := range z {
 			if (g.Directed() || i <= j) && (!g.Bipartite() || g.Side(i) != g.Side(j)) {
 				sum += c.logPair(p, i, j, int32(z[i]), int32(z[j]))

@@ -68,7 +68,7 @@ func (w *worker) reserve(blocks int) {
 	if w.Gatherer.Reserve(blocks); len(w.scores) < kernel.Pad(blocks) {
 		room := kernel.Pad(blocks)
 		w.scores, w.indices = parallel.Private[float32](room), parallel.Private[int32](room)
-		w.terms = parallel.Private[kernel.Term]((counts.AwayLinks+(room+1)<<w.Net.DirectionBits+2)*(1+w.Net.Width) + w.Net.DegreeClasses)
+		w.terms = parallel.Private[kernel.Term]((counts.AwayLinks+(room+1)<<w.Net.DirectionBits+2)*(1+w.Net.Width) + w.Net.DegreeClasses + w.Net.Traits.Keys)
 	}
 }
 
@@ -268,5 +268,5 @@ func liesDeep(p *counts.Profile, hasty bool) bool {
 // isCommunity reports whether a block keeps most of its edges to itself, and they are all that counts.
 func (s *searcher) isCommunity(r int32) bool {
 	b := &s.Blocks[r]
-	return s.Values == nil && s.Repeats == nil && 4*s.Inner(r) > int(b.Ends[0])+int(b.Ends[1])
+	return s.Values == nil && s.Attributes == nil && s.Repeats == nil && 4*s.Inner(r) > int(b.Ends[0])+int(b.Ends[1])
 }

@@ -1,0 +1,89 @@
+package model
+
+import (
+	"math"
+
+	"github.com/netfit/netfit/internal/entropy"
+	"github.com/netfit/netfit/internal/model/counts"
+)
+
+// Attribute says how often each node has each level of one attribute: once for a
+// category, never for a gap, and any number of times in a bag of words.
+type Attribute struct {
+	counts.Traits
+	// Strength is the weight, in observations, of the prior that holds each block's
+	// shares of the levels to those of all nodes. The larger, the less the attribute says.
+	Strength float64
+}
+
+// Shares returns each level's share over all nodes, and the number of observations.
+func (a Attribute) Shares() (shares []float64, total float64) {
+	shares = make([]float64, a.Keys)
+	for _, t := range a.Tallies {
+		shares[t.Key], total = shares[t.Key]+float64(t.Count), total+float64(t.Count)
+	}
+	for level := range shares {
+		shares[level] /= total
+	}
+	return shares, total
+}
+
+// Attributes is the model of some attributes of the nodes. They are independent
+// given the blocks, and each is Dirichlet-multinomial within a block.
+//
+// The first keys count each attribute's observations, and the rest those of each level.
+type Attributes struct {
+	counts.Traits
+	totalKeys int32
+	priors    []float64 // by key
+	// unaided is the nats that the attributes take at their shares over all nodes.
+	unaided float64
+}
+
+// NewAttributes joins attributes of the same nodes, in which every level occurs. It returns nil for none.
+func NewAttributes(list ...Attribute) *Attributes {
+	if len(list) == 0 {
+		return nil
+	}
+	m := &Attributes{totalKeys: int32(len(list)), priors: make([]float64, len(list)), Traits: counts.Traits{Starts: []uint32{0}}}
+	for i, a := range list {
+		m.priors[i] = a.Strength
+		shares, total := a.Shares()
+		for _, share := range shares {
+			m.priors, m.unaided = append(m.priors, a.Strength*share), m.unaided-total*share*math.Log(share)
+		}
+	}
+	for node := range int32(len(list[0].Starts) - 1) {
+		first := m.totalKeys
+		for i, a := range list {
+			total := counts.Tally{Key: int32(i)}
+			for _, t := range a.TraitsOf(node) {
+				m.Tallies, total.Count = append(m.Tallies, counts.Tally{Key: first + t.Key, Count: t.Count}), total.Count+t.Count
+			}
+			if first += int32(a.Keys); total.Count > 0 {
+				m.Tallies = append(m.Tallies, total)
+			}
+		}
+		m.Starts = append(m.Starts, uint32(len(m.Tallies)))
+	}
+	m.Keys = len(m.priors)
+	return m
+}
+
+// sign is the power to which a key's count enters a probability: levels above the line, and totals below.
+func (m *Attributes) sign(key int32) float64 {
+	if key < m.totalKeys {
+		return -1
+	}
+	return 1
+}
+
+// logWeight is a key's part in the log probability of one more observation, in a block that has so many.
+func (m *Attributes) logWeight(key int32, count float64) float64 {
+	return m.sign(key) * entropy.LogOf(m.priors[key]+count)
+}
+
+// cost is a key's part in the nats of some more observations.
+func (m *Attributes) cost(key, count, more int32) float64 {
+	return -m.sign(key) * entropy.LogRisingOf(m.priors[key]+float64(count), int(more))
+}
