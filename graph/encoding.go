@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
@@ -67,6 +68,15 @@ func flag(set bool, bit int) int {
 		return bit
 	}
 	return 0
+}
+
+// Equal reports whether two graphs have the same encoding: the same nodes, edges and columns.
+func (g *Graph) Equal(other *Graph) bool { return g == other || g.digest() == other.digest() }
+
+func (g *Graph) digest() [sha256.Size]byte {
+	hash := sha256.New()
+	_, _ = g.WriteTo(hash) // a hash takes everything
+	return [sha256.Size]byte(hash.Sum(nil))
 }
 
 // summingWriter keeps the size and the checksum of what it passes on.

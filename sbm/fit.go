@@ -27,6 +27,11 @@ const searchShare = 0.8
 // The cost is about linear in the edges. The result depends on the graph and
 // the options alone, not on the number of threads, unless a time limit ends it.
 func Fit(ctx context.Context, g *graph.Graph, options Options) (*Result, error) {
+	return fitFrom(ctx, g, options, nil)
+}
+
+// fitFrom takes any saved chains in place of its own searches.
+func fitFrom(ctx context.Context, g *graph.Graph, options Options, saved []chains.Saved) (*Result, error) {
 	started := time.Now()
 	if g == nil || g.EdgeCount() == 0 {
 		return nil, errors.New("the graph has no edges")
@@ -39,7 +44,7 @@ func Fit(ctx context.Context, g *graph.Graph, options Options) (*Result, error) 
 		return nil, err
 	}
 	options.fillDefaults()
-	f := &fitter{graph: edgeValues.Graph, values: edgeValues, options: options, started: started}
+	f := &fitter{graph: edgeValues.Graph, values: edgeValues, options: options, saved: saved, started: started}
 	f.schedule = newSchedule(f.graph, options.Schedule)
 	result, err := f.fit(ctx)
 	if err != nil {
@@ -56,6 +61,7 @@ type fitter struct {
 	graph    *graph.Graph
 	values   *values.Fit
 	options  Options
+	saved    []chains.Saved
 	schedule vrsgd.Schedule
 	started  time.Time
 	done     float64
@@ -67,7 +73,7 @@ func (f *fitter) fit(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	m := membership.Model{Structure: f.options.Structure, Nested: f.options.Nested}
-	searched, err := chains.Search{Graph: f.graph, Model: m, Values: f.values, Settings: settings, Chains: f.options.Chains, Range: [2]int{f.options.MinBlocks, f.options.MaxBlocks}}.Run(ctx)
+	searched, err := chains.Search{Graph: f.graph, Model: m, Values: f.values, Settings: settings, Chains: f.options.Chains, Saved: f.saved, Range: [2]int{f.options.MinBlocks, f.options.MaxBlocks}}.Run(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +98,7 @@ func (f *fitter) fit(ctx context.Context) (*Result, error) {
 func (f *fitter) searchSettings() (settings membership.Settings, err error) {
 	o, cycles := &f.options, 0.0
 	settings = membership.Settings{
-		Blocks: o.Blocks, SideBlocks: o.SideBlocks, Effort: o.Effort, Seed: o.Seed, Threads: o.Threads, Deadline: f.deadline(searchShare),
+		Blocks: o.Blocks, SideBlocks: o.SideBlocks, Effort: o.Effort, Seed: o.searchSeed(), Threads: o.Threads, Deadline: f.deadline(searchShare),
 		Progress: func(blocks int) {
 			cycles++ // their number is not known beforehand
 			f.report("search", searchShare*(1-math.Pow(0.88, cycles/float64(cmp.Or(o.Chains, 2)))), blocks)

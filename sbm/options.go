@@ -72,6 +72,8 @@ type Options struct {
 	// Chains is the number of independent starts; 0 runs few where they agree and
 	// more where they do not. With 1, probabilities hold within one division only.
 	Chains int `json:"chains"`
+	// Chain, unless 0, runs only that one of the seed's chains, counting from 1, for [Pool] to join.
+	Chain int `json:"chain,omitempty"`
 	// Effort trades time for fit, in both directions; 0 means 1.
 	Effort float64 `json:"effort"`
 	Seed   uint64  `json:"seed"`
@@ -107,7 +109,9 @@ func (o *Options) Validate() error {
 		return o.Structure.Check()
 	case !slices.Contains([]Schedule{"", ClassSchedule, PaperSchedule}, o.Schedule):
 		return fmt.Errorf("unknown schedule %q: choose classes or paper", o.Schedule)
-	case o.Chains < 0 || o.Chains > MaxChains:
+	case o.Chain > 0 && (o.Chains > 1 || o.Init != nil || o.Fixed != nil):
+		return errors.New("a numbered chain runs alone, and from no given partition")
+	case min(o.Chains, o.Chain) < 0 || max(o.Chains, o.Chain) > MaxChains:
 		return fmt.Errorf("the number of chains must be from 1 to %d", MaxChains)
 	case !(o.Effort >= 0 && o.Effort <= MaxEffort):
 		return fmt.Errorf("the effort must be above 0 and at most %d", MaxEffort)
@@ -143,6 +147,9 @@ func (o *Options) ImposesBlocks() bool { return o.Blocks > 0 || o.SideBlocks != 
 
 func (o *Options) fillDefaults() {
 	o.Schedule, o.Effort = cmp.Or(o.Schedule, ClassSchedule), cmp.Or(o.Effort, 1)
+	if o.Chain > 0 {
+		o.Chains = 1
+	}
 }
 
 // Progress reports how far a fit has come.

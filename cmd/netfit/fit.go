@@ -31,6 +31,7 @@ func fitCommand() *cli.Command {
 			switchFlag("nested", "fit a hierarchy, which can see smaller blocks"),
 			&cli.StringFlag{Name: "init", Usage: "start from the partition in `FILE` and keep its numbering"},
 			&cli.StringFlag{Name: "fixed", Usage: "pin the nodes in `FILE` to their blocks"},
+			&cli.IntFlag{Name: "chain", Usage: "run only chain number `I`, from 1, for netfit pool to join", DefaultText: "all"},
 			&cli.Float64Flag{Name: "holdout", Usage: "also fit without this `SHARE` of the edges, and score their prediction", DefaultText: "none"},
 			&cli.StringFlag{Name: "export", Usage: "write the graph with its blocks to `FILE`.graphml or FILE.gexf"},
 			scheduleFlag(), threadsFlag(), quietFlag(), forceFlag(),
@@ -58,7 +59,7 @@ func runFit(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	job := &fitJob{c: c, dir: c.String("output"), exportPath: c.String("export")}
+	job := &fitJob{c: c, exportPath: c.String("export")}
 	if err := job.parseFlags(); err != nil {
 		return err
 	}
@@ -72,9 +73,8 @@ func runFit(c *cli.Context) error {
 	if err := job.write(); err != nil {
 		return err
 	}
-	if !c.Bool("quiet") {
-		job.summarise()
-	}
+	sayHowRead(c, job.fit.Graph, job.account)
+	job.summarise()
 	return nil
 }
 
@@ -85,11 +85,8 @@ func (j *fitJob) parseFlags() (err error) {
 	if share := j.c.Float64("holdout"); j.c.IsSet("holdout") && (!isPositive(share) || share >= 1) {
 		return usagef("--holdout must be a share between 0 and 1, such as 0.1")
 	}
-	if j.c.IsSet("output") && j.dir == "" {
-		return usagef("-o needs the name of a directory")
-	}
-	if j.dir == "-" {
-		j.dir = ""
+	if err := j.parseOutput(); err != nil {
+		return err
 	}
 	if j.c.IsSet("export") {
 		if j.exportFormat, err = export.FormatOf(j.exportPath); err != nil {
@@ -98,6 +95,16 @@ func (j *fitJob) parseFlags() (err error) {
 	}
 	_, err = readOptions(j.c)
 	return err
+}
+
+func (j *fitJob) parseOutput() error {
+	if j.dir = j.c.String("output"); j.c.IsSet("output") && j.dir == "" {
+		return usagef("-o needs the name of a directory")
+	}
+	if j.dir == "-" {
+		j.dir = ""
+	}
+	return nil
 }
 
 func (j *fitJob) checkOutputs() error {
@@ -153,7 +160,7 @@ func (j *fitJob) saveOptions() result.Options {
 func (j *fitJob) writeReport(w io.Writer) error {
 	options := report.Options{
 		Title: filepath.Base(j.account.File), Command: commandLine(j.c, j.c.Command, filepath.Base),
-		Reading: withoutDirectories(j.c, j.account.Notes), Notes: j.advice(filepath.Base),
+		Reading: withoutDirectories(j.c, j.readingNotes()), Notes: j.advice(filepath.Base),
 	}
 	if j.holdout != nil {
 		options.Notes = append(options.Notes, j.holdout.String())
@@ -171,4 +178,12 @@ func (j *fitJob) write() (err error) {
 		return err
 	}
 	return writeOutput(j.c, j.exportPath, func(w io.Writer) error { return export.Write(w, j.fit, j.exportFormat) })
+}
+
+// readingNotes says how this run read its input. Saved notes may name directories that it does not know of.
+func (j *fitJob) readingNotes() []string {
+	if j.c.Command.Name != "fit" {
+		return nil
+	}
+	return j.account.Notes
 }

@@ -11,7 +11,9 @@ import (
 
 func (j *fitJob) summarise() {
 	c, fit := j.c, j.fit
-	sayHowRead(c, fit.Graph, j.account)
+	if c.Bool("quiet") {
+		return
+	}
 	say(c, "%s with the %s model.", findings.Headline(fit), modelName(fit.Options))
 	length := fmt.Sprintf("Description length: %.2f nats. Between fits of the same data, shorter is better.", fit.DescriptionLength)
 	sayNotes(c, slices.Concat(findings.Model(fit), []string{length}, fit.Notes, j.advice(asTyped)))

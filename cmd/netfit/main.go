@@ -31,7 +31,7 @@ const cleanUpTime = 600 * time.Millisecond
 func commands() []*cli.Command {
 	return []*cli.Command{
 		// Fitting and judging partitions.
-		fitCommand(), statsCommand(), scoreCommand(), compareCommand(),
+		fitCommand(), statsCommand(), scoreCommand(), compareCommand(), poolCommand(),
 
 		// Using a saved fit.
 		predictCommand(), assignCommand(), checkCommand(),

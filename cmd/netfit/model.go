@@ -47,7 +47,7 @@ func scheduleFlag() cli.Flag {
 func fitOptions(c *cli.Context) (sbm.Options, error) {
 	options := sbm.Options{
 		Structure: sbm.Structure(c.String("structure")), Nested: c.Bool("nested"), Values: c.String("values"),
-		Schedule: sbm.Schedule(c.String("schedule")), Effort: c.Float64("effort"),
+		Schedule: sbm.Schedule(c.String("schedule")), Chain: c.Int("chain"), Effort: c.Float64("effort"),
 		Seed: c.Uint64("seed"), Threads: c.Int("threads"),
 	}
 	for _, err := range []error{
@@ -66,6 +66,8 @@ func fitOptions(c *cli.Context) (sbm.Options, error) {
 		return options, usageError{err}
 	case c.IsSet("effort") && options.Effort == 0:
 		return options, usagef("--effort must be a number above 0")
+	case c.IsSet("chain") && options.Chain == 0:
+		return options, usagef("--chain counts from 1")
 	case options.Nested && !options.Structure.Nests():
 		return options, usagef("--structure %s has no nested form", options.Structure)
 	case options.Values == "none" && (options.Structure == sbm.None || c.IsSet("covariates")):

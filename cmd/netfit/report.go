@@ -21,7 +21,10 @@ var incidentalFlags = []string{"output", "export", "force", "quiet", "threads"}
 // commandLine returns a command with the input and those flags of this run that
 // it has, in a fixed order, less the ones left out. It names files as path does.
 func commandLine(c *cli.Context, command *cli.Command, path func(string) string, leftOut ...string) string {
-	words := []string{c.App.Name, command.Name, shellWord(path(c.Args().First()))}
+	words := []string{c.App.Name, command.Name}
+	for _, file := range c.Args().Slice() {
+		words = append(words, shellWord(path(file)))
+	}
 	for _, flag := range command.Flags {
 		name := flag.Names()[0]
 		if !c.IsSet(name) || slices.Contains(incidentalFlags, name) || slices.Contains(leftOut, name) {

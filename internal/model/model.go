@@ -7,8 +7,10 @@ package model
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model/family"
 )
 
@@ -51,4 +53,17 @@ type Partition struct {
 	// group of block r, Parents[1] groups those, and so on. The single group
 	// at the top is left out.
 	Parents [][]int32
+}
+
+// InNodeOrder returns the partition with its blocks and groups numbered by
+// their first nodes, so that equal partitions are equal values. Count is not read.
+func (p Partition) InNodeOrder() Partition {
+	ordered := Partition{Blocks: slices.Clone(p.Blocks)}
+	originals := bulk.Renumber(ordered.Blocks)
+	ordered.Count = len(originals)
+	for _, parents := range p.Parents {
+		bulk.Relabel(originals, parents)
+		ordered.Parents, originals = append(ordered.Parents, originals), bulk.Renumber(originals)
+	}
+	return ordered
 }

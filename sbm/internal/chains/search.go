@@ -42,6 +42,8 @@ type Search struct {
 	Settings membership.Settings
 	// Chains is their number, or 0 to choose it.
 	Chains int
+	// Saved, unless empty, holds chains that were run elsewhere, and no others are run.
+	Saved []Saved
 	// Range bounds the number of blocks; 0 leaves an end open.
 	Range [2]int
 }
@@ -57,15 +59,7 @@ type Outcome struct {
 
 // Run runs the chains and combines them.
 func (s Search) Run(ctx context.Context) (*Outcome, error) {
-	if s.Chains == 0 && s.Graph.EdgeCount() <= fewEdges {
-		s.Chains = mostChains
-	}
-	all, err := s.runChains(ctx, 0, cmp.Or(s.Chains, firstChains))
-	if err == nil && s.Chains == 0 && !settled(all) {
-		var more []Chain
-		more, err = s.runChains(ctx, firstChains, mostChains)
-		all = append(all, more...)
-	}
+	all, err := s.chains(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +87,28 @@ func (s Search) Run(ctx context.Context) (*Outcome, error) {
 			out.Others = append(out.Others, c.Partition)
 		}
 	}
-	return out, nil
+	if out.Best.Values == nil {
+		out.Best, err = s.revive(ctx, out.Best)
+	}
+	return out, err
+}
+
+// chains returns the saved chains, or else runs as many as are needed.
+func (s Search) chains(ctx context.Context) (all []Chain, err error) {
+	for _, saved := range s.Saved {
+		all = append(all, Chain{Found: saved.Found})
+	}
+	if all != nil {
+		return all, nil
+	}
+	if s.Chains == 0 && s.Graph.EdgeCount() <= fewEdges {
+		s.Chains = mostChains
+	}
+	if all, err = s.runChains(ctx, 0, cmp.Or(s.Chains, firstChains)); err != nil || s.Chains > 0 || settled(all) {
+		return all, err
+	}
+	more, err := s.runChains(ctx, firstChains, mostChains)
+	return append(all, more...), err
 }
 
 // startIsGiven reports whether a node that is not pinned has a block to start in.
@@ -135,13 +150,21 @@ func (s Search) runChains(ctx context.Context, first, end int) ([]Chain, error) 
 	return all, cmp.Or(failures...)
 }
 
+// Seed returns that of one of a fit's chains, which count from 0.
+func Seed(fit uint64, number int) uint64 {
+	if number == 0 {
+		return fit
+	}
+	return uint64(random.Stream(fit).Fork(uint64(number)))
+}
+
 // settingsOf keeps later chains free of a given start, which would hide other divisions from them.
 func (s Search) settingsOf(number int) membership.Settings {
 	settings := s.Settings
 	if number == 0 {
 		return settings
 	}
-	settings.Seed, settings.Start = uint64(random.Stream(settings.Seed).Fork(uint64(number))), nil
+	settings.Seed, settings.Start = Seed(settings.Seed, number), nil
 	for node, pinned := range settings.Pinned {
 		if settings.Start = append(settings.Start, -1); pinned {
 			settings.Start[node] = s.Settings.Start[node]
@@ -156,6 +179,9 @@ func (s Search) search(ctx context.Context, settings membership.Settings) (c Cha
 	if err == nil && (c.Count < s.Range[0] || s.Range[1] > 0 && c.Count > s.Range[1]) {
 		settings.Blocks, s.Range = min(max(c.Count, s.Range[0]), cmp.Or(s.Range[1], s.Range[0])), [2]int{}
 		return s.search(ctx, settings)
+	}
+	if err == nil {
+		c.Partition = c.InNodeOrder()
 	}
 	return c, err
 }
