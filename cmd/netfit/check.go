@@ -68,7 +68,7 @@ func runCheck(c *cli.Context) error {
 	}
 	w := tabwriter.NewWriter(c.App.Writer, 0, 0, 2, ' ', 0)
 	printStatistics(w, check)
-	if fit.Options.Structure != sbm.None && !fit.Graph.Bipartite() {
+	if fit.Options.Structure.ModelsEdges() && !fit.Graph.Bipartite() {
 		printDisconnected(w, check.Disconnected, fit.Blocks, options.Edges)
 	}
 	printSurprising(w, check.Surprising)

@@ -29,7 +29,7 @@ func runCompare(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.IsSet("structure") && options.Structure != sbm.None {
+	if c.IsSet("structure") && options.Structure.ModelsEdges() {
 		return usagef("compare tries every structure; its --structure can only be none, for unlisted pairs that were not observed")
 	}
 	g, account, err := readGraph(c, args[0])

@@ -59,7 +59,7 @@ func readOptions(c *cli.Context) (read.Options, error) {
 		Header: c.String("header"), Comments: c.String("comments"), Sheet: c.String("sheet"), Names: c.String("names"),
 		Covariates: c.StringSlice("covariates"),
 		TextValues: c.String("values") == "categorical",
-		KeepZeros:  c.String("structure") == string(sbm.None),
+		KeepZeros:  !sbm.Structure(c.String("structure")).ModelsEdges(),
 		Threads:    c.Int("threads"),
 	}
 	if c.String("values") == "none" {

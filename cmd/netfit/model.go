@@ -70,7 +70,7 @@ func fitOptions(c *cli.Context) (sbm.Options, error) {
 		return options, usagef("--chain counts from 1")
 	case options.Nested && !options.Structure.Nests():
 		return options, usagef("--structure %s has no nested form", options.Structure)
-	case options.Values == "none" && (options.Structure == sbm.None || c.IsSet("covariates")):
+	case options.Values == "none" && (!options.Structure.ModelsEdges() || c.IsSet("covariates")):
 		return options, usagef("--structure none and --covariates need the values that --values none ignores")
 	}
 	return options, nil

@@ -59,7 +59,7 @@ func runPredict(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if fit.Options.Structure == sbm.None {
+	if !fit.Options.Structure.ModelsEdges() {
 		say(c, "The fit has structure none, so probability is that of a value other than 0, or 1 where 0 is nothing special.")
 	}
 	return printTable(c, predictionTable(fit.Graph, predictions))

@@ -57,7 +57,7 @@ func (f *savedFit) readOptions(c *cli.Context, path string) (read.Options, error
 	}
 	o.Directed, o.Undirected, o.Bipartite, o.Unipartite = g.Directed(), !g.Directed(), g.Bipartite(), !g.Bipartite()
 	o.IfPresent = o.Source == "" && o.Target == "" && o.Weight == ""
-	o.TextValues, o.KeepZeros = fitted.TextValues, f.Options.Structure == sbm.None
+	o.TextValues, o.KeepZeros = fitted.TextValues, !f.Options.Structure.ModelsEdges()
 	o.Repeats, o.Names = cmp.Or(o.Repeats, fitted.Repeats), cmp.Or(o.Names, fitted.Names)
 	for _, column := range g.Covariates() {
 		o.Covariates = append(o.Covariates, column.Name)
