@@ -54,15 +54,11 @@ function placeParts(parts, links, width, height) {
     turn: i / parts.length,
   }));
   // Were all links springs, a dense graph would draw together into a ball.
-  const pulling = parts.map(() => 0);
-  const springs = [...links]
-    .reverse()
-    .map(({ from, to, edges }) => ({
-      from: parts.indexOf(from),
-      to: parts.indexOf(to),
-      weight: 0.1 + 0.5 * Math.sqrt(edges / links[links.length - 1].edges),
-    }))
-    .filter(({ from, to }) => Math.min(pulling[from]++, pulling[to]++) < 3);
+  const springs = heaviestLinks(links, 3).map(({ from, to, edges }) => ({
+    from: parts.indexOf(from),
+    to: parts.indexOf(to),
+    weight: 0.1 + 0.5 * Math.sqrt(edges / links[links.length - 1].edges),
+  }));
   const discs = layOut(items, springs, width, height);
   return (/** @type {Group} */ part) => discs[parts.indexOf(part)];
 }

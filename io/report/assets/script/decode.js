@@ -11,6 +11,13 @@ const PROBABILITY_UNITS = 10000;
 function decodeFit(data, title) {
   const blocks = decodeBlocks(data.blocks);
   const nodes = decodeNodes(data.nodes, blocks);
+  const edges = decodeEdges(data.edges, blocks, nodes.length === data.nodeCount ? nodes : null);
+  /** @type {Map<number, Member>} */
+  const nodeAt = new Map();
+  for (const node of nodes.sort((a, b) => b.degree - a.degree)) {
+    node.block.members.push(node);
+    nodeAt.set(node.position, node);
+  }
   const pairs = rows(integers(data.pairs.keys), 3).map(([from, to, edges], index) => ({
     from: blocks[from],
     to: blocks[to],
@@ -26,8 +33,8 @@ function decodeFit(data, title) {
     blocks,
     chance: data.blocks.chance,
     nodes,
-    nodeAt: new Map(nodes.map((node) => [node.position, node])),
-    edges: decodeEdges(data.edges, blocks, nodes.length === data.nodeCount ? nodes : null),
+    nodeAt,
+    edges,
     pairs,
     parameters: data.pairs.parameters ?? [],
     estimates: reals(data.pairs.estimates),
@@ -119,16 +126,16 @@ function decodeNodes(columns, blocks) {
   /** @type {Member[]} */
   const nodes = [];
   for (let at = 0; at < keys.length;) {
-    const [name, position, degree, count] = [nextName(keys[at++]), keys[at++], keys[at++], keys[at++]];
-    const [{ block, probability }, ...others] = range(count).map(() => ({
+    const name = nextName(keys[at++]);
+    const position = keys[at++];
+    const degree = keys[at++];
+    const odds = range(keys[at++]).map(() => ({
       block: blocks[keys[at++]],
       probability: keys[at++] / PROBABILITY_UNITS,
     }));
-    const node = { index: nodes.length, name, position, degree, block, probability, others };
-    nodes.push(node);
-    block.members.push(node);
+    const { block, probability } = odds[0];
+    nodes.push({ index: nodes.length, name, position, degree, block, probability, odds });
   }
-  for (const block of blocks) block.members.sort((a, b) => a.position - b.position);
   return nodes;
 }
 

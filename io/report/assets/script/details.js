@@ -89,7 +89,7 @@ function nodeDetails(view, node) {
       neighbours.push({ edge, node: fit.nodeAt.get(from[edge]), block: fromBlock[edge], out: false });
   }
   neighbours.sort((a, b) => (b.node?.degree ?? 0) - (a.node?.degree ?? 0));
-  const blocks = [node, ...node.others].filter(({ probability }) => probability > 0);
+  const blocks = node.odds.filter(({ probability }) => probability > 0);
   const unlisted = 1 - sum(blocks.map(({ probability }) => probability));
   const odds = blocks.map(({ block, probability }) =>
     html("div", {}, groupLink(view, block, "name"), `: ${formatShare(probability)}`),
@@ -146,13 +146,13 @@ function attributeFact(view, attribute, node) {
 function partnersOf(fit, group) {
   const inGroup = within(group);
   const groupOf = (/** @type {Block} */ block) => (inGroup(block) ? group : group.level.ofBlock[block.number]);
-  /** @type {Map<string, Link & {other: Group, pair: Pair}>} */
+  /** @type {Map<number, Link & {other: Group, pair: Pair}>} */
   const links = new Map();
   for (const pair of fit.pairs) {
     if (pair.edges === 0 || !(inGroup(pair.from) || inGroup(pair.to))) continue;
     const other = groupOf(inGroup(pair.from) ? pair.to : pair.from);
     const [from, to] = fit.directed && !inGroup(pair.from) ? [other, group] : [group, other];
-    const key = `${from.number} ${to.number}`;
+    const key = 2 * other.number + Number(from === group);
     const link = links.get(key) ?? { from, to, other, pair, edges: 0 };
     link.edges += pair.edges;
     links.set(key, link);
@@ -167,7 +167,8 @@ function partnersOf(fit, group) {
 function groupDetails(view, group) {
   const { fit } = view;
   const block = fit.blocks[group.number] === group ? group.blocks[0] : null;
-  const members = membersOf(group).sort((a, b) => b.degree - a.degree);
+  const inGroup = within(group);
+  const members = fit.nodes.filter((node) => inGroup(node.block));
   const partners = partnersOf(fit, group);
   const ends = sum(group.blocks.map((own) => own.ends));
   const inner = block?.innerEdges ?? partners.find(({ other }) => other === group)?.edges ?? 0;

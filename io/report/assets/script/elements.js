@@ -66,7 +66,7 @@ function hundredths(x) {
  * @param {number[]} numbers
  */
 function pathData(parts, ...numbers) {
-  return String.raw(parts, ...numbers.map(hundredths));
+  return numbers.reduce((text, x, i) => text + hundredths(x) + parts[i + 1], parts[0]);
 }
 
 /**

@@ -66,9 +66,8 @@ class Figure {
       this.#caption,
     );
     if (plan.follows.includes("opened")) view.watch(["opened"], () => (this.#viewport = WHOLE_VIEWPORT));
-    view.watch(plan.follows, () => this.#draw());
-    view.watch(["paperWidth"], () => this.#room() !== this.#width && this.#draw());
-    view.watch(["selection"], () => this.#mark());
+    view.watch([...plan.follows, "widths"], () => this.#draw());
+    if (!plan.follows.includes("selection")) view.watch(["selection"], () => this.#mark());
   }
 
   get viewport() {
@@ -96,15 +95,8 @@ class Figure {
     if (zoom && place) this.show(confined(place, zoom.least));
   }
 
-  /** On paper a figure has the page's width, whatever it has on the screen. */
-  #room() {
-    const { paperWidth } = this.view.state;
-    if (paperWidth === null) return Math.max(240, this.element.clientWidth);
-    return this.plan.wide ? paperWidth : paperWidth / 2 - 10;
-  }
-
   #draw() {
-    this.#width = this.#room();
+    this.#width = this.view.state.widths[this.plan.wide ? "wide" : "narrow"];
     this.drawing = this.plan.draw(this.#width, this.#viewport);
     const { height, content, caption, keys = [], spots = [], zoom } = this.drawing;
     const key = legend(present(keys), height, this.#width);

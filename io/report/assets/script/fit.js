@@ -33,13 +33,13 @@
  * @property {Member[]} members Its listed nodes, by position.
  *
  * @typedef {object} Member A listed node.
- * @property {number} index Among the listed nodes.
+ * @property {number} index In the attributes' columns.
  * @property {string} name
  * @property {number} position
  * @property {number} degree
  * @property {Block} block
  * @property {number} probability
- * @property {{block: Block, probability: number}[]} others Its less likely blocks.
+ * @property {{block: Block, probability: number}[]} odds Its possible blocks, likeliest first.
  *
  * @typedef {{from: Group, to: Group, edges: number}} Link
  * @typedef {{from: Block, to: Block, edges: number, index: number}} Pair
@@ -79,7 +79,7 @@
  * @property {Block[]} blocks By number.
  * @property {Level[]} levels
  * @property {Group} whole
- * @property {Member[]} nodes All of them, or the leading ones.
+ * @property {Member[]} nodes All of them, or the leading ones, by falling degree.
  * @property {Map<number, Member>} nodeAt By position.
  * @property {Edges} edges
  * @property {Pair[]} pairs All of them, or those with most edges.
@@ -132,8 +132,9 @@ function matrixSides(fit, group) {
  * @param {Group} group
  */
 function within(group) {
-  const blocks = new Set(group.blocks);
-  return (/** @type {Block} */ block) => blocks.has(block);
+  const inside = new Uint8Array(group.level.ofBlock.length);
+  for (const block of group.blocks) inside[block.number] = 1;
+  return (/** @type {Block} */ block) => inside[block.number] === 1;
 }
 
 /**
@@ -148,8 +149,21 @@ function joins(fit, groups) {
 }
 
 /**
- * @param {Group} group
+ * The links between two groups that are among the heaviest few of either, heaviest first.
+ * @template {Link} Some
+ * @param {Some[]} links
+ * @param {number} few
  */
+function heaviestLinks(links, few) {
+  /** @type {Map<Group, number>} */
+  const seen = new Map();
+  return links
+    .filter(({ from, to, edges }) => from !== to && edges > 0)
+    .sort((a, b) => b.edges - a.edges)
+    .filter(({ from, to }) => Math.min(tally(seen, from), tally(seen, to)) <= few);
+}
+
+/** @param {Group} group */
 function membersOf(group) {
   return group.blocks.flatMap((block) => block.members);
 }

@@ -21,12 +21,12 @@ function layOut(items, springs, width, height) {
     x: Math.cos(2 * Math.PI * turn) + 0.2 * Math.cos(GOLDEN_ANGLE * i),
     y: Math.sin(2 * Math.PI * turn) + 0.2 * Math.sin(GOLDEN_ANGLE * i),
   }));
-  const masses = items.map(() => 1);
+  const masses = new Float64Array(items.length).fill(1);
   for (const { from, to, weight } of springs) {
     masses[from] += weight;
     masses[to] += weight;
   }
-  const steps = items.length > 500 ? 60 : 300;
+  const steps = clamp(Math.round(40000 / items.length), 50, 300);
   for (const step of range(steps)) relax(discs, masses, springs, 0.4 * (1 - step / steps) ** 2);
   stretch(discs, "x", width);
   stretch(discs, "y", height);
@@ -37,39 +37,39 @@ function layOut(items, springs, width, height) {
 /**
  * One step under the forces of ForceAtlas2 (Jacomy and others, 2014), with strong gravity.
  * @param {Disc[]} discs
- * @param {number[]} masses
+ * @param {Float64Array} masses
  * @param {Spring[]} springs
  * @param {number} longest The longest move.
  */
 function relax(discs, masses, springs, longest) {
   const gravity = 0.25;
-  const totalMass = sum(masses);
+  const totalMass = masses.reduce((a, b) => a + b);
   const xs = Float64Array.from(discs, (disc) => disc.x);
   const ys = Float64Array.from(discs, (disc) => disc.y);
   const forceX = xs.map((x, i) => -gravity * masses[i] * x);
   const forceY = ys.map((y, i) => -gravity * masses[i] * y);
-  /**
-   * @param {number} i
-   * @param {number} j
-   * @param {number} x
-   * @param {number} y
-   */
-  const push = (i, j, x, y) => {
-    forceX[i] += x;
-    forceY[i] += y;
-    forceX[j] -= x;
-    forceY[j] -= y;
-  };
-  for (let i = 0; i < discs.length; i++) {
+  for (let i = 0; i < xs.length; i++) {
+    const [x, y, share] = [xs[i], ys[i], masses[i] / totalMass];
+    let [sumX, sumY] = [0, 0];
     for (let j = 0; j < i; j++) {
-      const x = xs[i] - xs[j];
-      const y = ys[i] - ys[j];
-      const strength = (masses[i] * masses[j]) / (totalMass * (x * x + y * y + 1e-4));
-      push(i, j, strength * x, strength * y);
+      const dx = x - xs[j];
+      const dy = y - ys[j];
+      const strength = (share * masses[j]) / (dx * dx + dy * dy + 1e-4);
+      sumX += strength * dx;
+      sumY += strength * dy;
+      forceX[j] -= strength * dx;
+      forceY[j] -= strength * dy;
     }
+    forceX[i] += sumX;
+    forceY[i] += sumY;
   }
   for (const { from, to, weight } of springs) {
-    push(from, to, weight * (xs[to] - xs[from]), weight * (ys[to] - ys[from]));
+    const dx = weight * (xs[to] - xs[from]);
+    const dy = weight * (ys[to] - ys[from]);
+    forceX[from] += dx;
+    forceY[from] += dy;
+    forceX[to] -= dx;
+    forceY[to] -= dy;
   }
   discs.forEach((disc, i) => {
     const rate = Math.min(0.6 / masses[i], longest / Math.hypot(forceX[i], forceY[i]));

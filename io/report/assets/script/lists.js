@@ -180,11 +180,11 @@ function nodeTable(view, name, nodes, { block = false, runnerUp = false, marked 
     shareColumn("Probability", (node) => node.probability),
     shownIf(
       runnerUp,
-      groupColumn(view, "Next block", (node) => node.others[0]?.block),
+      groupColumn(view, "Next block", (node) => node.odds[1]?.block),
     ),
     shownIf(
       runnerUp,
-      shareColumn("Its probability", (node) => node.others[0]?.probability ?? NaN),
+      shareColumn("Its probability", (node) => node.odds[1]?.probability ?? NaN),
     ),
     fit.bipartite && { title: "Side", style: "saved", value: (node) => node.block.side },
     ...fit.attributes
@@ -197,8 +197,8 @@ function nodeTable(view, name, nodes, { block = false, runnerUp = false, marked 
 /** @param {View} view */
 function nodePanels(view) {
   const { fit } = view;
-  const byDegree = [...fit.nodes].sort((a, b) => b.degree - a.degree);
-  const doubtful = byDegree
+
+  const doubtful = fit.nodes
     .filter((node) => node.probability < 0.999 && node.degree > 0)
     .sort((a, b) => a.probability - b.probability);
   return [
@@ -206,7 +206,7 @@ function nodePanels(view) {
       "all-nodes",
       fit.omitted.nodes ? "The leading nodes" : "All nodes",
       note(sentences("A node's probability is that of its block.", fit.omitted.nodes)),
-      nodeTable(view, "all nodes", byDegree, { block: true, marked: true }),
+      nodeTable(view, "all nodes", fit.nodes, { block: true, marked: true }),
     ),
     fit.blocks.length > 1 &&
       listPanel(

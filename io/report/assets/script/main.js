@@ -1,8 +1,8 @@
 // Builds the page below its summary. The files of this directory are joined
 // into one script and share their top-level names.
 
-/** The width of a wide figure on paper, in pixels. It fits A4 and Letter. */
-const PAPER_WIDTH = 680;
+/** These fit A4 and Letter. */
+const PAPER_WIDTHS = { narrow: 330, wide: 680 };
 
 /** @param {View} view */
 function buildPage(view) {
@@ -20,14 +20,23 @@ function buildPage(view) {
   addSection("fit", "How the fit went", [lengthFigure(view), convergenceFigure(view)]);
   document.querySelector("header")?.after(explorer(view));
   view.watch(["selection"], () => markRows(document.body, view.state.selection));
-  view.update(view.state);
+  view.update({ ...view.state, widths: screenWidths() });
 
-  window.addEventListener("resize", () => view.update({ paperWidth: view.state.paperWidth }));
+  window.addEventListener("resize", () => {
+    const [old, widths] = [view.state.widths, screenWidths()];
+    if (old !== PAPER_WIDTHS && widths.wide !== old.wide) view.update({ widths });
+  });
   window.addEventListener("beforeprint", () => {
     for (const details of document.querySelectorAll("details")) details.open = true;
-    view.update({ paperWidth: PAPER_WIDTH });
+    view.update({ widths: PAPER_WIDTHS });
   });
-  window.addEventListener("afterprint", () => view.update({ paperWidth: null }));
+  window.addEventListener("afterprint", () => view.update({ widths: screenWidths() }));
+}
+
+/** The room that the style sheet gives to a figure in one column, and to one across all. */
+function screenWidths() {
+  const widthOf = (/** @type {string} */ selector) => Math.max(240, document.querySelector(selector)?.clientWidth ?? 0);
+  return { narrow: widthOf("#description-length"), wide: widthOf("#fit") };
 }
 
 /**

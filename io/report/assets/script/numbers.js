@@ -44,13 +44,15 @@ function present(items) {
 }
 
 /**
- * Adds to the count that a map holds under a key.
+ * Adds to the count that a map holds under a key, and returns it.
  * @template Key
  * @param {Map<Key, number>} counts
  * @param {Key} key
  */
 function tally(counts, key, count = 1) {
-  counts.set(key, (counts.get(key) ?? 0) + count);
+  const total = (counts.get(key) ?? 0) + count;
+  counts.set(key, total);
+  return total;
 }
 
 /**

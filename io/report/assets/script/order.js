@@ -1,5 +1,8 @@
 // Puts blocks in the order that the figures share.
 
+/** More of a block's links would cost time and hardly change its place. */
+const LINKS_THAT_ORDER = 8;
+
 /**
  * Blocks of one side come together, then those of one group at each level,
  * then those that are closely linked. Empty blocks are left out.
@@ -37,7 +40,7 @@ function chainByLinks(blocks, pairs) {
    * @param {number} edges
    */
   const link = (a, b, edges) => {
-    if (a === b || edges === 0) return;
+    if (a === b) return;
     const total = (runs[a].links.get(b) ?? 0) + edges;
     runs[a].links.set(b, total);
     runs[b].links.set(a, total);
@@ -65,7 +68,7 @@ function chainByLinks(blocks, pairs) {
     runs[kept].ends += runs[gone].ends;
     runs[gone] = { blocks: [], ends: 0, links: new Map() };
   };
-  for (const { from, to, edges } of pairs) link(from.number, to.number, edges);
+  for (const { from, to, edges } of heaviestLinks(pairs, LINKS_THAT_ORDER)) link(from.number, to.number, edges);
   for (const start of range(runs.length)) {
     while (runs[start].links.size > 0) {
       let a = start;

@@ -37,11 +37,11 @@ function fold(text) {
  */
 function searchIndex(fit) {
   const aliases = fit.attributes.filter((attribute) => !attribute.counted && attribute.texts.length > 0);
-  const nodes = [...fit.nodes].sort((a, b) => b.degree - a.degree);
+
   const groups = fit.levels.flatMap((level) => level.groups);
   /** @type {(Finding & {keys: string[]})[]} */
   const entries = [];
-  for (const node of nodes) {
+  for (const node of fit.nodes) {
     const texts = [node.name, ...aliases.map(({ texts }) => texts[node.index])];
     entries.push({
       text: node.name,
@@ -144,6 +144,7 @@ function searchBox(view) {
     replaceContent(status, query && sentences(`${formatWhole(findings.length)} found.`, fit.omitted.nodes));
     show(FINDINGS_SHOWN);
   };
+  input.addEventListener("focus", () => (index ??= searchIndex(fit)));
   input.addEventListener("input", () => find(input.value.trim()));
   input.addEventListener("keydown", ({ key }) => {
     if (key === "Enter" && findings.length > 0) view.choose(findings[0].choice);

@@ -19,7 +19,7 @@
  * @property {Group} opened The part of the graph that the figures show.
  * @property {Colouring} colouring
  * @property {number} parameter Which one the estimates show.
- * @property {number | null} paperWidth Null on the screen.
+ * @property {{narrow: number, wide: number}} widths Of the figures, in pixels.
  */
 
 class View {
@@ -37,7 +37,7 @@ class View {
       opened: fit.whole,
       colouring: this.colourings[legibleLevel(fit, fit.whole).index],
       parameter: 0,
-      paperWidth: null,
+      widths: { narrow: 0, wide: 0 },
     };
   }
 
