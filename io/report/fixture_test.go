@@ -19,7 +19,7 @@ var hostileNames = []string{
 	`</title></text><a href="javascript:window.hacked=1">`,
 	`<!--<script>`,
 	`]]>&amp;"'\`,
-	`{{script}}`,
+	`<%data%>`,
 	`=SUM(A1)`,
 	`__proto__`,
 	"line\u2028break\u202Eright to left",

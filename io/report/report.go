@@ -8,12 +8,9 @@ package report
 import (
 	"bufio"
 	"cmp"
-	"crypto/sha256"
-	"embed"
-	"encoding/base64"
+	_ "embed" // for the template
 	"encoding/json"
 	"errors"
-	"fmt"
 	"html"
 	"io"
 	"strings"
@@ -33,14 +30,11 @@ type Options struct {
 	Notes []string
 }
 
-var (
-	//go:embed assets/page.html
-	pageTemplate string
-	//go:embed assets/style.css
-	style string
-	//go:embed assets/script/*.js
-	scriptFiles embed.FS
-)
+// pageTemplate is the files in assets, packed by build.js.
+//
+//go:generate node build.js
+//go:embed template.html
+var pageTemplate string
 
 // Write writes the report of a result from [sbm.Fit]. The same result and
 // options always give the same bytes.
@@ -51,12 +45,9 @@ func Write(w io.Writer, r *sbm.Result, opts Options) error {
 	blocks := describeBlocks(r)
 	data := extract(r, blocks)
 	return fill(w, pageTemplate, map[string]part{
-		"policy":  writePolicy,
 		"title":   text(html.EscapeString(cmp.Or(opts.Title, "Network"))),
-		"style":   text(style),
 		"summary": text(summarise(r, blocks, opts)),
 		"data":    func(w io.Writer) error { return json.NewEncoder(w).Encode(data) }, // escapes "<", so no name can end the element
-		"script":  writeScript,
 	})
 }
 
@@ -70,50 +61,20 @@ func text(content string) part {
 	}
 }
 
-// fill writes a template with each {{name}} replaced by its part. Package
+// fill writes a template with each <%name%> replaced by its part. Package
 // html/template would take longer to parse the page than a small graph takes to fit.
 func fill(w io.Writer, template string, parts map[string]part) error {
 	out := bufio.NewWriterSize(w, 1<<15)
 	for {
-		before, after, found := strings.Cut(template, "{{")
+		before, after, found := strings.Cut(template, "<%")
 		out.WriteString(before) //nolint:errcheck // Flush reports it
 		if !found {
 			return out.Flush()
 		}
 		var name string
-		name, template, _ = strings.Cut(after, "}}")
+		name, template, _ = strings.Cut(after, "%>")
 		if err := parts[name](out); err != nil {
 			return err
 		}
 	}
-}
-
-// writeScript makes one script of the files, which share their top-level names.
-func writeScript(w io.Writer) error {
-	files, err := scriptFiles.ReadDir("assets/script")
-	if err != nil {
-		return err
-	}
-	buffer := make([]byte, 1<<12)
-	for _, entry := range files {
-		file, err := scriptFiles.Open("assets/script/" + entry.Name())
-		if err != nil {
-			return err
-		}
-		if _, err := io.CopyBuffer(w, file, buffer); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// writePolicy writes a content security policy that allows the page's own style and script, and nothing else.
-func writePolicy(w io.Writer) error {
-	scriptHash, styleHash := sha256.New(), sha256.Sum256([]byte(style))
-	if err := writeScript(scriptHash); err != nil {
-		return err
-	}
-	_, err := fmt.Fprintf(w, "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src 'sha256-%s'; script-src 'sha256-%s'",
-		base64.StdEncoding.EncodeToString(styleHash[:]), base64.StdEncoding.EncodeToString(scriptHash.Sum(nil)))
-	return err
 }

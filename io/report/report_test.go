@@ -1,12 +1,16 @@
 package report
 
 import (
+	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -227,5 +231,20 @@ func TestErrors(t *testing.T) {
 	reader.Close()
 	if err := Write(closed, hostileResult(t), Options{}); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("a failing writer gave %v", err)
+	}
+}
+
+func TestTemplateIsCurrent(t *testing.T) {
+	hash := sha256.New()
+	err := filepath.WalkDir("assets", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		hash.Write(content)
+		return err
+	})
+	if err != nil || !strings.Contains(pageTemplate, fmt.Sprintf("assets %.8x", hash.Sum(nil))) {
+		t.Errorf("template.html was not made from these assets; run `npm ci && go generate` (%v)", err)
 	}
 }

@@ -2,10 +2,12 @@
 //
 //     REPORT_PROGRAM=/usr/bin/chromium node browser/timing.js DIR/report.html "block 3" "3 and 5"
 
+import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { launch } from "./tab.js";
 
 const ROUNDS = 3;
+const START_UP_MS = 3000;
 const [file, ...queries] = process.argv.slice(2);
 const browser = await launch();
 const page = await browser.newPage();
@@ -25,7 +27,9 @@ async function timeChoice(query) {
   return (await window.painted()) - start;
 }
 
-const times = Object.fromEntries(["(opening)", ...queries].map((name) => [name, []]));
+// A browser is busy for a while after it starts, and a reader's is already running.
+await setTimeout(START_UP_MS);
+const times =  Object.fromEntries(["(opening)", ...queries].map((name) => [name, []]));
 for (let round = 0; round < ROUNDS; round++) {
   await page.goto(pathToFileURL(file).href);
   times["(opening)"].push(await page.evaluate(() => window.opened));

@@ -1,11 +1,28 @@
 // How the nodes' attributes fall across the blocks.
 
+import { FAINT, RAMP, RULE, inkOn } from "./colours.js";
+import { boxPath, filled, label, lines } from "./drawing.js";
+import { html, note, svg } from "./elements.js";
+import { figure, openedCaption } from "./figure.js";
+import { classCounts } from "./fit.js";
+import { LEAST_GRID_CELL, columnNameHeight, columnNames } from "./grid.js";
+import { describeMatch } from "./match.js";
+import { extent, formatCount, formatNumber, formatShare, formatWhole, range, sum } from "./numbers.js";
+import { legibleLevel, partsOf } from "./parts.js";
+import { shadeKey, stepOf } from "./shades.js";
+import { boxSpot, groupSpot } from "./spots.js";
+import { FONT_SIZE, NAME_ORDER, sentences, shortenApart, textWidth, widest } from "./text.js";
+/** @import { Drawing } from "./figure.js" */
+/** @import { Attribute } from "./fit.js" */
+/** @import { Shades } from "./shades.js" */
+/** @import { View } from "./state.js" */
+
 /** Below this score, an order by block would make a diagonal out of chance. */
 const LEAST_SCORE_TO_SORT = 0.15;
 const ATTRIBUTE_ROW = 17;
 
 /** @param {View} view */
-function attributePanels(view) {
+export function attributePanels(view) {
   const { attributes, attributeCount } = view.fit;
   const counted = attributes.filter((attribute) => attribute.counted);
   const skipped = attributes.filter((attribute) => !attribute.counted);

@@ -1,5 +1,11 @@
 // Scales and axes.
 
+import { FAINT, RULE } from "./colours.js";
+import { label, lines, spacedLabels } from "./drawing.js";
+import { pathData } from "./elements.js";
+import { clamp, extent, formatNumber, range } from "./numbers.js";
+import { widest } from "./text.js";
+
 /** @typedef {{at: (value: number) => number, ticks: number[], from: number, to: number}} Scale */
 
 /**
@@ -10,7 +16,7 @@
  * @param {{log?: boolean, whole?: boolean}} kind
  * @returns {Scale}
  */
-function scale(values, from, to, { log = false, whole = false } = {}) {
+export function scale(values, from, to, { log = false, whole = false } = {}) {
   const warp = log ? Math.log10 : Number;
   let [low, high] = extent(values.map((value) => warp(value)));
   const room = 0.06 * (high - low) || 0.1 * Math.abs(low) || 1;
@@ -58,7 +64,7 @@ function logTicks(low, high) {
  * @param {number} bottom
  * @param {string} title
  */
-function bottomAxis(x, top, bottom, title) {
+export function bottomAxis(x, top, bottom, title) {
   return [
     lines(x.ticks.map((tick) => pathData`M${x.at(tick)} ${top}V${bottom + 4}`).join(""), RULE),
     lines(pathData`M${x.from} ${bottom}H${x.to}`, FAINT),
@@ -74,7 +80,7 @@ function bottomAxis(x, top, bottom, title) {
  * @param {number} right
  * @param {string} title
  */
-function leftAxis(y, left, right, title) {
+export function leftAxis(y, left, right, title) {
   return [
     lines(y.ticks.map((tick) => pathData`M${left - 4} ${y.at(tick)}H${right}`).join(""), RULE),
     lines(pathData`M${left} ${y.from}V${y.to}`, FAINT),
@@ -87,6 +93,6 @@ function leftAxis(y, left, right, title) {
  * The room that the left axis of a scale over some values needs.
  * @param {Scale} y
  */
-function leftAxisWidth(y) {
+export function leftAxisWidth(y) {
   return 30 + widest(y.ticks.map((tick) => formatNumber(tick, 10)));
 }

@@ -1,10 +1,29 @@
 // The graph of blocks, or of their groups. It always covers the whole graph.
 
+import { FAINT, MARK, PAPER, SHAPES, WASH, colourMix, inkOn, mixKey } from "./colours.js";
+import { filled, label, lines, outlinedLabel, spacedLabels } from "./drawing.js";
+import { pathData, svg } from "./elements.js";
+import { figure, openedCaption } from "./figure.js";
+import { describeGroup, heaviestLinks, pairName } from "./fit.js";
+import { arrowhead, layOut } from "./layout.js";
+import { clamp, extent, formatCount, formatShare, formatWhole, sum } from "./numbers.js";
+import { LEGIBLE_GROUPS, MAX_PARTS, REST, partsOf } from "./parts.js";
+import { numberShades, shadeKey, valueText } from "./shades.js";
+import { boxSpot, discSpot } from "./spots.js";
+import { touches } from "./state.js";
+import { sentences, textWidth } from "./text.js";
+/** @import { Colouring } from "./colours.js" */
+/** @import { Point } from "./drawing.js" */
+/** @import { Drawing } from "./figure.js" */
+/** @import { Block, Fit, Group, Link } from "./fit.js" */
+/** @import { Disc } from "./layout.js" */
+/** @import { View } from "./state.js" */
+
 const MAX_COUNTED_PARTS = 6;
 const LINK_COLOUR = "var(--link)";
 
 /** @param {View} view */
-function blockGraphFigure(view) {
+export function blockGraphFigure(view) {
   if (view.fit.whole.blocks.length < 2) return null;
   return figure(view, {
     id: "block-graph",

@@ -1,5 +1,13 @@
 // The colours of nodes: by block, by the groups of a level, or by an attribute.
 
+import { rows } from "./decode.js";
+import { boxPath } from "./drawing.js";
+import { pathData } from "./elements.js";
+import { classCounts } from "./fit.js";
+import { distinct, formatWhole, range, sum, tally } from "./numbers.js";
+/** @import { Box, Key } from "./drawing.js" */
+/** @import { Attribute, Block, Fit, Level, Member } from "./fit.js" */
+
 /**
  * @typedef {(x: number, y: number, r: number) => string} Shape
  * @typedef {{text: string, colour: string, shape?: Shape}} Swatch
@@ -13,28 +21,28 @@
  */
 
 // The style sheet gives these for each theme.
-const INK = "var(--ink)";
-const FAINT = "var(--faint)";
-const RULE = "var(--line)";
-const PAPER = "var(--paper)";
-const WASH = "var(--wash)";
-const ACCENT = "var(--accent)";
-const MARK = "var(--mark)";
-const OTHER = "var(--other)";
-const RAMP = [0, 1, 2, 3, 4, 5].map((step) => `var(--ramp-${step})`);
-const ABOVE = [0, 1, 2, 3].map((step) => `var(--above-${step})`);
-const BELOW = [0, 1, 2, 3].map((step) => `var(--below-${step})`);
-const NEUTRAL = "var(--neutral)";
+export const INK = "var(--ink)";
+export const FAINT = "var(--faint)";
+export const RULE = "var(--line)";
+export const PAPER = "var(--paper)";
+export const WASH = "var(--wash)";
+export const ACCENT = "var(--accent)";
+export const MARK = "var(--mark)";
+export const OTHER = "var(--other)";
+export const RAMP = [0, 1, 2, 3, 4, 5].map((step) => `var(--ramp-${step})`);
+export const ABOVE = [0, 1, 2, 3].map((step) => `var(--above-${step})`);
+export const BELOW = [0, 1, 2, 3].map((step) => `var(--below-${step})`);
+export const NEUTRAL = "var(--neutral)";
 const STRONG_SHADES = [...RAMP.slice(3), ...ABOVE.slice(2), ...BELOW.slice(2)];
 
 // Okabe and Ito's palette for colour-blind readers, with grey for black, and four more.
-const PALETTE = [
+export const PALETTE = [
   ...["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#707070"],
   ...["#7b5fd0", "#8c5a1e", "#a5d889", "#9c2d55"],
 ];
 
 /** @type {Shape[]} Circle, square, diamond and triangle. */
-const SHAPES = [
+export const SHAPES = [
   (x, y, r) => pathData`M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0z`,
   (x, y, r) => pathData`M${x - 0.9 * r} ${y - 0.9 * r}h${1.8 * r}v${1.8 * r}h${-1.8 * r}z`,
   (x, y, r) => pathData`M${x} ${y - 1.25 * r}L${x + 1.25 * r} ${y}L${x} ${y + 1.25 * r}L${x - 1.25 * r} ${y}z`,
@@ -47,7 +55,7 @@ const MAX_KEY_ENTRIES = 120;
  * The colour of text that can be read on a background.
  * @param {string} background
  */
-function inkOn(background) {
+export function inkOn(background) {
   if (!background.startsWith("#")) return STRONG_SHADES.includes(background) ? PAPER : INK;
   const [red, green, blue] = [1, 3, 5].map((i) => parseInt(background.slice(i, i + 2), 16));
   return 0.3 * red + 0.59 * green + 0.11 * blue < 125 ? "#ffffff" : "#10151c";
@@ -57,7 +65,7 @@ function inkOn(background) {
  * One for each level, in their order, and then one for each attribute.
  * @param {Fit} fit
  */
-function listColourings(fit) {
+export function listColourings(fit) {
   return [
     ...fit.levels.map((level) => levelColouring(fit, level)),
     ...fit.attributes.filter((attribute) => attribute.counted).map((attribute) => attributeColouring(fit, attribute)),
@@ -133,7 +141,7 @@ function attributeColouring(fit, attribute) {
  * @param {Colouring} colouring
  * @param {Block[]} blocks
  */
-function colourMix(colouring, blocks) {
+export function colourMix(colouring, blocks) {
   /** @type {Map<number, number>} */
   const counts = new Map();
   for (const block of blocks) for (const [swatch, count] of colouring.ofBlock(block)) tally(counts, swatch, count);
@@ -154,7 +162,7 @@ function colourMix(colouring, blocks) {
  * @param {Block[]} blocks
  * @param {Box} box
  */
-function mixedBox(colouring, blocks, { x, y, width, height }, sideBySide = false) {
+export function mixedBox(colouring, blocks, { x, y, width, height }, sideBySide = false) {
   return colourMix(colouring, blocks).map(({ swatch, start, end }) => ({
     colour: swatch.colour,
     d: boxPath(
@@ -170,7 +178,7 @@ function mixedBox(colouring, blocks, { x, y, width, height }, sideBySide = false
  * @param {Swatch[]} swatches Those in a figure.
  * @returns {Key}
  */
-function colouringKey(colouring, swatches) {
+export function colouringKey(colouring, swatches) {
   const used = new Set(swatches);
   return used.size > MAX_KEY_ENTRIES
     ? {
@@ -186,7 +194,7 @@ function colouringKey(colouring, swatches) {
  * @param {Level} numbered
  * @param {Block[]} blocks
  */
-function mixKey(colouring, numbered, blocks) {
+export function mixKey(colouring, numbered, blocks) {
   if (colouring.level === numbered) return null;
   const swatches = colourMix(colouring, blocks).map(({ swatch }) => swatch);
   const key = colouringKey(colouring, swatches);

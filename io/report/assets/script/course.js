@@ -1,5 +1,19 @@
 // The course of the fit: the search, and the estimator.
 
+import { bottomAxis, leftAxis, leftAxisWidth, scale } from "./axes.js";
+import { ACCENT, INK, SHAPES } from "./colours.js";
+import { filled, label, lines } from "./drawing.js";
+import { pathData } from "./elements.js";
+import { figure, noDrawing } from "./figure.js";
+import { extent, formatCount, formatNumber } from "./numbers.js";
+import { discSpot } from "./spots.js";
+import { sentences } from "./text.js";
+/** @import { Point } from "./drawing.js" */
+/** @import { Drawing } from "./figure.js" */
+/** @import { Fit } from "./fit.js" */
+/** @import { Disc } from "./layout.js" */
+/** @import { View } from "./state.js" */
+
 const ROUNDING_ERROR = 1e-9;
 
 /**
@@ -45,7 +59,7 @@ function dots(discs) {
 }
 
 /** @param {View} view */
-function lengthFigure(view) {
+export function lengthFigure(view) {
   const title = "Description length against the number of blocks";
   return figure(view, { id: "description-length", title, follows: [], draw: (width) => drawLengths(view.fit, width) });
 }
@@ -92,7 +106,7 @@ function drawLengths(fit, width) {
 }
 
 /** @param {View} view */
-function convergenceFigure(view) {
+export function convergenceFigure(view) {
   return figure(view, {
     id: "convergence",
     title: "Convergence",

@@ -1,5 +1,14 @@
 // The pointer and the keyboard in a figure: naming what is under them, choosing, zooming and panning.
 
+import { INK } from "./colours.js";
+import { highlight } from "./drawing.js";
+import { html, populate, replaceContent, svg } from "./elements.js";
+import { clamp } from "./numbers.js";
+import { WHOLE_VIEWPORT, isZoomed, panned } from "./viewport.js";
+/** @import { Box, Point } from "./drawing.js" */
+/** @import { Figure } from "./figure.js" */
+/** @import { Spot } from "./spots.js" */
+
 /** @type {Record<string, Point | undefined>} */
 const ARROWS = {
   ArrowLeft: { x: -1, y: 0 },
@@ -11,7 +20,7 @@ const ARROWS = {
 /** A press that moves further, in pixels, is a drag and not a click. */
 const CLICK_SLACK = 4;
 
-class Cursor {
+export class Cursor {
   #outline = svg("g", { class: "cursor" });
   #tip = html("div", { class: "tip", role: "status" });
   /** The spot that the arrow keys are at. */

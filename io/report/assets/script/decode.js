@@ -1,5 +1,10 @@
 // Unpacks the page's data, whose columns the Go types describe.
 
+import { groupsAt, makeGroup } from "./fit.js";
+import { extent, formatShare, formatWhole, intervalAt, range, sum } from "./numbers.js";
+import { orderBlocks } from "./order.js";
+/** @import { Attribute, Block, Edges, Fit, Level, Member, Pair } from "./fit.js" */
+
 const KINDS = ["", "community", "cluster", "core", "periphery", "side", "isolated", "unclear"];
 const PROBABILITY_UNITS = 10000;
 
@@ -8,7 +13,7 @@ const PROBABILITY_UNITS = 10000;
  * @param {string} title
  * @returns {Fit}
  */
-function decodeFit(data, title) {
+export function decodeFit(data, title) {
   const blocks = decodeBlocks(data.blocks);
   const nodes = decodeNodes(data.nodes, blocks);
   const edges = decodeEdges(data.edges, blocks, nodes.length === data.nodeCount ? nodes : null);
@@ -188,7 +193,7 @@ function decodeAttribute(table) {
 }
 
 /** @param {number[]} row */
-function toEstimate([value, lower, upper]) {
+export function toEstimate([value, lower, upper]) {
   return { value, lower, upper };
 }
 
@@ -248,6 +253,6 @@ function reals(column) {
  * @param {Item[]} items
  * @param {number} width
  */
-function rows(items, width) {
+export function rows(items, width) {
   return range(items.length / width).map((i) => items.slice(i * width, (i + 1) * width));
 }

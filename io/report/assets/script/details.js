@@ -1,11 +1,24 @@
 // Everything that the page knows about the selection.
 
+import { html, note } from "./elements.js";
+import { classCounts, estimateOf, groupsAt, within } from "./fit.js";
+import { KIND_MEANINGS, chooser, groupColumn, groupLink, kindName, nodeColumn, nodeTable } from "./lists.js";
+import { distinct, formatShare, formatWhole, present, sum } from "./numbers.js";
+import { parameterMeaning } from "./parameters.js";
+import { valueText } from "./shades.js";
+import { estimateColumn, table } from "./table.js";
+import { capitalised, sentences } from "./text.js";
+/** @import { Content } from "./elements.js" */
+/** @import { Attribute, Block, Fit, Group, Link, Member, Pair } from "./fit.js" */
+/** @import { Selection, View } from "./state.js" */
+/** @import { Column } from "./table.js" */
+
 /**
  * @param {View} view
- * @param {Chosen} selection
+ * @param {Selection} selection
  * @returns {Content}
  */
-function detailsOf(view, selection) {
+export function detailsOf(view, selection) {
   const { choice } = selection;
   switch (choice.kind) {
     case "node":
@@ -41,7 +54,7 @@ function part(title, ...content) {
  * @param {Fit} fit
  * @param {Group} group
  */
-function groupsAbove(fit, group) {
+export function groupsAbove(fit, group) {
   return fit.levels
     .slice(group.level.index + 1)
     .map((level) => groupsAt(level, group.blocks))
@@ -237,7 +250,7 @@ function groupDetails(view, group) {
 
 /**
  * @param {View} view
- * @param {Chosen} selection
+ * @param {Selection} selection
  * @param {{from: Group, to: Group}} groups
  */
 function pairDetails(view, selection, { from, to }) {
@@ -291,7 +304,7 @@ function pairDetails(view, selection, { from, to }) {
 
 /**
  * @param {View} view
- * @param {Chosen} selection
+ * @param {Selection} selection
  * @param {{attribute: Attribute, index: number, group: Group}} cell
  */
 function cellDetails(view, selection, { attribute, index, group }) {

@@ -1,5 +1,12 @@
 // The parts that figures are drawn from. They are styled by their own attributes, so that they can be saved.
 
+import { FAINT, INK, MARK, PAPER, SHAPES } from "./colours.js";
+import { hundredths, pathData, populate, svg } from "./elements.js";
+import { collect } from "./numbers.js";
+import { FONT, FONT_SIZE, LINE_HEIGHT, shortenApart, textWidth, wrap } from "./text.js";
+/** @import { Swatch } from "./colours.js" */
+/** @import { Attributes, Content } from "./elements.js" */
+
 /**
  * @typedef {{x: number, y: number}} Point
  * @typedef {Point & {width: number, height: number}} Box
@@ -11,7 +18,7 @@
  * @param {number} height
  * @param {Content[]} content
  */
-function canvas(width, height, ...content) {
+export function canvas(width, height, ...content) {
   const font = { "font-family": FONT, "font-size": FONT_SIZE, fill: INK };
   return svg(
     "svg",
@@ -28,7 +35,7 @@ function canvas(width, height, ...content) {
  * @param {string} text
  * @param {{anchor?: string, fill?: string, angle?: number}} style
  */
-function label(x, y, text, { anchor = "middle", fill = INK, angle = 0 } = {}) {
+export function label(x, y, text, { anchor = "middle", fill = INK, angle = 0 } = {}) {
   const element = svg("text", { x, y: y + 0.35 * FONT_SIZE, "text-anchor": anchor, fill }, text);
   if (angle) element.setAttribute("transform", pathData`rotate(${angle} ${x} ${y})`);
   return element;
@@ -40,7 +47,7 @@ function label(x, y, text, { anchor = "middle", fill = INK, angle = 0 } = {}) {
  * @param {number} y
  * @param {string} text
  */
-function outlinedLabel(x, y, text) {
+export function outlinedLabel(x, y, text) {
   const halo = { stroke: PAPER, "stroke-width": 3, "stroke-linejoin": "round", "paint-order": "stroke" };
   return populate(label(x, y, text), halo, []);
 }
@@ -50,7 +57,7 @@ function outlinedLabel(x, y, text) {
  * @param {(Point & {text: string})[]} wanted
  * @param {(x: number, y: number, text: string) => Element} draw
  */
-function spacedLabels(wanted, draw = (x, y, text) => label(x, y, text, { fill: FAINT })) {
+export function spacedLabels(wanted, draw = (x, y, text) => label(x, y, text, { fill: FAINT })) {
   /** @type {(Point & {half: number})[]} */
   const placed = [];
   return wanted.map(({ x, y, text }) => {
@@ -68,12 +75,12 @@ function spacedLabels(wanted, draw = (x, y, text) => label(x, y, text, { fill: F
  * @param {string} stroke
  * @param {Attributes} attributes
  */
-function lines(d, stroke, attributes = {}) {
+export function lines(d, stroke, attributes = {}) {
   return svg("path", { d, stroke, fill: "none", ...attributes });
 }
 
 /** @param {Box} box */
-function boxPath({ x, y, width, height }) {
+export function boxPath({ x, y, width, height }) {
   return `M${hundredths(x)} ${hundredths(y)}h${hundredths(width)}v${hundredths(height)}h${-hundredths(width)}z`;
 }
 
@@ -81,7 +88,7 @@ function boxPath({ x, y, width, height }) {
  * Fills shapes with one path for each colour, which a browser draws far faster than one for each shape.
  * @param {{colour: string, d: string}[]} shapes
  */
-function filled(shapes) {
+export function filled(shapes) {
   /** @type {Map<string, string[]>} */
   const paths = new Map();
   for (const { colour, d } of shapes) collect(paths, colour, d);
@@ -92,7 +99,7 @@ function filled(shapes) {
  * An outline that shows on any colour.
  * @param {string} d
  */
-function highlight(d, colour = MARK) {
+export function highlight(d, colour = MARK) {
   return d !== "" && [lines(d, PAPER, { "stroke-width": 4 }), lines(d, colour, { "stroke-width": 2 })];
 }
 
@@ -102,7 +109,7 @@ function highlight(d, colour = MARK) {
  * @param {number} top
  * @param {number} width
  */
-function legend(keys, top, width) {
+export function legend(keys, top, width) {
   const step = LINE_HEIGHT + 3;
   let y = top - step / 2 + 4;
   const content = keys.map(({ title, swatches }) => {

@@ -1,5 +1,16 @@
 // The covariates' effects, on one scale and in words.
 
+import { toEstimate } from "./decode.js";
+import { note } from "./elements.js";
+import { figure, noDrawing } from "./figure.js";
+import { intervalChart } from "./intervals.js";
+import { extent, formatCount, formatEstimate, formatNumber, formatValue, formatWhole } from "./numbers.js";
+import { estimateColumn, listPanel, table } from "./table.js";
+import { sentences } from "./text.js";
+/** @import { Effect, Estimate, Fit } from "./fit.js" */
+/** @import { View } from "./state.js" */
+/** @import { Column } from "./table.js" */
+
 const MAX_DRAWN_EFFECTS = 20;
 
 /**
@@ -28,7 +39,7 @@ function standardEffect({ value, lower, upper, deviation }, multiplies) {
 }
 
 /** @param {View} view */
-function effectPanels(view) {
+export function effectPanels(view) {
   const { terms } = view.fit.effects;
   if (terms.length === 0) return [];
   const { target, multiplies } = effectTarget(view.fit);

@@ -1,5 +1,7 @@
 // Makes elements. Text only ever enters as text nodes, never as markup.
 
+/** @import { State, View } from "./state.js" */
+
 /**
  * @typedef {Record<string, string | number>} Attributes
  * @typedef {Node | string | null | false | {[index: number]: Content}} Content
@@ -14,7 +16,7 @@ const NOT_IN_XML = /[^\t\n\r\u0020-\uD7FF\uE000-\uFFFD\u{10000}-\u{10FFFF}]/gu;
  * @param {Attributes} attributes
  * @param {Content[]} content
  */
-function html(tag, attributes, ...content) {
+export function html(tag, attributes, ...content) {
   return populate(document.createElement(tag), attributes, content);
 }
 
@@ -24,7 +26,7 @@ function html(tag, attributes, ...content) {
  * @param {Attributes} attributes
  * @param {Content[]} content
  */
-function svg(tag, attributes, ...content) {
+export function svg(tag, attributes, ...content) {
   return populate(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, content);
 }
 
@@ -34,7 +36,7 @@ function svg(tag, attributes, ...content) {
  * @param {Attributes} attributes
  * @param {Content[]} content
  */
-function populate(element, attributes, content) {
+export function populate(element, attributes, content) {
   for (const [name, value] of Object.entries(attributes)) {
     element.setAttribute(name, String(typeof value === "number" ? hundredths(value) : value));
   }
@@ -50,13 +52,13 @@ function populate(element, attributes, content) {
  * @param {Element} element
  * @param {Content[]} content
  */
-function replaceContent(element, ...content) {
+export function replaceContent(element, ...content) {
   element.replaceChildren();
   populate(element, {}, content);
 }
 
 /** @param {number} x */
-function hundredths(x) {
+export function hundredths(x) {
   return Math.round(100 * x) / 100;
 }
 
@@ -65,7 +67,7 @@ function hundredths(x) {
  * @param {TemplateStringsArray} parts
  * @param {number[]} numbers
  */
-function pathData(parts, ...numbers) {
+export function pathData(parts, ...numbers) {
   return numbers.reduce((text, x, i) => text + hundredths(x) + parts[i + 1], parts[0]);
 }
 
@@ -74,7 +76,7 @@ function pathData(parts, ...numbers) {
  * @param {() => void} onClick
  * @param {Attributes} attributes
  */
-function button(label, onClick, attributes = {}) {
+export function button(label, onClick, attributes = {}) {
   const element = html("button", { type: "button", ...attributes }, label);
   element.addEventListener("click", onClick);
   return element;
@@ -88,7 +90,7 @@ function button(label, onClick, attributes = {}) {
  * @param {string} label
  * @param {[string, State[Part]][]} options
  */
-function menu(view, part, label, options) {
+export function menu(view, part, label, options) {
   const select = html(
     "select",
     { name: part },
@@ -100,7 +102,7 @@ function menu(view, part, label, options) {
 }
 
 /** @param {Content[]} content */
-function note(...content) {
+export function note(...content) {
   return html("p", { class: "note" }, content);
 }
 
@@ -109,6 +111,6 @@ function note(...content) {
  * @param {string} type
  * @param {string} content
  */
-function download(name, type, content) {
+export function download(name, type, content) {
   html("a", { href: URL.createObjectURL(new Blob([content], { type })), download: name }).click();
 }

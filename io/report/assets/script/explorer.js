@@ -1,12 +1,18 @@
 // The panel beside the figures: the search, the colours, the opened group and the selection.
 
+import { detailsOf, groupsAbove } from "./details.js";
+import { button, html, menu, replaceContent } from "./elements.js";
+import { searchBox } from "./search.js";
+/** @import { Colouring } from "./colours.js" */
+/** @import { Choice, View } from "./state.js" */
+
 const HELP =
   "Click a node, a block, a pair of blocks or a cell, or search for a name, “block 3” or “3 and 5”, to mark it in every figure and see its details. " +
   "Double-click a figure with + and − to zoom, or use Ctrl and the wheel; drag to move. " +
   "In a figure, the arrow keys step, Enter chooses, + and − zoom, and Shift with an arrow moves. Esc clears.";
 
 /** @param {View} view */
-function explorer(view) {
+export function explorer(view) {
   const colourings = view.colourings.map(
     (colouring) => /** @type {[string, Colouring]} */ ([colouring.name, colouring]),
   );

@@ -1,5 +1,18 @@
 // The frame around a figure. It redraws the figure from the state, marks the selection in it, zooms it and saves it.
 
+import { FAINT } from "./colours.js";
+import { Cursor } from "./cursor.js";
+import { canvas, label, legend } from "./drawing.js";
+import { button, download, html, populate, replaceContent, svg } from "./elements.js";
+import { present } from "./numbers.js";
+import { touchedOutlines } from "./spots.js";
+import { LINE_HEIGHT, sentences, wrap } from "./text.js";
+import { WHOLE_VIEWPORT, confined, isZoomed, zoomed } from "./viewport.js";
+/** @import { Box, Key, Point } from "./drawing.js" */
+/** @import { Content } from "./elements.js" */
+/** @import { Spot } from "./spots.js" */
+/** @import { Selection, State, View } from "./state.js" */
+
 /**
  * @typedef {object} Drawing
  * @property {number} height Without the keys.
@@ -9,13 +22,13 @@
  * @property {Spot[]} [spots] In the order of the arrow keys. The first that holds a point is the one under it.
  * @property {number} [stride] How many spots the up and down keys step.
  * @property {(point: Point) => Spot | null} [spotAt] Finds those that are too many to list.
- * @property {(selection: Chosen) => Content} [marks] Shown under the outlines of the touched spots.
+ * @property {(selection: Selection) => Content} [marks] Shown under the outlines of the touched spots.
  * @property {Zoom} [zoom]
  *
  * @typedef {object} Zoom
  * @property {Box} plot Where the viewport is drawn.
  * @property {{width: number, height: number}} least The smallest viewport.
- * @property {(selection: Chosen) => Box | null} locate
+ * @property {(selection: Selection) => Box | null} locate
  *
  * @typedef {object} FigurePlan
  * @property {string} id Also the name of the saved file.
@@ -26,7 +39,7 @@
  * @property {Content} [controls]
  */
 
-class Figure {
+export class Figure {
   #marks = svg("g", { class: "marks" });
   #caption = html("figcaption", {});
   #width = 0;
@@ -169,7 +182,7 @@ function useLightColours(picture) {
  * @param {View} view
  * @param {FigurePlan} plan
  */
-function figure(view, plan) {
+export function figure(view, plan) {
   return new Figure(view, plan).element;
 }
 
@@ -178,7 +191,7 @@ function figure(view, plan) {
  * @param {string} caption
  * @returns {Drawing}
  */
-function noDrawing(caption) {
+export function noDrawing(caption) {
   return { height: 0, content: null, caption };
 }
 
@@ -186,6 +199,6 @@ function noDrawing(caption) {
  * Says which part of the graph a figure shows, unless it is all.
  * @param {View} view
  */
-function openedCaption({ fit, state }) {
+export function openedCaption({ fit, state }) {
   return state.opened !== fit.whole && `This is ${state.opened.name}.`;
 }

@@ -1,5 +1,8 @@
 // The fit as the figures see it, and the questions that several of them ask.
 
+import { distinct, formatCount, formatShare, formatWhole, sum, tally } from "./numbers.js";
+import { sentences } from "./text.js";
+
 /**
  * @typedef {{value: number, lower: number, upper: number}} Estimate
  *
@@ -100,7 +103,7 @@
  * @param {Block[]} blocks
  * @returns {Group}
  */
-function makeGroup(level, number, name, blocks, label = String(number)) {
+export function makeGroup(level, number, name, blocks, label = String(number)) {
   return { level, number, label, name, blocks, size: sum(blocks.map((block) => block.size)) };
 }
 
@@ -109,7 +112,7 @@ function makeGroup(level, number, name, blocks, label = String(number)) {
  * @param {Level} level
  * @param {Block[]} blocks
  */
-function groupsAt(level, blocks) {
+export function groupsAt(level, blocks) {
   return distinct(blocks.map((block) => level.ofBlock[block.number]));
 }
 
@@ -119,7 +122,7 @@ function groupsAt(level, blocks) {
  * @param {Fit} fit
  * @param {Group} group
  */
-function matrixSides(fit, group) {
+export function matrixSides(fit, group) {
   if (!fit.bipartite) return [group.blocks, group.blocks];
   return [0, 1].map((side) => {
     const own = group.blocks.filter((block) => block.side === side);
@@ -131,7 +134,7 @@ function matrixSides(fit, group) {
  * A test of whether a block is in a group.
  * @param {Group} group
  */
-function within(group) {
+export function within(group) {
   const inside = new Uint8Array(group.level.ofBlock.length);
   for (const block of group.blocks) inside[block.number] = 1;
   return (/** @type {Block} */ block) => inside[block.number] === 1;
@@ -142,7 +145,7 @@ function within(group) {
  * @param {Fit} fit
  * @param {{from: Group, to: Group}} groups
  */
-function joins(fit, groups) {
+export function joins(fit, groups) {
   const [inFrom, inTo] = [within(groups.from), within(groups.to)];
   return (/** @type {Block} */ from, /** @type {Block} */ to) =>
     (inFrom(from) && inTo(to)) || (!fit.directed && inFrom(to) && inTo(from));
@@ -154,7 +157,7 @@ function joins(fit, groups) {
  * @param {Some[]} links
  * @param {number} few
  */
-function heaviestLinks(links, few) {
+export function heaviestLinks(links, few) {
   /** @type {Map<Group, number>} */
   const seen = new Map();
   return links
@@ -164,7 +167,7 @@ function heaviestLinks(links, few) {
 }
 
 /** @param {Group} group */
-function membersOf(group) {
+export function membersOf(group) {
   return group.blocks.flatMap((block) => block.members);
 }
 
@@ -173,7 +176,7 @@ function membersOf(group) {
  * @param {Attribute} attribute
  * @param {Block[]} blocks
  */
-function classCounts(attribute, blocks) {
+export function classCounts(attribute, blocks) {
   const counts = attribute.labels.map(() => 0);
   for (const block of blocks) for (const [index, count] of attribute.counts[block.number]) counts[index] += count;
   return counts;
@@ -186,7 +189,7 @@ function classCounts(attribute, blocks) {
  * @param {number} parameter
  * @returns {Estimate | null}
  */
-function estimateOf({ parameters, estimates }, pair, parameter) {
+export function estimateOf({ parameters, estimates }, pair, parameter) {
   const at = 3 * (pair.index * parameters.length + parameter);
   return at < estimates.length ? { value: estimates[at], lower: estimates[at + 1], upper: estimates[at + 2] } : null;
 }
@@ -196,12 +199,12 @@ function estimateOf({ parameters, estimates }, pair, parameter) {
  * @param {{from: Group, to: Group}} pair
  * @param {"name" | "label"} form
  */
-function pairName(fit, { from, to }, form = "name") {
+export function pairName(fit, { from, to }, form = "name") {
   return from === to ? `within ${from[form]}` : `${from[form]} ${fit.directed ? "→" : "and"} ${to[form]}`;
 }
 
 /** @param {Group} group */
-function describeGroup(group) {
+export function describeGroup(group) {
   const leaders = group.blocks
     .flatMap((block) => block.members.slice(0, 3))
     .sort((a, b) => b.degree - a.degree)
@@ -211,6 +214,6 @@ function describeGroup(group) {
 }
 
 /** @param {Member} node */
-function describeNode({ name, block, probability, degree }) {
+export function describeNode({ name, block, probability, degree }) {
   return `${name}\n${block.name} (${formatShare(probability)}), degree ${formatWhole(degree)}`;
 }

@@ -1,11 +1,26 @@
 // One parameter of the pairs of blocks, as a grid.
 
-const LEAST_GRID_CELL = 12;
+import { FAINT, OTHER, RULE, inkOn } from "./colours.js";
+import { boxPath, filled, label, lines } from "./drawing.js";
+import { menu, pathData, svg } from "./elements.js";
+import { figure, openedCaption } from "./figure.js";
+import { estimateOf, matrixSides, pairName } from "./fit.js";
+import { distinct, extent, formatCount, formatEstimate, formatNumber, formatWhole } from "./numbers.js";
+import { hasEstimates, parameterMeaning, parameterScale } from "./parameters.js";
+import { centredShades, numberShades, shadeKey } from "./shades.js";
+import { boxSpot, groupSpot } from "./spots.js";
+import { FONT_SIZE, sentences, textWidth, widest } from "./text.js";
+/** @import { Point } from "./drawing.js" */
+/** @import { Drawing } from "./figure.js" */
+/** @import { Block, Fit, Group, Pair } from "./fit.js" */
+/** @import { Selection, View } from "./state.js" */
+
+export const LEAST_GRID_CELL = 12;
 /** Wiring within this factor of chance is drawn as no different from it. */
 const NEAR_CHANCE = 1.25;
 
 /** @param {View} view */
-function gridFigure(view) {
+export function gridFigure(view) {
   const { fit } = view;
   if (!hasEstimates(fit)) return null;
   return figure(view, {
@@ -28,7 +43,7 @@ function gridFigure(view) {
  * As many blocks as there is room for: the selected ones, and the largest.
  * @param {Block[]} blocks
  * @param {number} most
- * @param {Chosen | null} selection
+ * @param {Selection | null} selection
  */
 function gridBlocks(blocks, most, selection) {
   const largest = [...blocks].sort((a, b) => b.size - a.size);
@@ -167,7 +182,7 @@ function gridCells(fit, down, across) {
  * @param {Group[]} groups
  * @param {number} step
  */
-function columnNameHeight(groups, step) {
+export function columnNameHeight(groups, step) {
   const width = widest(groups.map((group) => group.label));
   return width + 3 > step ? width : null;
 }
@@ -177,7 +192,7 @@ function columnNameHeight(groups, step) {
  * @param {Point} corner Of the first column.
  * @param {number} step
  */
-function columnNames(groups, { x, y }, step) {
+export function columnNames(groups, { x, y }, step) {
   const style = columnNameHeight(groups, step) === null ? {} : { anchor: "start", angle: -90 };
   return svg(
     "g",

@@ -1,9 +1,23 @@
 // Estimates with their intervals: the chart, and the figure of the pairs of blocks.
 
+import { bottomAxis, scale } from "./axes.js";
+import { ACCENT, FAINT, INK, PAPER, RULE } from "./colours.js";
+import { label, lines } from "./drawing.js";
+import { pathData, svg } from "./elements.js";
+import { figure, noDrawing } from "./figure.js";
+import { estimateOf, pairName } from "./fit.js";
+import { formatCount, formatEstimate, formatWhole } from "./numbers.js";
+import { hasEstimates, parameterScale } from "./parameters.js";
+import { boxSpot } from "./spots.js";
+import { LINE_HEIGHT, sentences, shorten, shortenApart, textWidth, wrap } from "./text.js";
+/** @import { Drawing } from "./figure.js" */
+/** @import { Estimate, Pair } from "./fit.js" */
+/** @import { Choice, View } from "./state.js" */
+
 const MAX_INTERVAL_ROWS = 14;
 
 /** @param {View} view */
-function intervalFigure(view) {
+export function intervalFigure(view) {
   if (!hasEstimates(view.fit)) return null;
   return figure(view, {
     id: "intervals",
@@ -63,7 +77,7 @@ function drawIntervals(view, width) {
  * @param {boolean} log
  * @param {number} centre The value that says nothing, or NaN.
  */
-function intervalChart(estimates, width, title, log, centre) {
+export function intervalChart(estimates, width, title, log, centre) {
   // The lower end of a pair with no edge is too close to zero to set the scale.
   const reach = estimates.flatMap((e) => [log ? Math.max(e.lower, e.value / 30) : e.lower, e.upper]);
   const x = scale([...reach, centre], 14, width - 14, { log });

@@ -1,5 +1,9 @@
 // Places the circles of a network drawing. Nothing is random, so a page always looks the same.
 
+import { pathData } from "./elements.js";
+import { clamp, extent, range } from "./numbers.js";
+/** @import { Point } from "./drawing.js" */
+
 /**
  * @typedef {Point & {radius: number}} Disc
  * @typedef {{from: number, to: number, weight: number}} Spring
@@ -15,7 +19,7 @@ const GOLDEN_ANGLE = 2.39996;
  * @param {number} height
  * @returns {Disc[]}
  */
-function layOut(items, springs, width, height) {
+export function layOut(items, springs, width, height) {
   const discs = items.map(({ radius, turn }, i) => ({
     radius,
     x: Math.cos(2 * Math.PI * turn) + 0.2 * Math.cos(GOLDEN_ANGLE * i),
@@ -125,7 +129,7 @@ function separate(discs, width, height) {
  * @param {Disc} to
  * @param {number} size
  */
-function arrowhead(from, to, size) {
+export function arrowhead(from, to, size) {
   const distance = Math.hypot(to.x - from.x, to.y - from.y) || 1;
   const x = (to.x - from.x) / distance;
   const y = (to.y - from.y) / distance;

@@ -1,9 +1,19 @@
 // The lists of blocks and nodes, and the links in them.
 
+import { button, html, note, svg } from "./elements.js";
+import { formatShare, present } from "./numbers.js";
+import { parameterMeaning } from "./parameters.js";
+import { estimateColumn, listPanel, shareColumn, table } from "./table.js";
+import { capitalised, sentences, shorten } from "./text.js";
+/** @import { Content } from "./elements.js" */
+/** @import { Block, Estimate, Fit, Group, Member } from "./fit.js" */
+/** @import { Choice, View } from "./state.js" */
+/** @import { Column } from "./table.js" */
+
 const LEADERS_SHOWN = 5;
 
 /** @type {Record<string, string>} */
-const KIND_MEANINGS = {
+export const KIND_MEANINGS = {
   community: "A community is linked inside more than by chance, and keeps at least half of its edge ends there.",
   cluster: "A cluster is linked inside more than by chance, but most of its edge ends lead out.",
   core: "A core is a block whose main partner is its periphery.",
@@ -20,7 +30,7 @@ const KIND_MEANINGS = {
  * @param {Choice} choice
  * @param {Content[]} content
  */
-function chooser(view, choice, ...content) {
+export function chooser(view, choice, ...content) {
   return button(content, () => view.choose(choice), { class: "link" });
 }
 
@@ -38,7 +48,7 @@ function nodeLink(view, node) {
  * @param {Group} group
  * @param {"label" | "name"} form
  */
-function groupLink(view, group, form = "label") {
+export function groupLink(view, group, form = "label") {
   const swatch = view.colourings[group.level.index]?.level && view.colourings[group.level.index].swatches[group.number];
   const mark = swatch?.shape && svg("path", { d: swatch.shape(6.5, 6.5, 5), fill: swatch.colour });
   const badge = mark ? svg("svg", { class: "badge", width: 13, height: 13, "aria-hidden": "true" }, mark) : null;
@@ -52,7 +62,7 @@ function groupLink(view, group, form = "label") {
  * @param {(item: Item) => Group | undefined} groupOf
  * @returns {Column<Item>}
  */
-function groupColumn(view, title, groupOf) {
+export function groupColumn(view, title, groupOf) {
   return {
     title,
     value: (item) => groupOf(item)?.number ?? NaN,
@@ -67,7 +77,7 @@ function groupColumn(view, title, groupOf) {
  * @param {(item: Item) => Member | undefined} nodeOf
  * @returns {Column<Item>}
  */
-function nodeColumn(view, title, nodeOf) {
+export function nodeColumn(view, title, nodeOf) {
   return {
     title,
     style: "names",
@@ -83,7 +93,7 @@ function nodeColumn(view, title, nodeOf) {
  * @param {Fit} fit
  * @param {Block} block
  */
-function kindName(fit, block) {
+export function kindName(fit, block) {
   return fit.bipartite && block.size > 0 ? `${block.side ? "second" : "first"} side` : block.kind;
 }
 
@@ -101,7 +111,7 @@ function formatShareEstimate({ value, lower, upper }) {
 }
 
 /** @param {View} view */
-function blockPanel(view) {
+export function blockPanel(view) {
   const { fit } = view;
   const kinds = Object.keys(KIND_MEANINGS).filter((kind) => fit.blocks.some((block) => block.kind === kind));
   const wiring = capitalised(fit.parameters[0] ?? "");
@@ -161,7 +171,7 @@ function blockPanel(view) {
  * @param {Member[]} nodes
  * @param {{block?: boolean, runnerUp?: boolean, marked?: boolean}} shown
  */
-function nodeTable(view, name, nodes, { block = false, runnerUp = false, marked = false }) {
+export function nodeTable(view, name, nodes, { block = false, runnerUp = false, marked = false }) {
   const { fit } = view;
   /**
    * @param {boolean} visible
@@ -195,7 +205,7 @@ function nodeTable(view, name, nodes, { block = false, runnerUp = false, marked 
 }
 
 /** @param {View} view */
-function nodePanels(view) {
+export function nodePanels(view) {
   const { fit } = view;
 
   const doubtful = fit.nodes

@@ -1,5 +1,21 @@
-// Builds the page below its summary. The files of this directory are joined
-// into one script and share their top-level names.
+// Builds the page below its summary.
+
+import { attributePanels } from "./attributes.js";
+import { blockGraphFigure } from "./blockgraph.js";
+import { convergenceFigure, lengthFigure } from "./course.js";
+import { decodeFit } from "./decode.js";
+import { effectPanels } from "./effects.js";
+import { html } from "./elements.js";
+import { explorer } from "./explorer.js";
+import { gridFigure } from "./grid.js";
+import { intervalFigure } from "./intervals.js";
+import { blockPanel, nodePanels } from "./lists.js";
+import { matrixFigure } from "./matrix.js";
+import { MAX_DRAWN_NODES, networkFigure } from "./network.js";
+import { sizeFigure } from "./sizes.js";
+import { View } from "./state.js";
+import { markRows } from "./table.js";
+import { treeFigure } from "./tree.js";
 
 /** These fit A4 and Letter. */
 const PAPER_WIDTHS = { narrow: 330, wide: 680 };
@@ -53,7 +69,5 @@ function addSection(id, title, panels) {
     ?.append(html("section", { id }, html("h2", {}, title), html("div", { class: "panels" }, panels)));
 }
 
-document.addEventListener("DOMContentLoaded", () => {
-  const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
-  buildPage(new View(decodeFit(data, document.querySelector("h1")?.textContent ?? "")));
-});
+const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+buildPage(new View(decodeFit(data, document.querySelector("h1")?.textContent ?? "")));

@@ -1,5 +1,10 @@
 // How well a division of the nodes matches an attribute.
 
+import { classCounts } from "./fit.js";
+import { extent, formatCount, sum, tally } from "./numbers.js";
+import { sentences } from "./text.js";
+/** @import { Attribute, Fit, Group } from "./fit.js" */
+
 /** @type {[number, string][]} The least score for each wording. */
 const MATCH_WORDS = [
   [0.9, "almost exactly"],
@@ -74,7 +79,7 @@ function expectedNLogN(a, b, total) {
  * @param {Fit} fit
  * @param {Attribute} attribute
  */
-function describeMatch(fit, attribute) {
+export function describeMatch(fit, attribute) {
   const scores = fit.levels.map((level) => matchScore(attribute, level.groups));
   if (!Number.isFinite(scores[0]))
     return { score: NaN, text: "There is no score, since the nodes that have a value share one block or one value." };

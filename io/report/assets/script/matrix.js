@@ -1,5 +1,23 @@
 // The adjacency matrix, with nodes ordered by block.
 
+import { FAINT, MARK, mixKey, mixedBox } from "./colours.js";
+import { boxPath, filled, highlight, label, lines, spacedLabels } from "./drawing.js";
+import { pathData, svg } from "./elements.js";
+import { figure, openedCaption } from "./figure.js";
+import { describeNode, groupsAt, matrixSides, pairName } from "./fit.js";
+import { BAND_WIDTH, MatrixAxis } from "./matrixaxis.js";
+import { collect, distinct, formatCount, formatWhole, present, range, sum } from "./numbers.js";
+import { LEGIBLE_GROUPS } from "./parts.js";
+import { risingShades, shadeKey, valueText } from "./shades.js";
+import { boxSpot, groupSpot } from "./spots.js";
+import { sentences, shortenApart, textWidth, widest } from "./text.js";
+/** @import { Colouring } from "./colours.js" */
+/** @import { Box, Point } from "./drawing.js" */
+/** @import { Drawing } from "./figure.js" */
+/** @import { Fit, Level } from "./fit.js" */
+/** @import { Stretch } from "./matrixaxis.js" */
+/** @import { Selection, View } from "./state.js" */
+
 /**
  * @typedef {object} MatrixLayout
  * @property {MatrixAxis} down
@@ -19,7 +37,7 @@ const LEAST_NODES_IN_VIEW = 12;
 const MAX_NAMED_SIDE = 66;
 
 /** @param {View} view */
-function matrixFigure(view) {
+export function matrixFigure(view) {
   const { fit } = view;
   const columns = sum(matrixSides(fit, fit.whole)[1].map((block) => block.size));
   return figure(view, {
@@ -337,7 +355,7 @@ function cellSpot({ fit, edgeShades: shades }, layout, cells, point) {
 /**
  * The stretches of rows and of columns that a selection takes; for an undirected pair, both ways round.
  * @param {MatrixLayout} layout
- * @param {Chosen} selection
+ * @param {Selection} selection
  */
 function selectedStretches({ down, across }, { choice, blocks, nodes }) {
   if (choice.kind !== "pair") return [[down.stretchesOf(blocks, nodes), across.stretchesOf(blocks, nodes)]];
@@ -350,7 +368,7 @@ function selectedStretches({ down, across }, { choice, blocks, nodes }) {
 /**
  * Tints the chosen rows and columns, or outlines where those of a pair meet.
  * @param {MatrixLayout} layout
- * @param {Chosen} selection
+ * @param {Selection} selection
  */
 function matrixMarks(layout, selection) {
   const { down, across, plot } = layout;
@@ -384,7 +402,7 @@ function matrixMarks(layout, selection) {
 /**
  * A node's whole row would not zoom in, so a node is shown among its neighbours in the order.
  * @param {MatrixLayout} layout
- * @param {Chosen} selection
+ * @param {Selection} selection
  */
 function locateInMatrix(layout, selection) {
   const [sides] = selectedStretches(layout, selection);

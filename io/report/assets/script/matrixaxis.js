@@ -1,11 +1,14 @@
 // One axis of the adjacency matrix: its nodes in order of block, and the stretch of them in view.
 
+import { clamp, intervalAt, range } from "./numbers.js";
+/** @import { Block, Fit, Group, Level, Member } from "./fit.js" */
+
 const MAX_MATRIX_CELLS = 250;
-const BAND_WIDTH = 9;
+export const BAND_WIDTH = 9;
 
 /** @typedef {{from: number, to: number}} Stretch Of places along an axis; to is just past its end. */
 
-class MatrixAxis {
+export class MatrixAxis {
   /** @type {number[]} Each block's first place, by its number. */
   #offsets = [];
   /** Where the axis starts on the page, and how long it is there. */

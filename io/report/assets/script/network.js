@@ -1,5 +1,26 @@
 // A small graph, or a small part of a large one, drawn node by node.
 
+import { FAINT, PALETTE, PAPER, SHAPES, colouringKey } from "./colours.js";
+import { rows } from "./decode.js";
+import { lines, outlinedLabel, spacedLabels } from "./drawing.js";
+import { pathData, svg } from "./elements.js";
+import { figure, noDrawing, openedCaption } from "./figure.js";
+import { describeNode, membersOf } from "./fit.js";
+import { arrowhead, layOut } from "./layout.js";
+import { clamp, collect, distinct, extent, formatCount, formatShare, formatWhole, range, sum } from "./numbers.js";
+import { shadeKey } from "./shades.js";
+import { discSpot } from "./spots.js";
+import { covers } from "./state.js";
+import { sentences, shortenApart, textWidth } from "./text.js";
+/** @import { Swatch } from "./colours.js" */
+/** @import { Box } from "./drawing.js" */
+/** @import { Attributes } from "./elements.js" */
+/** @import { Drawing } from "./figure.js" */
+/** @import { Fit, Group, Member } from "./fit.js" */
+/** @import { Disc, Spring } from "./layout.js" */
+/** @import { Shades } from "./shades.js" */
+/** @import { View } from "./state.js" */
+
 /**
  * @typedef {object} Arrangement
  * @property {Member[]} nodes
@@ -7,13 +28,13 @@
  * @property {(Spring & {value: number})[]} edges Their ends index the nodes.
  */
 
-const MAX_DRAWN_NODES = 1500;
+export const MAX_DRAWN_NODES = 1500;
 const MAX_DRAWN_EDGES = 50000;
 const MAX_ARROWS = 600;
 const LAYOUT_SIDE = 520;
 
 /** @param {View} view */
-function networkFigure(view) {
+export function networkFigure(view) {
   const { fit } = view;
   if (fit.omitted.edges) return null;
   /** @type {Map<Group, Arrangement | null>} */

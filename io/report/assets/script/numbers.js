@@ -1,14 +1,15 @@
 // Arithmetic on lists, and numbers as text.
 
+
 /** @param {number} length */
-function range(length) {
+export function range(length) {
   const numbers = [];
   for (let i = 0; i < length; i++) numbers.push(i);
   return numbers;
 }
 
 /** @param {number[]} numbers */
-function sum(numbers) {
+export function sum(numbers) {
   return numbers.reduce((a, b) => a + b, 0);
 }
 
@@ -16,7 +17,7 @@ function sum(numbers) {
  * The least and greatest of the finite numbers.
  * @param {Iterable<number>} numbers
  */
-function extent(numbers) {
+export function extent(numbers) {
   let [least, greatest] = [Infinity, -Infinity];
   for (const x of numbers) {
     if (!Number.isFinite(x)) continue;
@@ -30,7 +31,7 @@ function extent(numbers) {
  * @template Item
  * @param {Item[]} items
  */
-function distinct(items) {
+export function distinct(items) {
   return [...new Set(items)];
 }
 
@@ -39,7 +40,7 @@ function distinct(items) {
  * @template Item
  * @param {(Item | false | null | undefined)[]} items
  */
-function present(items) {
+export function present(items) {
   return /** @type {Item[]} */ (items.filter(Boolean));
 }
 
@@ -49,7 +50,7 @@ function present(items) {
  * @param {Map<Key, number>} counts
  * @param {Key} key
  */
-function tally(counts, key, count = 1) {
+export function tally(counts, key, count = 1) {
   const total = (counts.get(key) ?? 0) + count;
   counts.set(key, total);
   return total;
@@ -60,7 +61,7 @@ function tally(counts, key, count = 1) {
  * @param {number[]} starts In ascending order.
  * @param {number} x
  */
-function intervalAt(starts, x) {
+export function intervalAt(starts, x) {
   let low = 0;
   let high = starts.length - 1;
   while (low < high) {
@@ -76,7 +77,7 @@ function intervalAt(starts, x) {
  * @param {number} low
  * @param {number} high
  */
-function clamp(x, low, high) {
+export function clamp(x, low, high) {
   return Math.max(low, Math.min(high, x));
 }
 
@@ -87,7 +88,7 @@ function clamp(x, low, high) {
  * @param {Key} key
  * @param {Item} item
  */
-function collect(lists, key, item) {
+export function collect(lists, key, item) {
   const list = lists.get(key);
   if (list) list.push(item);
   else lists.set(key, [item]);
@@ -96,7 +97,7 @@ function collect(lists, key, item) {
 const WHOLE_FORMAT = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 
 /** @param {number} n */
-function formatWhole(n) {
+export function formatWhole(n) {
   return WHOLE_FORMAT.format(n);
 }
 
@@ -104,7 +105,7 @@ function formatWhole(n) {
  * @param {number} n
  * @param {string} noun
  */
-function formatCount(n, noun) {
+export function formatCount(n, noun) {
   return `${formatWhole(n)} ${noun}${n === 1 ? "" : "s"}`;
 }
 
@@ -112,7 +113,7 @@ function formatCount(n, noun) {
  * @param {number} x
  * @param {number} digits How many are significant.
  */
-function formatNumber(x, digits = 3) {
+export function formatNumber(x, digits = 3) {
   if (!Number.isFinite(x)) return Number.isNaN(x) ? "unknown" : x > 0 ? "∞" : "−∞";
   const size = Math.abs(x);
   const rounded = Number(x.toPrecision(digits));
@@ -129,7 +130,7 @@ function formatNumber(x, digits = 3) {
  * A value as its owner would write it: in full if it is whole.
  * @param {number} x
  */
-function formatValue(x, digits = 3) {
+export function formatValue(x, digits = 3) {
   return formatNumber(x, Number.isInteger(x) && Math.abs(x) < 1e15 ? 15 : digits);
 }
 
@@ -137,7 +138,7 @@ function formatValue(x, digits = 3) {
  * A percentage with enough digits to tell it from none and from all.
  * @param {number} share
  */
-function formatShare(share) {
+export function formatShare(share) {
   if (share > 0 && share < 1e-4) return "<0.01%";
   if (share < 1 && share > 0.999) return ">99.9%";
   const percent = 100 * share;
@@ -148,7 +149,7 @@ function formatShare(share) {
  * An estimate and its interval, with enough digits to tell the ends apart.
  * @param {Estimate} estimate
  */
-function formatEstimate({ value, lower, upper }) {
+export function formatEstimate({ value, lower, upper }) {
   if (Number.isNaN(value)) return "unknown";
   const digits = clamp(Math.ceil(Math.log10(Math.abs(value) / (upper - lower))) + 1, 3, 15) || 3;
   return `${formatNumber(value, digits)} (${formatNumber(lower, digits)} to ${formatNumber(upper, digits)})`;

@@ -1,5 +1,9 @@
 // Puts blocks in the order that the figures share.
 
+import { heaviestLinks } from "./fit.js";
+import { range } from "./numbers.js";
+/** @import { Block, Pair } from "./fit.js" */
+
 /** More of a block's links would cost time and hardly change its place. */
 const LINKS_THAT_ORDER = 8;
 
@@ -10,7 +14,7 @@ const LINKS_THAT_ORDER = 8;
  * @param {Pair[]} pairs
  * @param {number[][]} groupings Each block's group, at ever coarser levels.
  */
-function orderBlocks(blocks, pairs, groupings) {
+export function orderBlocks(blocks, pairs, groupings) {
   const chain = chainByLinks(blocks, pairs);
   const order = chain.map((number) => blocks[number]).filter((block) => block.size > 0);
   for (const groups of groupings) {

@@ -1,10 +1,14 @@
 // What the parameters of a pair of blocks mean.
 
+import { formatNumber } from "./numbers.js";
+/** @import { Fit } from "./fit.js" */
+/** @import { View } from "./state.js" */
+
 /**
  * @param {Fit} fit
  * @param {string} name
  */
-function parameterMeaning({ edges, effects, chance }, name) {
+export function parameterMeaning({ edges, effects, chance }, name) {
   const values = `the values (“${edges.valueName}”) on the edges between two blocks`;
   const adjusted = effects.terms.length > 0 ? ", at the covariates' averages" : "";
   switch (name) {
@@ -32,7 +36,7 @@ function parameterMeaning({ edges, effects, chance }, name) {
  * @param {View} view
  * @param {number} parameter
  */
-function parameterScale({ fit, edgeShades }, parameter) {
+export function parameterScale({ fit, edgeShades }, parameter) {
   const isWiring = parameter === 0 && !fit.valuesOnly;
   const isSigned = fit.parameters[parameter] === "mean" && edgeShades?.signed;
   return { log: isWiring, centre: isWiring ? fit.chance : isSigned ? 0 : NaN };
@@ -42,6 +46,6 @@ function parameterScale({ fit, edgeShades }, parameter) {
  * The affinity of a lone pair is 1 by definition.
  * @param {Fit} fit
  */
-function hasEstimates({ pairs, parameters }) {
+export function hasEstimates({ pairs, parameters }) {
   return pairs.length > 1 || parameters.some((name) => name !== "affinity");
 }

@@ -1,18 +1,24 @@
 // The parts in which a figure shows the opened group: its blocks, or the groups of a level.
 
+import { groupsAt, makeGroup } from "./fit.js";
+import { formatCount, formatShare, formatWhole, present } from "./numbers.js";
+import { sentences } from "./text.js";
+/** @import { Fit, Group } from "./fit.js" */
+/** @import { View } from "./state.js" */
+
 /** The figures start at the finest level that has at most so many groups. */
-const LEGIBLE_GROUPS = 60;
+export const LEGIBLE_GROUPS = 60;
 /** They follow the colours to any level that has at most so many. */
-const MAX_PARTS = 100;
+export const MAX_PARTS = 100;
 /** The number of the group that gathers what has no room of its own. */
-const REST = -1;
+export const REST = -1;
 
 /**
  * The finest level at which a group has few enough parts to draw, or else the next below it.
  * @param {Fit} fit
  * @param {Group} group
  */
-function legibleLevel({ levels }, group) {
+export function legibleLevel({ levels }, group) {
   const below = levels.slice(0, Math.max(1, group.level.index));
   return below.find((level) => groupsAt(level, group.blocks).length <= LEGIBLE_GROUPS) ?? below[below.length - 1];
 }
@@ -23,7 +29,7 @@ function legibleLevel({ levels }, group) {
  * @param {number} most
  * @param {Group} cover The rest also takes the other blocks of this group.
  */
-function partsOf({ fit, state: { opened, colouring } }, most, cover = opened) {
+export function partsOf({ fit, state: { opened, colouring } }, most, cover = opened) {
   const wanted = colouring.level && colouring.level.index < opened.level.index ? colouring.level : null;
   const level = wanted && groupsAt(wanted, opened.blocks).length <= MAX_PARTS ? wanted : legibleLevel(fit, opened);
   const all = groupsAt(level, opened.blocks);

@@ -1,5 +1,13 @@
 // Finds nodes, blocks, groups, pairs of blocks and attribute values by name.
 
+import { button, html, replaceContent } from "./elements.js";
+import { pairName } from "./fit.js";
+import { chooser } from "./lists.js";
+import { formatCount, formatWhole } from "./numbers.js";
+import { sentences } from "./text.js";
+/** @import { Fit, Group } from "./fit.js" */
+/** @import { Choice, View } from "./state.js" */
+
 /** @typedef {{text: string, about: string, choice: Choice}} Finding */
 
 /** @type {Record<string, string>} Letters that Unicode does not split into a base and an accent. */
@@ -107,7 +115,7 @@ function numbered(fit, groups, query) {
 }
 
 /** @param {View} view */
-function searchBox(view) {
+export function searchBox(view) {
   const { fit } = view;
   const input = html("input", {
     type: "search",

@@ -1,6 +1,11 @@
 // The colours of numbers. They come in a few steps, and a key gives the least and
 // the greatest number that its figure draws in each, so that the two cannot disagree.
 
+import { ABOVE, BELOW, NEUTRAL, OTHER, PALETTE, RAMP } from "./colours.js";
+import { collect, distinct, extent, formatValue, range, sum, tally } from "./numbers.js";
+/** @import { Key } from "./drawing.js" */
+/** @import { Edges } from "./fit.js" */
+
 /**
  * @typedef {object} Shades
  * @property {(value: number) => string} colour
@@ -31,7 +36,7 @@ function stepEnds(values, steps, from) {
  * @param {number[]} ends
  * @param {number} value
  */
-function stepOf(ends, value) {
+export function stepOf(ends, value) {
   let step = 0;
   while (value > ends[step]) step++;
   return step;
@@ -42,7 +47,7 @@ function stepOf(ends, value) {
  * @param {number[]} values
  * @returns {Shades}
  */
-function risingShades(values) {
+export function risingShades(values) {
   const [least, greatest] = extent(values);
   const ends = least < greatest ? stepEnds(values, RAMP.length) : RAMP.slice(2).map(() => -Infinity);
   return { colour: (value) => (Number.isNaN(value) ? OTHER : value === 0 ? NEUTRAL : RAMP[stepOf(ends, value)]) };
@@ -55,7 +60,7 @@ function risingShades(values) {
  * @param {number} near Distances up to this count as none.
  * @returns {Shades}
  */
-function centredShades(values, offset = (value) => value, near = 0) {
+export function centredShades(values, offset = (value) => value, near = 0) {
   const distances = values.map((value) => Math.abs(offset(value)));
   const ends = stepEnds(distances, ABOVE.length, near);
   return {
@@ -71,7 +76,7 @@ function centredShades(values, offset = (value) => value, near = 0) {
  * @param {number[]} values
  * @param {boolean} signed
  */
-function numberShades(values, signed = extent(values)[0] < 0) {
+export function numberShades(values, signed = extent(values)[0] < 0) {
   return signed ? centredShades(values) : risingShades(values);
 }
 
@@ -80,7 +85,7 @@ function numberShades(values, signed = extent(values)[0] < 0) {
  * @param {Edges} edges
  * @returns {EdgeShades | null}
  */
-function edgeShades({ values, labels, valueName }) {
+export function edgeShades({ values, labels, valueName }) {
   if (values.length === 0) return null;
   if (labels.length === 0) {
     const signed = extent(values)[0] < 0;
@@ -117,7 +122,7 @@ function commonestFirst(values) {
  * @param {Shades} shades
  * @param {number} value
  */
-function valueText(shades, value) {
+export function valueText(shades, value) {
   return shades.label?.(value) ?? formatValue(value, 4);
 }
 
@@ -127,7 +132,7 @@ function valueText(shades, value) {
  * @param {number[]} drawn The values in the figure.
  * @returns {Key}
  */
-function shadeKey(title, shades, drawn, format = formatValue) {
+export function shadeKey(title, shades, drawn, format = formatValue) {
   /** @type {Map<string, number[]>} */
   const byColour = new Map();
   for (const value of new Set(drawn)) collect(byColour, shades.colour(value), value);

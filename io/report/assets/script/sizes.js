@@ -1,7 +1,17 @@
 // The sizes of the blocks.
 
+import { leftAxis, leftAxisWidth, scale } from "./axes.js";
+import { ACCENT, FAINT, mixKey, mixedBox } from "./colours.js";
+import { boxPath, filled, label } from "./drawing.js";
+import { figure, openedCaption } from "./figure.js";
+import { extent } from "./numbers.js";
+import { groupSpot } from "./spots.js";
+import { sentences, widest } from "./text.js";
+/** @import { Drawing } from "./figure.js" */
+/** @import { View } from "./state.js" */
+
 /** @param {View} view */
-function sizeFigure(view) {
+export function sizeFigure(view) {
   if (view.fit.blocks.length < 2) return null;
   return figure(view, {
     id: "sizes",

@@ -1,5 +1,14 @@
 // The things in a figure that can be pointed at, stepped through and chosen.
 
+import { SHAPES } from "./colours.js";
+import { boxPath, highlight } from "./drawing.js";
+import { describeGroup } from "./fit.js";
+import { touches } from "./state.js";
+/** @import { Box, Point } from "./drawing.js" */
+/** @import { Group } from "./fit.js" */
+/** @import { Disc } from "./layout.js" */
+/** @import { Choice, Selection } from "./state.js" */
+
 /**
  * @typedef {object} Spot
  * @property {Point} anchor Where its description shows.
@@ -15,7 +24,7 @@
  * @param {() => string} describe
  * @returns {Spot}
  */
-function boxSpot(box, choice, describe) {
+export function boxSpot(box, choice, describe) {
   const { x, y, width, height } = box;
   return {
     anchor: { x: x + width / 2, y: y + height },
@@ -32,7 +41,7 @@ function boxSpot(box, choice, describe) {
  * @param {() => string} describe
  * @returns {Spot}
  */
-function discSpot({ x, y, radius }, choice, describe) {
+export function discSpot({ x, y, radius }, choice, describe) {
   return {
     anchor: { x, y: y + radius },
     outline: () => SHAPES[0](x, y, radius + 2),
@@ -46,16 +55,16 @@ function discSpot({ x, y, radius }, choice, describe) {
  * @param {Box} box
  * @param {Group} group
  */
-function groupSpot(box, group) {
+export function groupSpot(box, group) {
   return boxSpot(box, { kind: "group", group }, () => describeGroup(group));
 }
 
 /**
  * The outlines of the spots that a selection touches.
  * @param {Spot[]} spots
- * @param {Chosen} selection
+ * @param {Selection} selection
  */
-function touchedOutlines(spots, selection) {
+export function touchedOutlines(spots, selection) {
   const touched = spots.filter(({ choice }) => choice && touches(selection, choice));
   return highlight(touched.map((spot) => spot.outline()).join(""));
 }

@@ -1,5 +1,12 @@
 // What the reader has chosen. Every figure and table draws from this one state.
 
+import { listColourings } from "./colours.js";
+import { joins, matrixSides, membersOf, pairName } from "./fit.js";
+import { legibleLevel } from "./parts.js";
+import { edgeShades } from "./shades.js";
+/** @import { Colouring } from "./colours.js" */
+/** @import { Attribute, Block, Fit, Group, Member } from "./fit.js" */
+
 /**
  * @typedef {{kind: "node", node: Member}
  *   | {kind: "group", group: Group}
@@ -7,7 +14,7 @@
  *   | {kind: "cell", attribute: Attribute, index: number, group: Group}} Choice
  *   A cell is the nodes of a group that are in one class of an attribute.
  *
- * @typedef {object} Chosen A choice, with what it covers.
+ * @typedef {object} Selection A choice, with what it covers.
  * @property {Choice} choice
  * @property {string} name
  * @property {Set<Block>} blocks Those that it takes in, or has nodes of.
@@ -15,14 +22,14 @@
  * @property {(from: Block, to: Block) => boolean} joins Whether it is a pair that takes in these two.
  *
  * @typedef {object} State
- * @property {Chosen | null} selection
+ * @property {Selection | null} selection
  * @property {Group} opened The part of the graph that the figures show.
  * @property {Colouring} colouring
  * @property {number} parameter Which one the estimates show.
  * @property {{narrow: number, wide: number}} widths Of the figures, in pixels.
  */
 
-class View {
+export class View {
   /** @type {{parts: (keyof State)[], react: () => void}[]} */
   #watchers = [];
 
@@ -84,7 +91,7 @@ class View {
 /**
  * @param {Fit} fit
  * @param {Choice} choice
- * @returns {Chosen}
+ * @returns {Selection}
  */
 function select(fit, choice) {
   const plain = { choice, nodes: null, joins: () => false };
@@ -115,19 +122,19 @@ function cellName({ attribute, index, group }) {
 }
 
 /**
- * @param {Chosen} selection
+ * @param {Selection} selection
  * @param {Member} node
  */
-function covers(selection, node) {
+export function covers(selection, node) {
   return selection.nodes ? selection.nodes.has(node) : selection.blocks.has(node.block);
 }
 
 /**
  * Whether a thing in a figure or a table should be marked.
- * @param {Chosen} selection
+ * @param {Selection} selection
  * @param {Choice} thing
  */
-function touches(selection, thing) {
+export function touches(selection, thing) {
   const { choice } = selection;
   const overlaps = (/** @type {Group} */ group) => group.blocks.some((block) => selection.blocks.has(block));
   switch (thing.kind) {

@@ -1,5 +1,13 @@
 // Tables that can be sorted and saved, and whose entries can be chosen.
 
+import { button, download, html, populate } from "./elements.js";
+import { formatCount, formatEstimate, formatShare, formatValue, formatWhole, present } from "./numbers.js";
+import { touches } from "./state.js";
+import { NAME_ORDER } from "./text.js";
+/** @import { Content } from "./elements.js" */
+/** @import { Estimate } from "./fit.js" */
+/** @import { Choice, Selection, View } from "./state.js" */
+
 /**
  * @template Item
  * @typedef {object} Column
@@ -24,7 +32,7 @@ const ROW_CHOICES = new WeakMap();
  * @param {(item: Item) => Choice} [plan.choice] Rows that the selection touches are marked.
  * @param {number} [plan.firstRows]
  */
-function table(view, { name, columns: candidates, items, choice, firstRows = 10 }) {
+export function table(view, { name, columns: candidates, items, choice, firstRows = 10 }) {
   const columns = present(candidates);
   const visible = columns.filter((column) => column.style !== "saved");
   const body = html("tbody", {});
@@ -106,9 +114,9 @@ function sortedBy(items, valueOf, descending) {
 
 /**
  * @param {Element} parent
- * @param {Chosen | null} selection
+ * @param {Selection | null} selection
  */
-function markRows(parent, selection) {
+export function markRows(parent, selection) {
   for (const row of parent.querySelectorAll("tr")) {
     const choice = ROW_CHOICES.get(row);
     row.classList.toggle("marked", Boolean(selection && choice && touches(selection, choice)));
@@ -143,7 +151,7 @@ function csvField(value) {
  * @param {(item: Item) => Estimate | null} estimateFor
  * @returns {Column<Item>}
  */
-function estimateColumn(title, estimateFor, format = formatEstimate) {
+export function estimateColumn(title, estimateFor, format = formatEstimate) {
   /** @param {keyof Estimate} part */
   const valueOf = (part) => (/** @type {Item} */ item) => {
     const estimate = estimateFor(item);
@@ -174,7 +182,7 @@ function estimateColumn(title, estimateFor, format = formatEstimate) {
  * @param {(item: Item) => number} value
  * @returns {Column<Item>}
  */
-function shareColumn(title, value) {
+export function shareColumn(title, value) {
   return { title, style: "number", value, cell: (item) => !Number.isNaN(value(item)) && formatShare(value(item)) };
 }
 
@@ -183,6 +191,6 @@ function shareColumn(title, value) {
  * @param {string} title
  * @param {Content[]} content
  */
-function listPanel(id, title, ...content) {
+export function listPanel(id, title, ...content) {
   return html("div", { id, class: "panel" }, html("h3", {}, title), content);
 }

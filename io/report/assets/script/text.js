@@ -1,21 +1,23 @@
 // Measures, shortens and wraps text for the figures.
 
-const FONT = "Helvetica, Arial, sans-serif";
-const FONT_SIZE = 11;
-const LINE_HEIGHT = 14;
+import { collect, present } from "./numbers.js";
+
+export const FONT = "Helvetica, Arial, sans-serif";
+export const FONT_SIZE = 11;
+export const LINE_HEIGHT = 14;
 
 const RULER = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 RULER.font = `${FONT_SIZE}px ${FONT}`;
 
-const NAME_ORDER = new Intl.Collator("en", { numeric: true });
+export const NAME_ORDER = new Intl.Collator("en", { numeric: true });
 
 /** @param {string} text */
-function textWidth(text) {
+export function textWidth(text) {
   return RULER.measureText(text).width;
 }
 
 /** @param {string[]} texts */
-function widest(texts) {
+export function widest(texts) {
   return Math.max(0, ...texts.map(textWidth));
 }
 
@@ -24,7 +26,7 @@ function widest(texts) {
  * @param {string} text
  * @param {number} width
  */
-function shorten(text, width) {
+export function shorten(text, width) {
   const whole = textWidth(text);
   if (whole <= width) return text;
   const kept = [...text];
@@ -39,7 +41,7 @@ function shorten(text, width) {
  * @param {string[]} texts
  * @param {number} width
  */
-function shortenApart(texts, width) {
+export function shortenApart(texts, width) {
   const labels = texts.map((text) => shorten(text, width));
   for (const alike of clashes(labels)) {
     const letters = alike.map((i) => [...texts[i]]);
@@ -69,7 +71,7 @@ function shortenApart(texts, width) {
  * @param {string} text
  * @param {number} width
  */
-function wrap(text, width) {
+export function wrap(text, width) {
   const wrapped = [];
   let line = "";
   for (const word of text.split(" ").map((word) => shorten(word, width))) {
@@ -85,11 +87,11 @@ function wrap(text, width) {
  * Joins sentences, without those that a condition left out.
  * @param {(string | false | null | undefined)[]} parts
  */
-function sentences(...parts) {
+export function sentences(...parts) {
   return present(parts).join(" ");
 }
 
 /** @param {string} text */
-function capitalised(text) {
+export function capitalised(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

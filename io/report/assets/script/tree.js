@@ -1,10 +1,21 @@
 // The levels above the blocks, from the opened group down.
 
+import { FAINT, INK, RULE, colourMix, inkOn, mixKey, mixedBox } from "./colours.js";
+import { boxPath, filled, label, outlinedLabel } from "./drawing.js";
+import { figure, openedCaption } from "./figure.js";
+import { groupsAt } from "./fit.js";
+import { MatrixAxis } from "./matrixaxis.js";
+import { formatCount } from "./numbers.js";
+import { groupSpot } from "./spots.js";
+import { LINE_HEIGHT, sentences, textWidth } from "./text.js";
+/** @import { Drawing } from "./figure.js" */
+/** @import { View } from "./state.js" */
+
 const TREE_BAR = 22;
 const TREE_ROW = TREE_BAR + LINE_HEIGHT + 8;
 
 /** @param {View} view */
-function treeFigure(view) {
+export function treeFigure(view) {
   if (view.fit.levels.length < 2) return null;
   return figure(view, {
     id: "tree",

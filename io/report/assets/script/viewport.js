@@ -1,7 +1,10 @@
 // Zooming and panning. A viewport is the part of a unit square that a figure shows.
 
+import { clamp } from "./numbers.js";
+/** @import { Box, Point } from "./drawing.js" */
+
 /** @type {Box} */
-const WHOLE_VIEWPORT = { x: 0, y: 0, width: 1, height: 1 };
+export const WHOLE_VIEWPORT = { x: 0, y: 0, width: 1, height: 1 };
 
 /**
  * Grows a viewport about its middle to the least size, and moves it into the square.
@@ -9,7 +12,7 @@ const WHOLE_VIEWPORT = { x: 0, y: 0, width: 1, height: 1 };
  * @param {{width: number, height: number}} least
  * @returns {Box}
  */
-function confined(wanted, least) {
+export function confined(wanted, least) {
   const width = clamp(wanted.width, Math.min(least.width, 1), 1);
   const height = clamp(wanted.height, Math.min(least.height, 1), 1);
   return {
@@ -26,7 +29,7 @@ function confined(wanted, least) {
  * @param {{width: number, height: number}} least
  * @param {Point} fixed The place that stays put, in shares of the viewport.
  */
-function zoomed(viewport, factor, least, fixed = { x: 0.5, y: 0.5 }) {
+export function zoomed(viewport, factor, least, fixed = { x: 0.5, y: 0.5 }) {
   const { width, height } = confined(
     { ...viewport, width: viewport.width / factor, height: viewport.height / factor },
     least,
@@ -40,12 +43,12 @@ function zoomed(viewport, factor, least, fixed = { x: 0.5, y: 0.5 }) {
  * @param {Box} viewport
  * @param {Point} step In shares of the viewport.
  */
-function panned(viewport, step) {
+export function panned(viewport, step) {
   const { x, y, width, height } = viewport;
   return confined({ x: x + step.x * width, y: y + step.y * height, width, height }, viewport);
 }
 
 /** @param {Box} viewport */
-function isZoomed(viewport) {
+export function isZoomed(viewport) {
   return viewport.width < 1 || viewport.height < 1;
 }
