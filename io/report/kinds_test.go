@@ -56,7 +56,11 @@ func TestNoiseHasNoKind(t *testing.T) {
 		for _, degree := range []float64{3, 6, 20} {
 			for _, blocks := range []int{2, 5} {
 				g, _ := planted.Spec{Nodes: 300, Blocks: 1, Degree: degree}.Graph()
-				kinds := kindsOf(fitted(t, g, sbm.Options{Blocks: blocks, Structure: structure}))
+				r := fitted(t, g, sbm.Options{Blocks: blocks, Structure: structure})
+				if summary := summarise(r, describeBlocks(r), Options{}); strings.Contains(summary, "linked at random") {
+					t.Errorf("%s, degree %v: noise is set against chance:\n%s", structure, degree, summary)
+				}
+				kinds := kindsOf(r)
 				if slices.ContainsFunc(kinds, func(k kind) bool { return k != unclear && k != noKind && k != isolated }) {
 					t.Errorf("%s, degree %v: blocks forced on noise have the kinds %v", structure, degree, kinds)
 				}

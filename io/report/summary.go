@@ -152,6 +152,9 @@ func innerShare(r *sbm.Result, blocks []block) string {
 	if r.Blocks == 1 || edges == 0 || r.Graph.Bipartite() || r.Options.Structure == sbm.None {
 		return ""
 	}
+	if !slices.ContainsFunc(blocks, func(b block) bool { return b.kind >= community && b.kind <= side }) {
+		return "" // blocks carved out of noise keep more edges inside than random ones would
+	}
 	inner, expected := 0, 0.0
 	for _, b := range blocks {
 		inner += b.innerEdges

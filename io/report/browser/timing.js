@@ -29,7 +29,7 @@ async function timeChoice(query) {
 
 // A browser is busy for a while after it starts, and a reader's is already running.
 await setTimeout(START_UP_MS);
-const times =  Object.fromEntries(["(opening)", ...queries].map((name) => [name, []]));
+const times = Object.fromEntries(["(opening)", ...queries].map((name) => [name, []]));
 for (let round = 0; round < ROUNDS; round++) {
   await page.goto(pathToFileURL(file).href);
   times["(opening)"].push(await page.evaluate(() => window.opened));

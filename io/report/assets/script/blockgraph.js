@@ -66,10 +66,12 @@ function linksAmong(fit, parts) {
  * @param {number} height
  */
 function placeParts(parts, links, width, height) {
-  const sizes = parts.map((part) => part.size);
-  const areaPerNode = Math.min(40 ** 2 / extent(sizes)[1], (0.11 * width * height) / (Math.PI * sum(sizes)));
+  // The rest may dwarf the others, so it is drawn no larger than the largest of them.
+  const largest = extent(parts.filter((part) => part.number !== REST).map((part) => part.size))[1];
+  const sizes = parts.map((part) => Math.min(part.size, largest));
+  const areaPerNode = Math.min(40 ** 2 / largest, (0.11 * width * height) / (Math.PI * sum(sizes)));
   const items = parts.map((part, i) => ({
-    radius: Math.max(textWidth(part.label) / 2 + 3, 8, Math.sqrt(areaPerNode * part.size)),
+    radius: Math.max(textWidth(part.label) / 2 + 3, 8, Math.sqrt(areaPerNode * sizes[i])),
     turn: i / parts.length,
   }));
   // Were all links springs, a dense graph would draw together into a ball.
@@ -93,7 +95,7 @@ function drawBlockGraph(view, width) {
   const { level, parts, caption } = partsOf(view, clamp(Math.floor(width / 4.5), LEGIBLE_GROUPS, MAX_PARTS), fit.whole);
   const all = linksAmong(fit, parts);
   const links = all.filter(({ from, to }) => from !== to);
-  const height = clamp(140 + 60 * parts.length, 260, 520);
+  const height = clamp(140 + 60 * parts.length, 260, Math.min(520, 1.2 * width));
   const discOf = placeParts(parts, links, width, height - 12);
   const heaviest = links.at(-1)?.edges ?? 1;
   const counted = parts.length <= MAX_COUNTED_PARTS;
@@ -184,12 +186,12 @@ function drawBlockGraph(view, width) {
     caption: sentences(
       openedCaption(view),
       caption,
-      `Each disc is a ${level.noun}, sized by its nodes.`,
+      `Each numbered disc is a ${level.noun}, sized by its nodes.`,
       links.length > 0
         ? `A line joins any two that share edges, and its width shows how many: the widest stands for ${formatWhole(heaviest)}.`
         : "No edge joins two of them.",
       links.length > 0 &&
-        `The lines hold ${formatShare(sum(links.map((link) => link.edges)) / fit.edgeCount)} of all edges.`,
+        `The lines hold ${formatShare(sum(links.map((link) => link.edges)) / fit.edgeCount)} of the edges${fit.omitted.pairs ? "" : ", and the discs the others"}.`,
       fit.omitted.pairs,
       shades && fit.omitted.edges && `${fit.omitted.edges} The lines' colours come from it.`,
       fit.valuesOnly && "Here edges only say which pairs were observed; their values set the blocks apart.",

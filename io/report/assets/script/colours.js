@@ -124,7 +124,7 @@ function attributeColouring(fit, attribute) {
     { text: labels[named.length], colour: OTHER },
     { text: labels[named.length + 1], colour: NEUTRAL },
     { text: "(not in this page)", colour: RULE },
-  ];
+  ].map((swatch) => ({ ...swatch, shape: SHAPES[0] }));
   const swatchOf = labels.map((_, index) => bins.length + Math.max(0, index - named.length));
   bins.forEach((bin, i) => bin.forEach((index) => (swatchOf[index] = i)));
   return {

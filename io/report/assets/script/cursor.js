@@ -40,6 +40,7 @@ export class Cursor {
       // The picture under the pointer is replaced as it pans.
       if (isZoomed(figure.viewport)) holder.setPointerCapture(event.pointerId);
     });
+    holder.addEventListener("pointerup", () => (this.#press = null));
     holder.addEventListener("pointermove", (event) => this.#move(event));
     holder.addEventListener("pointerleave", () => this.#point(null));
     holder.addEventListener("blur", () => this.#point(null));

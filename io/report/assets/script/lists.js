@@ -4,7 +4,7 @@ import { button, html, note, svg } from "./elements.js";
 import { formatShare, present } from "./numbers.js";
 import { parameterMeaning } from "./parameters.js";
 import { estimateColumn, listPanel, shareColumn, table } from "./table.js";
-import { capitalised, sentences, shorten } from "./text.js";
+import { capitalised, sentences, shortenApart } from "./text.js";
 /** @import { Content } from "./elements.js" */
 /** @import { Block, Estimate, Fit, Group, Member } from "./fit.js" */
 /** @import { Choice, View } from "./state.js" */
@@ -127,8 +127,11 @@ export function blockPanel(view) {
           .map((node) => node.name)
           .join(", "),
       cell: (block) =>
-        leaders(block).map((node, i, all) => [
-          chooser(view, { kind: "node", node }, html("bdi", {}, shorten(node.name, 200)), i < all.length - 1 && ","),
+        shortenApart(
+          leaders(block).map((node) => node.name),
+          200,
+        ).map((name, i, all) => [
+          chooser(view, { kind: "node", node: block.members[i] }, html("bdi", {}, name), i < all.length - 1 && ","),
           " ",
         ]),
     },

@@ -1,5 +1,6 @@
 // Arithmetic on lists, and numbers as text.
 
+/** @import { Estimate } from "./fit.js" */
 
 /** @param {number} length */
 export function range(length) {
