@@ -134,7 +134,7 @@ function drawBlockGraph(view, width) {
   });
   curves.sort((a, b) => Number(a.negative) - Number(b.negative)); // the rarer sign, which the other would hide
   const inside = (/** @type {Group} */ part) => all.find(({ from, to }) => from === part && to === part)?.edges ?? 0;
-  const foreground = () => [
+  const foreground = svg("g", {}, [
     parts.map((part) => partMark(colouring, part, discOf(part))),
     counted &&
       spacedLabels(
@@ -149,10 +149,10 @@ function drawBlockGraph(view, width) {
         ],
         outlinedLabel,
       ),
-  ];
+  ]);
   return {
     height,
-    content: [curves.map((curve) => curve.draw()), foreground()],
+    content: [curves.map((curve) => curve.draw()), foreground],
     keys: [
       shades && links.length > 0 && shadeKey(shades.summaryName, shades, values),
       mixKey(
@@ -180,7 +180,7 @@ function drawBlockGraph(view, width) {
       return [
         svg("rect", { width, height, fill: PAPER, "fill-opacity": 0.75 }),
         near.map((curve) => curve.draw(true)),
-        foreground(),
+        foreground.cloneNode(true),
       ];
     },
     caption: sentences(

@@ -29,6 +29,7 @@ export function decodeFit(data, title) {
     edges,
     index,
   }));
+  for (const pair of pairs.sort((a, b) => b.edges - a.edges)) pair.from.pairs.push(pair);
   const coefficients = rows(reals(data.effects.estimates), 3).map(toEstimate);
   /** @type {Fit} */
   const fit = {
@@ -85,7 +86,14 @@ function decodeBlocks(columns) {
     const [share, inside, withPartner] = estimates[number];
     const facts = { sureNodes, side, ends, innerEdges, partner, kind: KINDS[kind], share, inside, withPartner };
     /** @type {Block} */
-    const block = { ...makeGroup(level, number, `block ${number}`, []), ...facts, size, start: end, members: [] };
+    const block = {
+      ...makeGroup(level, number, `block ${number}`, []),
+      ...facts,
+      size,
+      start: end,
+      members: [],
+      pairs: [],
+    };
     block.blocks.push(block);
     end += size;
     return block;

@@ -1,7 +1,7 @@
 // Everything that the page knows about the selection.
 
 import { html, note } from "./elements.js";
-import { classCounts, estimateOf, groupsAt, within } from "./fit.js";
+import { among, classCounts, estimateOf, groupsAt, pairsOf } from "./fit.js";
 import { KIND_MEANINGS, chooser, groupColumn, groupLink, kindName, nodeColumn, nodeTable } from "./lists.js";
 import { distinct, formatShare, formatWhole, present, sum } from "./numbers.js";
 import { parameterMeaning } from "./parameters.js";
@@ -157,18 +157,18 @@ function attributeFact(view, attribute, node) {
  * @param {Group} group
  */
 function partnersOf(fit, group) {
-  const inGroup = within(group);
+  const inGroup = among(fit, group.blocks);
   const groupOf = (/** @type {Block} */ block) => (inGroup(block) ? group : group.level.ofBlock[block.number]);
   /** @type {Map<number, Link & {other: Group, pair: Pair}>} */
   const links = new Map();
-  for (const pair of fit.pairs) {
-    if (pair.edges === 0 || !(inGroup(pair.from) || inGroup(pair.to))) continue;
+  for (const pair of pairsOf(fit, group.blocks)) {
+    if (pair.edges === 0) break;
     const other = groupOf(inGroup(pair.from) ? pair.to : pair.from);
-    const [from, to] = fit.directed && !inGroup(pair.from) ? [other, group] : [group, other];
-    const key = 2 * other.number + Number(from === group);
-    const link = links.get(key) ?? { from, to, other, pair, edges: 0 };
-    link.edges += pair.edges;
-    links.set(key, link);
+    const inward = fit.directed && !inGroup(pair.from);
+    const key = 2 * other.number + Number(inward);
+    const link = links.get(key);
+    if (link) link.edges += pair.edges;
+    else links.set(key, { from: inward ? other : group, to: inward ? group : other, other, pair, edges: pair.edges });
   }
   return [...links.values()].sort((a, b) => b.edges - a.edges);
 }
@@ -180,7 +180,7 @@ function partnersOf(fit, group) {
 function groupDetails(view, group) {
   const { fit } = view;
   const block = fit.blocks[group.number] === group ? group.blocks[0] : null;
-  const inGroup = within(group);
+  const inGroup = among(fit, group.blocks);
   const members = fit.nodes.filter((node) => inGroup(node.block));
   const partners = partnersOf(fit, group);
   const ends = sum(group.blocks.map((own) => own.ends));

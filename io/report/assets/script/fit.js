@@ -34,6 +34,7 @@ import { sentences } from "./text.js";
  * @property {Estimate} inside
  * @property {Estimate} withPartner
  * @property {Member[]} members Its listed nodes, by position.
+ * @property {Pair[]} pairs Those that it is the first block of.
  *
  * @typedef {object} Member A listed node.
  * @property {number} index In the attributes' columns.
@@ -85,7 +86,7 @@ import { sentences } from "./text.js";
  * @property {Member[]} nodes All of them, or the leading ones, by falling degree.
  * @property {Map<number, Member>} nodeAt By position.
  * @property {Edges} edges
- * @property {Pair[]} pairs All of them, or those with most edges.
+ * @property {Pair[]} pairs All of them, or those with most edges; heaviest first.
  * @property {string[]} parameters
  * @property {number[]} estimates
  * @property {{family: string, shift: number, terms: Effect[]}} effects
@@ -131,13 +132,24 @@ export function matrixSides(fit, group) {
 }
 
 /**
- * A test of whether a block is in a group.
- * @param {Group} group
+ * A test of whether a block is among some.
+ * @param {Fit} fit
+ * @param {Iterable<Block>} blocks
  */
-export function within(group) {
-  const inside = new Uint8Array(group.level.ofBlock.length);
-  for (const block of group.blocks) inside[block.number] = 1;
+export function among(fit, blocks) {
+  const inside = new Uint8Array(fit.blocks.length);
+  for (const block of blocks) inside[block.number] = 1;
   return (/** @type {Block} */ block) => inside[block.number] === 1;
+}
+
+/**
+ * The pairs that have an end among some blocks, heaviest first.
+ * @param {Fit} fit
+ * @param {Iterable<Block>} blocks
+ */
+export function pairsOf(fit, blocks) {
+  const isOwn = among(fit, blocks);
+  return fit.pairs.filter((pair) => isOwn(pair.from) || isOwn(pair.to));
 }
 
 /**
@@ -146,7 +158,7 @@ export function within(group) {
  * @param {{from: Group, to: Group}} groups
  */
 export function joins(fit, groups) {
-  const [inFrom, inTo] = [within(groups.from), within(groups.to)];
+  const [inFrom, inTo] = [among(fit, groups.from.blocks), among(fit, groups.to.blocks)];
   return (/** @type {Block} */ from, /** @type {Block} */ to) =>
     (inFrom(from) && inTo(to)) || (!fit.directed && inFrom(to) && inTo(from));
 }

@@ -12,7 +12,7 @@ import { boxSpot, groupSpot } from "./spots.js";
 import { FONT_SIZE, sentences, textWidth, widest } from "./text.js";
 /** @import { Point } from "./drawing.js" */
 /** @import { Drawing } from "./figure.js" */
-/** @import { Block, Fit, Group, Pair } from "./fit.js" */
+/** @import { Block, Fit, Group } from "./fit.js" */
 /** @import { Selection, View } from "./state.js" */
 
 export const LEAST_GRID_CELL = 12;
@@ -85,8 +85,9 @@ function drawGrid(view, width) {
   );
   const size = Math.min(64, (width - left - 2) / Math.max(down.length, across.length));
   const top = 22 + (columnNameHeight(across, size) ?? FONT_SIZE);
-  const cells = gridCells(fit, down, across).map(({ pair, ...cell }, i) => ({
-    ...cell,
+  const cells = gridPairs(fit, down, across).map((pair, i) => ({
+    from: down[Math.floor(i / across.length)],
+    to: across[i % across.length],
     edges: pair?.edges ?? 0,
     estimate: pair ? estimateOf(fit, pair, parameter) : null,
     box: {
@@ -102,12 +103,14 @@ function drawGrid(view, width) {
   const values = drawn.map(({ value }) => value);
   const shades = gridShades(view, values);
   const blank = fit.omitted.pairs || fit.omitted.estimates ? "few or no edges" : "no edge";
-  const dashes = cells.map(({ box }) => pathData`M${box.x + 0.4 * size} ${box.y + size / 2}h${0.2 * size}`);
+  const dashes = down.map(
+    (_, row) => pathData`M${left + 0.4 * size} ${top + size * (row + 0.5)}H${left + size * across.length}`,
+  );
   const cut = down.length < sides[0].length || across.length < sides[1].length;
   return {
     height: top + size * down.length + 4,
     content: [
-      lines(dashes.join(""), OTHER),
+      lines(dashes.join(""), OTHER, { "stroke-dasharray": `${0.2 * size} ${0.8 * size}` }),
       svg(
         "g",
         { class: "cells" },
@@ -156,25 +159,18 @@ function drawGrid(view, width) {
 }
 
 /**
- * Every cell, row by row, with its pair if the page has it.
+ * The pair in each cell, row by row, where the page has one.
  * @param {Fit} fit
  * @param {Block[]} down
  * @param {Block[]} across
  */
-function gridCells(fit, down, across) {
-  const cells = down.flatMap((from) => across.map((to) => ({ from, to, pair: /** @type {Pair | null} */ (null) })));
-  const [rowOf, columnOf] = [down, across].map((blocks) => fit.blocks.map((block) => blocks.indexOf(block)));
-  /**
-   * @param {number} row
-   * @param {number} column
-   * @param {Pair} pair
-   */
-  const put = (row, column, pair) => row >= 0 && column >= 0 && (cells[row * across.length + column].pair = pair);
-  for (const pair of fit.pairs) {
-    put(rowOf[pair.from.number], columnOf[pair.to.number], pair);
-    if (!fit.directed) put(rowOf[pair.to.number], columnOf[pair.from.number], pair);
-  }
-  return cells;
+function gridPairs(fit, down, across) {
+  const pairsFrom = new Map(
+    distinct([...down, ...across]).map((block) => [block, new Map(block.pairs.map((pair) => [pair.to, pair]))]),
+  );
+  return down.flatMap((from) =>
+    across.map((to) => pairsFrom.get(from)?.get(to) ?? (fit.directed ? undefined : pairsFrom.get(to)?.get(from))),
+  );
 }
 
 /**

@@ -5,13 +5,13 @@ import { ACCENT, FAINT, INK, PAPER, RULE } from "./colours.js";
 import { label, lines } from "./drawing.js";
 import { pathData, svg } from "./elements.js";
 import { figure, noDrawing } from "./figure.js";
-import { estimateOf, pairName } from "./fit.js";
-import { formatCount, formatEstimate, formatWhole } from "./numbers.js";
+import { estimateOf, pairName, pairsOf } from "./fit.js";
+import { distinct, formatCount, formatEstimate, formatWhole } from "./numbers.js";
 import { hasEstimates, parameterScale } from "./parameters.js";
 import { boxSpot } from "./spots.js";
 import { LINE_HEIGHT, sentences, shorten, shortenApart, textWidth, wrap } from "./text.js";
 /** @import { Drawing } from "./figure.js" */
-/** @import { Estimate, Pair } from "./fit.js" */
+/** @import { Estimate } from "./fit.js" */
 /** @import { Choice, View } from "./state.js" */
 
 const MAX_INTERVAL_ROWS = 14;
@@ -35,12 +35,9 @@ export function intervalFigure(view) {
 function drawIntervals(view, width) {
   const { fit } = view;
   const { opened, parameter, selection } = view.state;
-  const blocks = selection?.blocks ?? new Set(opened.blocks);
-  const isChosen = (/** @type {Pair} */ pair) => Number(selection?.joins(pair.from, pair.to) ?? 0);
-  const near = fit.pairs.filter(({ from, to }) => blocks.has(from) || blocks.has(to));
-  const shown = near
-    .sort((a, b) => b.edges - a.edges)
-    .sort((a, b) => isChosen(b) - isChosen(a))
+  const near = pairsOf(fit, selection?.blocks ?? opened.blocks);
+  const chosen = selection?.choice.kind === "pair" ? near.filter(({ from, to }) => selection.joins(from, to)) : [];
+  const shown = distinct([chosen, near].flatMap((pairs) => pairs.slice(0, MAX_INTERVAL_ROWS)))
     .slice(0, MAX_INTERVAL_ROWS)
     .flatMap((pair) => {
       const estimate = estimateOf(fit, pair, parameter);
@@ -62,7 +59,7 @@ function drawIntervals(view, width) {
       "A dot is an estimate and its line the 95% interval, which allows for doubt about the nodes' blocks.",
       Number.isFinite(centre) && (log ? "The dashed line is chance." : "The dashed line is zero."),
       shown.length < near.length
-        ? `These are the ${shown.length} pairs with most edges, of ${formatWhole(near.length)} for ${scope}.`
+        ? `These are ${shown.length} of the ${formatWhole(near.length)} pairs for ${scope}: ${chosen.length > 0 ? "its own, and then " : ""}those with most edges.`
         : `These are the pairs for ${scope}.`,
       fit.omitted.estimates,
     ),
