@@ -183,12 +183,16 @@ func attributeResult(t *testing.T) *sbm.Result {
 	return resultOf(g, blocks)
 }
 
-// nestedResult has 300 blocks in 30 groups, which form 3.
+// nestedResult has 300 blocks in 30 groups, which form 3, and a ladder that cuts across those.
 func nestedResult() *sbm.Result {
 	r := resultOf(planted.Spec{Nodes: 6_000, Blocks: 300, Degree: 8, Noise: 0.1, Tail: 2.5}.Graph())
 	r.Parents = [][]int32{make([]int32, 300), runsOf(30, 10)}
 	for block := range r.Parents[0] {
 		r.Parents[0][block] = int32(block % 30)
+	}
+	r.Ladder = []sbm.Level{
+		{Name: "coarse_4", Groups: runsOf(300, 75), DescriptionLength: 4444, Stability: []float64{0.1, 0.2, 0.3, 0.4}},
+		{Name: "coarse_2", Groups: runsOf(300, 150), DescriptionLength: 5555},
 	}
 	return r
 }

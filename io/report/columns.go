@@ -25,7 +25,11 @@ func (c *integers) add(n int) { *c = binary.AppendUvarint(*c, uint64(n)) }
 
 func (c *integers) addSigned(n int) { *c = binary.AppendVarint(*c, int64(n)) }
 
-func (c *reals) add(x float64) { c.addBits(math.Float64bits(x)) }
+func (c *reals) add(numbers ...float64) {
+	for _, x := range numbers {
+		c.addBits(math.Float64bits(x))
+	}
+}
 
 func (c *reals) addBits(word uint64) {
 	zeros := bits.TrailingZeros64(word) / 8
@@ -76,13 +80,4 @@ func largestFirst(n int, size func(item int) int) []int32 {
 		*slot++
 	}
 	return order
-}
-
-// firstNumbers returns 0 … n-1.
-func firstNumbers(n int) []int32 {
-	numbers := make([]int32, n)
-	for i := range numbers {
-		numbers[i] = int32(i)
-	}
-	return numbers
 }

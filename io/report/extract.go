@@ -26,7 +26,7 @@ type pageData struct {
 	ValuesOnly      bool             `json:"valuesOnly"`
 	SureProbability float64          `json:"sureProbability"`
 	Blocks          blockColumns     `json:"blocks"`
-	Groupings       []grouping       `json:"groupings"`
+	Groupings       [][]grouping     `json:"groupings"`
 	Nodes           nodeColumns      `json:"nodes"`
 	Edges           edgeColumns      `json:"edges"`
 	Pairs           pairColumns      `json:"pairs"`
@@ -60,9 +60,7 @@ func extract(r *sbm.Result, blocks []block) *pageData {
 		Converged:       r.Converged,
 	}
 	data.Attributes = tabulateAttributes(r, order, listed, maxDataBytes-data.size())
-	for _, norm := range r.GradientNorms {
-		data.GradientNorms.add(norm)
-	}
+	data.GradientNorms.add(r.GradientNorms...)
 	return data
 }
 
@@ -82,12 +80,15 @@ type blockColumns struct {
 	Totals integers `json:"totals"`
 	// Estimates holds the share of the nodes, the wiring inside, and that with the partner.
 	Estimates reals `json:"estimates"`
+	// Stability is empty unless the fit has it.
+	Stability reals `json:"stability"`
 	// Chance is the wiring of a graph without structure.
 	Chance float64 `json:"chance"`
 }
 
 func listBlocks(r *sbm.Result, blocks []block) blockColumns {
 	c := blockColumns{Chance: chanceWiring(r, blocks)}
+	c.Stability.add(r.Stability...)
 	for i, b := range blocks {
 		for _, total := range [...]int{b.nodes, b.sureNodes, b.side, b.ends, b.innerEdges, b.partner, int(b.kind)} {
 			c.Totals.add(total)
@@ -134,8 +135,7 @@ func listEffects(r *sbm.Result) (c effectColumns) {
 // search passed through, and last those of the result.
 func listSearch(r *sbm.Result) (c reals) {
 	for _, step := range r.Search {
-		c.add(float64(step.Blocks))
-		c.add(step.DescriptionLength)
+		c.add(float64(step.Blocks), step.DescriptionLength)
 	}
 	used, count := make([]bool, r.Blocks), 0
 	for _, number := range r.Partition {
@@ -144,7 +144,6 @@ func listSearch(r *sbm.Result) (c reals) {
 			count++
 		}
 	}
-	c.add(float64(count))
-	c.add(r.DescriptionLength)
+	c.add(float64(count), r.DescriptionLength)
 	return c
 }

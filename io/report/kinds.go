@@ -49,7 +49,7 @@ func chanceWiring(r *sbm.Result, blocks []block) float64 {
 // imposedOnNoise reports whether the number of blocks was given, and they describe the graph no
 // better than one would. The search has then carved them out of chance, and their intervals prove nothing.
 func imposedOnNoise(r *sbm.Result) bool {
-	if r.Options.Blocks == 0 || r.Options.Fixed != nil || r.Graph.Bipartite() {
+	if imposed := r.Options.ImposesBlocks() || r.Blocks == r.Options.MinBlocks; !imposed || r.Pinned > 0 || r.Graph.Bipartite() {
 		return false
 	}
 	model := sbm.Options{Structure: r.Options.Structure, Nested: r.Options.Nested, Values: sbm.NoValues, Threads: 1}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/sbm"
 )
 
@@ -82,7 +83,7 @@ func chooseNodes(r *sbm.Result, order nodeOrder) []int32 {
 		bytes += nodeBytes(r, node)
 	}
 	if n <= maxListedNodes && bytes <= maxNodeBytes {
-		return firstNumbers(n)
+		return bulk.Indices(n)
 	}
 	var listed []int32
 	for node, chosen := range leadingNodes(r, order) {

@@ -1,6 +1,9 @@
 package report
 
-import "github.com/netfit/netfit/sbm"
+import (
+	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/sbm"
+)
 
 // pairColumns lists the pairs of blocks. If there are too many, those with most edges come first.
 type pairColumns struct {
@@ -28,7 +31,7 @@ func listPairs(rows []sbm.Pair) (c pairColumns) {
 	for _, row := range rows[:each] {
 		c.Parameters = append(c.Parameters, clip(row.Parameter))
 	}
-	order := firstNumbers(len(rows) / each)
+	order := bulk.Indices(len(rows) / each)
 	if len(rows) > maxEstimates {
 		const surelyKept = 1 << 16 // spares the sort a counter for every edge of a huge pair
 		order = largestFirst(len(order), func(pair int) int { return min(rows[pair*each].Edges, surelyKept) })

@@ -82,14 +82,7 @@ onPage("football", "a node is found, marked everywhere and described", async (ta
   await page.type("#search input", "notre dame");
   await page.keyboard.press("Enter");
   assert.equal(await tab.chosen(), "NotreDame");
-  assert.deepEqual(await tab.figuresWith(".marks *"), [
-    "network",
-    "matrix",
-    "block-graph",
-    "sizes",
-    "pairs",
-    "attribute-1",
-  ]);
+  assert.deepEqual(await tab.figuresWith(".marks:empty"), ["intervals", "description-length", "convergence"]);
   const node = tab.table("nodes.csv").find((row) => row.node === "NotreDame");
   assert.equal(await tab.text("#blocks .marked td:first-child"), node.block);
   const [, block, percent] = (await tab.text("#details dd div")).match(/block (\d+): >?([\d.]+)%/);
@@ -181,15 +174,7 @@ onPage("football", "the keyboard chooses pairs and cells", async (tab, page) => 
     .table("edges.csv")
     .filter((edge) => [blocks.get(edge.source), blocks.get(edge.target)].sort().join() === wanted);
   assert.deepEqual(column(await tab.savedRows("#details .edges"), "Source"), column(between, "source"));
-  assert.deepEqual(await tab.figuresWith(".marks *"), [
-    "network",
-    "matrix",
-    "block-graph",
-    "sizes",
-    "pairs",
-    "intervals",
-    "attribute-1",
-  ]);
+  assert.deepEqual(await tab.figuresWith(".marks:empty"), ["description-length", "convergence"]);
 
   const first = (await tab.cells("attribute-1")).findIndex((cell) => cell.colour);
   await page.focus("#attribute-1 .drawing");
@@ -268,6 +253,20 @@ onPage("nested", "the hierarchy can be descended to a block, and climbed again",
   assert.equal(await tab.text("#trail strong"), "group 2 of level 2");
   await tab.choose("block 0");
   assert.equal(await tab.text("#trail"), "", "a choice outside the opened group shows the whole graph");
+});
+
+onPage("nested", "the ladder can be descended beside the hierarchy", async (tab) => {
+  await tab.pick("colouring", "group of coarse 2");
+  assert.match(
+    await tab.text("#tree text"),
+    /^coarse 2: 2 groups, description length 5,555 nats\|[01]\|[01]\|coarse 4: 4 groups/,
+  );
+  await tab.click("#block-graph .part text", "1", { count: 2 });
+  assert.deepEqual((await tab.texts("#block-graph .part")).sort(), ["2", "3", "rest"]);
+  await tab.click("#details .parts button", "group 3 of coarse 4");
+  assert.match(await tab.text("#details dl"), /Stability0.4.*Ingroup 1 of coarse 2$/);
+  const members = tab.table("nodes.csv").filter((row) => row.block >= 225);
+  assert.deepEqual(column(await tab.savedRows("#details .members"), "Node"), column(members, "node"));
 });
 
 onPage("huge", "whatever is cut says so", async (tab) => {

@@ -56,7 +56,7 @@ function attributeFigure(view, attribute, index) {
     id: `attribute-${index + 1}`,
     title: `“${attribute.name}” across the blocks`,
     follows: ["opened", "colouring"],
-    wide: legibleLevel(fit, fit.whole).groups.length > 16,
+    wide: legibleLevel(fit.whole).groups.length > 16,
     draw: (width) => drawAttribute(view, attribute, match.score >= LEAST_SCORE_TO_SORT, width),
   });
   element.firstElementChild?.after(html("p", { class: "match" }, match.text));

@@ -78,8 +78,7 @@ function omissions({ nodes, nodeCount, edges, edgeCount, pairs, parameters, esti
  */
 function decodeBlocks(columns) {
   const estimates = rows(rows(reals(columns.estimates), 3).map(toEstimate), 3);
-  /** @type {Level} */
-  const level = { index: 0, name: "the blocks", noun: "block", groups: [], ofBlock: [] };
+  const level = makeLevel("the blocks", "block", { stability: reals(columns.stability) });
   let end = 0;
   const blocks = rows(integers(columns.totals), 7).map((totals, number) => {
     const [size, sureNodes, side, ends, innerEdges, partner, kind] = totals;
@@ -103,30 +102,64 @@ function decodeBlocks(columns) {
 }
 
 /**
- * @param {{name: string, groups: string}[]} groupings
+ * @param {string} name
+ * @param {string} noun
+ * @param {Partial<Level>} known
+ * @returns {Level}
+ */
+function makeLevel(name, noun, known) {
+  return {
+    name,
+    noun,
+    index: 0,
+    series: [],
+    height: 0,
+    stability: [],
+    descriptionLength: 0,
+    groups: [],
+    ofBlock: [],
+    ...known,
+  };
+}
+
+/**
+ * @param {{name: string, groups: string, stability: string, descriptionLength: number}[][]} groupings
  * @param {Block[]} blocks
  * @param {Pair[]} pairs
  */
 function decodeLevels(groupings, blocks, pairs) {
-  const numbers = groupings.map(({ groups }) => integers(groups));
-  const order = orderBlocks(blocks, pairs, numbers);
-  const levels = [blocks[0].level];
-  levels[0].groups = order;
-  groupings.forEach(({ name }, i) => {
-    /** @type {Level} */
-    const level = { index: i + 1, name, noun: "group", groups: [], ofBlock: [] };
-    const contents = range(extent(numbers[i])[1] + 1).map(() => /** @type {Block[]} */ ([]));
-    for (const block of order) contents[numbers[i][block.number]].push(block);
-    const groups = contents.map((own, number) => makeGroup(level, number, `group ${number} of ${name}`, own));
-    level.ofBlock = numbers[i].map((number) => groups[number]);
-    level.groups = groupsAt(level, order);
-    levels.push(level);
-  });
-  /** @type {Level} */
-  const top = { index: levels.length, name: "the whole graph", noun: "graph", groups: [], ofBlock: [] };
+  const order = orderBlocks(blocks, pairs, groupings[0]?.map(({ groups }) => integers(groups)) ?? []);
+  const bottom = blocks[0].level;
+  const levels = [bottom];
+  for (const own of groupings) {
+    const series = [bottom];
+    for (const { name, groups, stability, descriptionLength } of own) {
+      const place = { index: levels.length, series, height: series.length };
+      const level = makeLevel(name, "group", { ...place, stability: reals(stability), descriptionLength });
+      fillLevel(level, integers(groups), order);
+      series.push(level);
+      levels.push(level);
+    }
+  }
+  const series = levels[1]?.series ?? [bottom];
+  Object.assign(bottom, { series, groups: order });
+  const top = makeLevel("the whole graph", "graph", { index: levels.length, series, height: Infinity });
   const whole = makeGroup(top, 0, top.name, order, "all");
   Object.assign(top, { groups: [whole], ofBlock: blocks.map(() => whole) });
   return { levels, whole };
+}
+
+/**
+ * @param {Level} level
+ * @param {number[]} numbers Each block's group.
+ * @param {Block[]} order
+ */
+function fillLevel(level, numbers, order) {
+  const contents = range(extent(numbers)[1] + 1).map(() => /** @type {Block[]} */ ([]));
+  for (const block of order) contents[numbers[block.number]].push(block);
+  const groups = contents.map((own, number) => makeGroup(level, number, `group ${number} of ${level.name}`, own));
+  level.ofBlock = numbers.map((number) => groups[number]);
+  level.groups = groupsAt(level, order);
 }
 
 /**

@@ -3,7 +3,7 @@
 import { html, note } from "./elements.js";
 import { among, classCounts, estimateOf, groupsAt, pairsOf } from "./fit.js";
 import { KIND_MEANINGS, chooser, groupColumn, groupLink, kindName, nodeColumn, nodeTable } from "./lists.js";
-import { distinct, formatShare, formatWhole, present, sum } from "./numbers.js";
+import { distinct, formatNumber, formatShare, formatWhole, present, sum } from "./numbers.js";
 import { parameterMeaning } from "./parameters.js";
 import { valueText } from "./shades.js";
 import { estimateColumn, table } from "./table.js";
@@ -55,8 +55,8 @@ function part(title, ...content) {
  * @param {Group} group
  */
 export function groupsAbove(fit, group) {
-  return fit.levels
-    .slice(group.level.index + 1)
+  return (group.level.index === 0 ? fit.levels : group.level.series)
+    .slice(group.level.height + 1)
     .map((level) => groupsAt(level, group.blocks))
     .flatMap((groups) => (groups.length === 1 ? groups : []));
 }
@@ -183,16 +183,16 @@ function groupDetails(view, group) {
   const inGroup = among(fit, group.blocks);
   const members = fit.nodes.filter((node) => inGroup(node.block));
   const partners = partnersOf(fit, group);
+  const stability = group.level.stability[group.number];
   const ends = sum(group.blocks.map((own) => own.ends));
   const inner = block?.innerEdges ?? partners.find(({ other }) => other === group)?.edges ?? 0;
-  const finer = fit.levels.slice(0, group.level.index).map((level) => groupsAt(level, group.blocks));
+  const finer = group.level.series.slice(0, group.level.height).map((level) => groupsAt(level, group.blocks));
   const parts = finer.filter((groups) => groups.length > 1).at(-1) ?? finer[0] ?? [];
   return [
     factList([
-      [
-        "Nodes",
-        `${formatWhole(group.size)}, of which ${formatWhole(sum(group.blocks.map((own) => own.sureNodes)))} are surely placed`,
-      ],
+      ["Nodes", formatWhole(group.size)],
+      block !== null && [`With ${formatShare(fit.sureProbability)} or more`, formatWhole(block.sureNodes)],
+      stability !== undefined && ["Stability", formatNumber(stability, 2)],
       block ? block.kind !== "" && ["Kind", kindName(fit, block)] : ["Blocks", formatWhole(group.blocks.length)],
       ends > 0 &&
         !fit.bipartite && [

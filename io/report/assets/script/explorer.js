@@ -43,7 +43,12 @@ function trail(view) {
   const element = html("p", { id: "trail" });
   view.watch(["opened"], () => {
     const { opened } = view.state;
-    const above = [fit.whole, ...groupsAbove(fit, opened).reverse()];
+    const above = [
+      fit.whole,
+      ...groupsAbove(fit, opened)
+        .filter((group) => opened.level.series.includes(group.level))
+        .reverse(),
+    ];
     const steps = above.map((group) => [button(group.name, () => view.open(group), { class: "link" }), " › "]);
     replaceContent(element, opened !== fit.whole && ["Showing ", steps, html("strong", {}, opened.name)]);
   });

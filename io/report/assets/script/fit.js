@@ -7,7 +7,11 @@ import { sentences } from "./text.js";
  * @typedef {{value: number, lower: number, upper: number}} Estimate
  *
  * @typedef {object} Level One division of the nodes: the blocks, or a grouping of them.
- * @property {number} index 0 for the blocks, and higher for coarser levels.
+ * @property {number} index Among all levels; 0 for the blocks.
+ * @property {Level[]} series The hierarchy or the ladder that it is on, from the blocks up.
+ * @property {number} height Its place in that series.
+ * @property {number[]} stability Of each group, by its number; empty if the fit has none.
+ * @property {number} descriptionLength 0 if it has none of its own.
  * @property {string} name
  * @property {string} noun What one of its groups is called.
  * @property {Group[]} groups Those with nodes, in the figures' order.

@@ -114,6 +114,7 @@ function formatShareEstimate({ value, lower, upper }) {
 export function blockPanel(view) {
   const { fit } = view;
   const kinds = Object.keys(KIND_MEANINGS).filter((kind) => fit.blocks.some((block) => block.kind === kind));
+  const { stability } = fit.levels[0];
   const wiring = capitalised(fit.parameters[0] ?? "");
   const leaders = (/** @type {Block} */ block) => block.members.slice(0, LEADERS_SHOWN);
   /** @type {(Column<Block> | false)[]} */
@@ -137,7 +138,13 @@ export function blockPanel(view) {
     },
     { title: "Nodes", style: "number", value: (block) => block.size },
     estimateColumn("Estimated share", (block) => block.share, formatShareEstimate),
-    shareColumn("Surely placed", (block) => block.sureNodes / block.size),
+    shareColumn(`With ${formatShare(fit.sureProbability)}`, (block) => block.sureNodes / block.size),
+    stability.length > 0 && {
+      title: "Stability",
+      style: "number",
+      value: (block) => stability[block.number],
+      cell: (block) => stability[block.number].toFixed(2),
+    },
     { title: "Mean degree", style: "number", value: (block) => block.ends / block.size },
     kinds.length > 0 && { title: "Kind", value: (block) => kindName(fit, block) },
     !fit.bipartite && shareColumn("Edge ends inside", (block) => (2 * block.innerEdges) / block.ends),
@@ -151,7 +158,9 @@ export function blockPanel(view) {
     note(
       sentences(
         "A node's degree is its number of edges, and the leading members have the highest.",
-        `A node is surely placed at a probability of ${formatShare(fit.sureProbability)} or more. Brackets hold 95% intervals.`,
+        `“With ${formatShare(fit.sureProbability)}” is the share of the members that have at least that probability of the block. Brackets hold 95% intervals.`,
+        stability.length > 0 &&
+          "Stability, from 0 to 1, is how far a block comes back in the fit's other independent searches.",
         kinds.length > 0 &&
           `A block's main partner is the other block with which it shares most edges. ${parameterMeaning(fit, fit.parameters[0])}`,
       ),
@@ -227,11 +236,8 @@ export function nodePanels(view) {
         "The least certain nodes",
         note(
           doubtful.length > 0
-            ? sentences(
-                "These are less than 99.9% sure of their block. Nodes with no edge are left out.",
-                fit.omitted.nodes,
-              )
-            : "Every node that has an edge is at least 99.9% sure of its block.",
+            ? sentences("These have a probability under 99.9%. Nodes with no edge are left out.", fit.omitted.nodes)
+            : "Every node that has an edge has a probability of at least 99.9%.",
         ),
         doubtful.length > 0 &&
           nodeTable(view, "least certain nodes", doubtful, { block: true, runnerUp: true, marked: true }),

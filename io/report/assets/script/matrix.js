@@ -7,7 +7,7 @@ import { figure, openedCaption } from "./figure.js";
 import { describeNode, groupsAt, matrixSides, pairName } from "./fit.js";
 import { BAND_WIDTH, MatrixAxis } from "./matrixaxis.js";
 import { collect, distinct, formatCount, formatWhole, present, range, sum } from "./numbers.js";
-import { LEGIBLE_GROUPS } from "./parts.js";
+import { LEGIBLE_GROUPS, inOrderOf, shownSeries } from "./parts.js";
 import { risingShades, shadeKey, valueText } from "./shades.js";
 import { boxSpot, groupSpot } from "./spots.js";
 import { sentences, shortenApart, textWidth, widest } from "./text.js";
@@ -55,13 +55,15 @@ export function matrixFigure(view) {
  * @param {Box} viewport
  * @returns {MatrixLayout}
  */
-function layOutMatrix({ fit, state }, width, viewport) {
-  const [rowBlocks, columnBlocks] = matrixSides(fit, state.opened);
+function layOutMatrix(view, width, viewport) {
+  const { fit, state } = view;
+  const series = shownSeries(view);
+  const [rowBlocks, columnBlocks] = matrixSides(fit, state.opened).map((blocks) => inOrderOf(series, blocks));
   const down = new MatrixAxis(fit, rowBlocks, viewport.y, viewport.height);
   const across = new MatrixAxis(fit, columnBlocks, viewport.x, viewport.width);
   const level =
-    fit.levels.find((level) => [down, across].every((axis) => groupsAt(level, axis.shown).length <= LEGIBLE_GROUPS)) ??
-    fit.levels[fit.levels.length - 1];
+    series.find((level) => [down, across].every((axis) => groupsAt(level, axis.shown).length <= LEGIBLE_GROUPS)) ??
+    series[series.length - 1];
   const corner = { x: 20 + BAND_WIDTH + widest([String(level.groups.length)]) + 6, y: 44 };
   const room = width - corner.x - 2;
   /**

@@ -160,7 +160,8 @@ function drawNetwork(view, { nodes, edges: all, discs: placed }, width, viewport
       "A node's size shows its number of edges.",
       fit.bipartite && colouring.level && "Circles and diamonds are the first side, squares and triangles the second.",
       !fit.bipartite && opened.blocks.length > 1 && "In the layout, edges within a block pull harder.",
-      nodes.some(isUnsure) && `A hollow node is less than ${formatShare(fit.sureProbability)} sure of its block.`,
+      nodes.some(isUnsure) &&
+        `A node is hollow if its block's probability is under ${formatShare(fit.sureProbability)}.`,
       fit.directed && !arrows && "Directions are drawn only when zoomed in.",
       edges.length < all.length && `Not drawn: ${formatCount(all.length - edges.length, "loop")}.`,
       distinct(nodes.map(swatchOf)).length > (PALETTE.length * SHAPES.length) / (fit.bipartite ? 2 : 1) &&

@@ -15,12 +15,23 @@ const LINKS_THAT_ORDER = 8;
  * @param {number[][]} groupings Each block's group, at ever coarser levels.
  */
 export function orderBlocks(blocks, pairs, groupings) {
-  const chain = chainByLinks(blocks, pairs);
-  const order = chain.map((number) => blocks[number]).filter((block) => block.size > 0);
-  for (const groups of groupings) {
-    // A group stands where the first of its blocks would.
-    const places = new Map(chain.map((number, i) => /** @type {const} */ ([groups[number], i])).reverse());
-    const place = (/** @type {Block} */ block) => places.get(groups[block.number]) ?? 0;
+  const chain = chainByLinks(blocks, pairs).map((number) => blocks[number]);
+  return gathered(
+    chain.filter((block) => block.size > 0),
+    groupings.map((groups) => (block) => groups[block.number]),
+  );
+}
+
+/**
+ * Brings the blocks of each group together, where the first of them stood, and then those of each side.
+ * @param {Block[]} blocks
+ * @param {((block: Block) => unknown)[]} groupings Each gives a block's group, at ever coarser levels.
+ */
+export function gathered(blocks, groupings) {
+  const order = [...blocks];
+  for (const groupOf of groupings) {
+    const places = new Map(blocks.map((block, i) => /** @type {const} */ ([groupOf(block), i])).reverse());
+    const place = (/** @type {Block} */ block) => places.get(groupOf(block)) ?? 0;
     order.sort((a, b) => place(a) - place(b));
   }
   return order.sort((a, b) => a.side - b.side);

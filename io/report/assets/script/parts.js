@@ -1,9 +1,10 @@
 // The parts in which a figure shows the opened group: its blocks, or the groups of a level.
 
+import { gathered } from "./order.js";
 import { groupsAt, makeGroup } from "./fit.js";
 import { formatCount, formatShare, formatWhole, present } from "./numbers.js";
 import { sentences } from "./text.js";
-/** @import { Fit, Group } from "./fit.js" */
+/** @import { Block, Group, Level } from "./fit.js" */
 /** @import { View } from "./state.js" */
 
 /** The figures start at the finest level that has at most so many groups. */
@@ -15,12 +16,31 @@ export const REST = -1;
 
 /**
  * The finest level at which a group has few enough parts to draw, or else the next below it.
- * @param {Fit} fit
  * @param {Group} group
  */
-export function legibleLevel({ levels }, group) {
-  const below = levels.slice(0, Math.max(1, group.level.index));
+export function legibleLevel(group, series = group.level.series) {
+  const below = series.slice(0, Math.max(1, group.level.height));
   return below.find((level) => groupsAt(level, group.blocks).length <= LEGIBLE_GROUPS) ?? below[below.length - 1];
+}
+
+/**
+ * The levels that the figures show: those of the opened group, or in the whole graph those of the colours.
+ * @param {View} view
+ */
+export function shownSeries({ fit, state: { opened, colouring } }) {
+  return (opened === fit.whole && colouring.level ? colouring.level : opened.level).series;
+}
+
+/**
+ * Some blocks in an order that keeps the groups of a series together.
+ * @param {Level[]} series
+ * @param {Block[]} blocks
+ */
+export function inOrderOf(series, blocks) {
+  return gathered(
+    blocks,
+    series.map((level) => (block) => level.ofBlock[block.number]),
+  );
 }
 
 /**
@@ -29,9 +49,11 @@ export function legibleLevel({ levels }, group) {
  * @param {number} most
  * @param {Group} cover The rest also takes the other blocks of this group.
  */
-export function partsOf({ fit, state: { opened, colouring } }, most, cover = opened) {
-  const wanted = colouring.level && colouring.level.index < opened.level.index ? colouring.level : null;
-  const level = wanted && groupsAt(wanted, opened.blocks).length <= MAX_PARTS ? wanted : legibleLevel(fit, opened);
+export function partsOf(view, most, cover = view.state.opened) {
+  const { opened, colouring } = view.state;
+  const series = shownSeries(view);
+  const wanted = series.slice(0, opened.level.height).find((level) => level === colouring.level);
+  const level = wanted && groupsAt(wanted, opened.blocks).length <= MAX_PARTS ? wanted : legibleLevel(opened, series);
   const all = groupsAt(level, opened.blocks);
   const kept = new Set(all.length > most ? [...all].sort((a, b) => b.size - a.size).slice(0, most - 1) : all);
   const others = cover.blocks.filter((block) => !kept.has(level.ofBlock[block.number]));

@@ -42,7 +42,7 @@ export class View {
     this.state = {
       selection: null,
       opened: fit.whole,
-      colouring: this.colourings[legibleLevel(fit, fit.whole).index],
+      colouring: this.colourings[legibleLevel(fit.whole).index],
       parameter: 0,
       widths: { narrow: 0, wide: 0 },
     };
@@ -84,7 +84,7 @@ export class View {
    */
   #opening(opened) {
     const { colouring } = this.state;
-    return { opened, colouring: colouring.level ? this.colourings[legibleLevel(this.fit, opened).index] : colouring };
+    return { opened, colouring: colouring.level ? this.colourings[legibleLevel(opened).index] : colouring };
   }
 }
 

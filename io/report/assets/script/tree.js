@@ -5,7 +5,8 @@ import { boxPath, filled, label, outlinedLabel } from "./drawing.js";
 import { figure, openedCaption } from "./figure.js";
 import { groupsAt } from "./fit.js";
 import { MatrixAxis } from "./matrixaxis.js";
-import { formatCount } from "./numbers.js";
+import { inOrderOf, shownSeries } from "./parts.js";
+import { formatCount, formatWhole } from "./numbers.js";
 import { groupSpot } from "./spots.js";
 import { LINE_HEIGHT, sentences, textWidth } from "./text.js";
 /** @import { Drawing } from "./figure.js" */
@@ -34,9 +35,10 @@ export function treeFigure(view) {
 function drawTree(view, width) {
   const { fit } = view;
   const { opened, colouring } = view.state;
-  const axis = new MatrixAxis(fit, opened.blocks, 0, 1);
+  const series = shownSeries(view);
+  const axis = new MatrixAxis(fit, inOrderOf(series, opened.blocks), 0, 1);
   axis.lay(2, width - 4);
-  const levels = fit.levels.slice(0, opened.level.index + 1).reverse();
+  const levels = series.slice(0, opened.level.height + 1).reverse();
   const tiers = levels.map((level, row) => {
     const y = TREE_ROW * row + LINE_HEIGHT + 4;
     const bars = axis.runs(level).map((run) => {
@@ -44,10 +46,14 @@ function drawTree(view, width) {
       return { ...run, box: { x: start, y, width: size - Math.min(2, size / 4), height: TREE_BAR } };
     });
     // A group's colour would mean nothing above the level that gives the colours.
-    const plain = level.index > (colouring.level?.index ?? Infinity);
+    const plain =
+      colouring.level !== null &&
+      level.index > 0 &&
+      !colouring.level.series.slice(0, colouring.level.height + 1).includes(level);
     const count = formatCount(groupsAt(level, opened.blocks).length, level.noun);
+    const length = level.descriptionLength ? `, description length ${formatWhole(level.descriptionLength)} nats` : "";
     const content = [
-      label(2, y - 8, level.index === 0 ? count : `${level.name}: ${count}`, { anchor: "start", fill: FAINT }),
+      label(2, y - 8, level.index === 0 ? count : `${level.name}: ${count}${length}`, { anchor: "start", fill: FAINT }),
       filled(
         bars.flatMap(({ blocks, box }) =>
           plain ? { colour: RULE, d: boxPath(box) } : mixedBox(colouring, blocks, box),
@@ -72,8 +78,8 @@ function drawTree(view, width) {
     caption: sentences(
       openedCaption(view),
       "Each row divides the same nodes, in the matrix's order, and a bar's width shows its nodes.",
-      "Open a group to see its parts in every figure.",
-      "A node is counted in the groups of its most probable block.",
+      "Open a group to see its parts in every figure, or colour by a level to see its groups there.",
+      series.length < fit.levels.length && "The other levels show here when one of them gives the colours.",
     ),
   };
 }
