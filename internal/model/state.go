@@ -19,6 +19,9 @@ type Block struct {
 	Churn int32
 }
 
+// Volume counts the edge ends of both directions.
+func (b *Block) Volume() int { return int(b.Ends[0]) + int(b.Ends[1]) }
+
 // State is a partition with the totals that its description length depends on.
 type State struct {
 	*Objective

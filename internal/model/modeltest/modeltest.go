@@ -135,7 +135,7 @@ func EdgesOf(g *graph.Graph) (edges []graph.Edge) {
 }
 
 // GraphOf names the nodes by their numbers.
-func GraphOf(t *testing.T, nodes int, list graph.EdgeList) *graph.Graph {
+func GraphOf(t testing.TB, nodes int, list graph.EdgeList) *graph.Graph {
 	t.Helper()
 	for node := range nodes {
 		list.Names = append(list.Names, strconv.Itoa(node))
@@ -193,7 +193,7 @@ func ClassicGraph(t *testing.T, name string) *graph.Graph {
 }
 
 // EvidenceOf puts a graph's values under a family, or returns nil for no name.
-func EvidenceOf(t *testing.T, g *graph.Graph, name string) family.Evidence {
+func EvidenceOf(t testing.TB, g *graph.Graph, name string) family.Evidence {
 	t.Helper()
 	if name == "" {
 		return nil

@@ -9,7 +9,7 @@ import (
 
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/kernel"
-	"github.com/netfit/netfit/internal/random"
+	"github.com/netfit/netfit/membership/internal/spectral"
 )
 
 const (
@@ -21,8 +21,6 @@ const (
 	patience = 20
 	// doubt is the share of a first message that is spread over all blocks.
 	doubt = 0.2
-	// gibbsSweeps is enough for neighbours drawn apart to fall in with each other.
-	gibbsSweeps = 10
 	// factorsPerLog keeps a product of affinities within the range of a float64.
 	factorsPerLog = 24
 	// negligible is the least probability in a message; smaller floats are slow.
@@ -41,7 +39,7 @@ type belief struct {
 	// evidence is the Bethe log likelihood less the penalty, up to a constant of the graph.
 	evidence float64
 
-	multiplier *multiplier
+	multiplier *spectral.Multiplier
 	// factors holds a row for each edge of the present node, with what it says of the node's block.
 	factors, totals        []float32
 	posterior, field, logs []float64
@@ -49,17 +47,16 @@ type belief struct {
 	// sent and received queue the two messages of edges, until pairs takes their products.
 	sent, received []float32
 	queued         int
-	pairs          []float64
 }
 
 // newBelief starts from labels, in which each side's blocks are numbered together.
 func newBelief(p parameters, edgeOf, labels []int32) *belief {
 	k := p.blocks
 	b := &belief{
-		parameters: p, edgeOf: edgeOf, multiplier: newMultiplier(p.width),
+		parameters: p, edgeOf: edgeOf, multiplier: spectral.NewMultiplier(p.width),
 		messages: make([]float32, p.edges()*k), marginals: make([]float32, p.nodes*k),
 		posterior: make([]float64, k, p.width), field: make([]float64, k), logs: make([]float64, k), numerators: make([]float32, p.width),
-		sent: make([]float32, rowsPerBatch*p.width), received: make([]float32, rowsPerBatch*p.width), pairs: make([]float64, k*k),
+		sent: make([]float32, spectral.RowsPerBatch*p.width), received: make([]float32, spectral.RowsPerBatch*p.width),
 	}
 	for run := range len(p.Starts) - 1 {
 		node := int32(run >> p.Shift())
@@ -74,7 +71,7 @@ func newBelief(p parameters, edgeOf, labels []int32) *belief {
 		b.marginals[node*k+int(label)] = 1
 		b.addMember(node, int(label), 1)
 	}
-	b.maximise(b.pairs)
+	b.maximise()
 	return b
 }
 
@@ -88,13 +85,11 @@ func (b *belief) suggest(message []float32, block int) {
 }
 
 // converge sweeps until the evidence settles, or has no hope of passing a rival's.
-func (b *belief) converge(ctx context.Context, rival float64) error {
+func (b *belief) converge(ctx context.Context, rival float64) {
 	lastChange := math.Inf(1)
-	for sweep := 1; sweep <= maxSweeps; sweep++ {
+	for sweep := 1; sweep <= maxSweeps && ctx.Err() == nil; sweep++ {
 		before := b.evidence
-		if err := b.sweep(ctx); err != nil {
-			return err
-		}
+		b.sweep(ctx)
 		change := math.Abs(b.evidence - before)
 		pace := max(change, lastChange)
 		settled := pace < settledGain*b.penalty() || b.evidence+patience*pace < rival
@@ -103,20 +98,19 @@ func (b *belief) converge(ctx context.Context, rival float64) error {
 		}
 		lastChange = change
 	}
-	return nil
 }
 
-func (b *belief) sweep(ctx context.Context) error {
+func (b *belief) sweep(ctx context.Context) {
 	clear(b.pairs)
 	b.evidence = -b.penalty()
 	for node := range b.nodes {
 		if node%nodesPerPoll == 0 && ctx.Err() != nil {
-			return ctx.Err()
+			return
 		}
-		b.listen(node)
-		b.evidence += b.weigh(node) + floats.Dot(b.posterior, b.field)/2
-		b.evidence -= b.answer(node)
-		b.adopt(node)
+		b.receive(node)
+		b.evidence += b.updatePosterior(node) + floats.Dot(b.posterior, b.field)/2
+		b.evidence -= b.send(node)
+		b.updateMarginal(node)
 	}
 	b.countPairs()
 	for r := range b.blocks {
@@ -124,16 +118,15 @@ func (b *belief) sweep(ctx context.Context) error {
 			b.pairs[r*b.blocks+s] *= float64(b.table[0][s*b.width+r])
 		}
 	}
-	b.maximise(b.pairs)
-	return nil
+	b.maximise()
 }
 
 func (b *belief) message(entry uint32) []float32 {
 	return b.messages[int(b.edgeOf[entry])*b.blocks:][:b.blocks]
 }
 
-// listen turns a node's incoming messages into factors.
-func (b *belief) listen(node int) {
+// receive turns a node's incoming messages into factors.
+func (b *belief) receive(node int) {
 	const distance = 2 // nodes
 	first, end := b.Starts[node<<b.Shift()], b.Starts[(node+1)<<b.Shift()]
 	if later := min(node+distance, b.nodes-1); kernel.Outgrows(b.messages) {
@@ -147,8 +140,8 @@ func (b *belief) listen(node int) {
 	}
 }
 
-// weigh sets the posterior of a node's block given the factors, and returns the log of its normaliser.
-func (b *belief) weigh(node int) float64 {
+// updatePosterior sets the posterior of a node's block given the factors, and returns the log of its normaliser.
+func (b *belief) updatePosterior(node int) float64 {
 	b.expect(b.field, node)
 	posterior, logs := b.posterior, b.logs
 	copy(posterior, b.shares[b.side(node)])
@@ -178,9 +171,9 @@ func (b *belief) weigh(node int) float64 {
 	return top + math.Log(total)
 }
 
-// answer replaces each incoming message with the node's own, which leaves that
+// send replaces each incoming message with the node's own, which leaves that
 // edge's factor out. It returns the sum of the log normalisers of the node's own edges.
-func (b *belief) answer(node int) float64 {
+func (b *belief) send(node int) float64 {
 	for r, p := range b.posterior {
 		b.numerators[r] = float32(p) + negligible
 	}
@@ -211,78 +204,23 @@ func (b *belief) queuePair(answer []float32, total float32, message []float32) {
 	for s, x := range message {
 		received[s] = total * x
 	}
-	if b.queued++; b.queued == rowsPerBatch {
+	if b.queued++; b.queued == spectral.RowsPerBatch {
 		b.countPairs()
 	}
 }
 
 func (b *belief) countPairs() {
-	b.multiplier.addCross(b.pairs, b.blocks, b.sent[:b.queued*b.width], b.received)
+	b.multiplier.AddCross(b.pairs, b.blocks, b.sent[:b.queued*b.width], b.received)
 	b.queued = 0
 }
 
 func (b *belief) marginal(node int) []float32 { return b.marginals[node*b.blocks:][:b.blocks] }
 
-// adopt makes the posterior the node's marginal. Totals follow at once, or one block would swallow the rest.
-func (b *belief) adopt(node int) {
+// updateMarginal makes the posterior the node's marginal. Totals follow at once, or one block would swallow the rest.
+func (b *belief) updateMarginal(node int) {
 	marginal := b.marginal(node)
 	for r, p := range b.posterior {
 		b.addMember(node, r, float64(float32(p))-float64(marginal[r]))
 		marginal[r] = float32(p)
-	}
-}
-
-// merge returns each node's most probable block and each side's number of
-// blocks, after one block has joined an earlier one.
-func (b *belief) merge(kept, merged int32) (labels []int32, counts []int) {
-	labels, counts = make([]int32, b.nodes), slices.Clone(b.counts)
-	counts[b.sideOfBlock(int(kept))]--
-	for node := range labels {
-		marginal := b.marginal(node)
-		label := int32(slices.Index(marginal, slices.Max(marginal)))
-		if label == merged {
-			label = kept
-		} else if label > merged {
-			label--
-		}
-		labels[node] = label
-	}
-	return labels, counts
-}
-
-// draw returns one sample of all blocks together, and uses the belief up. Nodes
-// drawn apart from their marginals would agree with their neighbours too seldom,
-// and edges counted between such blocks would look like noise.
-func (b *belief) draw(ctx context.Context, stream random.Stream) ([]int32, error) {
-	labels := make([]int32, b.nodes)
-	for sweep := range 1 + gibbsSweeps {
-		for node := range labels {
-			if node%nodesPerPoll == 0 && ctx.Err() != nil {
-				return nil, ctx.Err()
-			}
-			if sweep == 0 {
-				for r, p := range b.marginal(node) {
-					b.posterior[r] = float64(p)
-				}
-			} else {
-				b.observe(node, labels)
-				b.weigh(node)
-			}
-			label := pick(b.posterior, &stream)
-			clear(b.posterior)
-			labels[node], b.posterior[label] = int32(label), 1
-			b.adopt(node)
-		}
-	}
-	return labels, nil
-}
-
-// observe sets a node's factors from the known blocks of its neighbours.
-func (b *belief) observe(node int, labels []int32) {
-	b.factors = b.factors[:0]
-	for d := range b.runs() {
-		for _, other := range b.Run(node<<b.Shift() + d) {
-			b.factors = append(b.factors, b.table[d][int(labels[other])*b.width:][:b.width]...)
-		}
 	}
 }

@@ -11,11 +11,14 @@ import (
 	"slices"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/kernel"
+	"github.com/netfit/netfit/internal/kmeans"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/internal/random"
 	"github.com/netfit/netfit/membership/internal/search"
+	"github.com/netfit/netfit/membership/internal/spectral"
 )
 
 const (
@@ -50,12 +53,8 @@ func Find(ctx context.Context, g *graph.Graph, m model.Model, found *search.Foun
 	}
 	f.pool = parallel.NewPool(settings.Threads)
 	defer f.pool.Close()
-	timed := ctx
-	if !settings.Deadline.IsZero() {
-		var cancel context.CancelFunc
-		timed, cancel = context.WithDeadline(ctx, settings.Deadline)
-		defer cancel()
-	}
+	timed, cancel := settings.Timed(ctx)
+	defer cancel()
 	partition, err := f.find(timed, g)
 	if err != nil {
 		return nil, ctx.Err() // nil if only the deadline passed
@@ -74,7 +73,7 @@ type finder struct {
 	// clear says that those blocks are well determined, so that only further ones are of interest.
 	clear bool
 
-	wiring *wiring
+	graph *simpleGraph
 }
 
 // worthLooking holds the tests that cost at most one pass over the edges.
@@ -84,13 +83,13 @@ func (f *finder) worthLooking(g *graph.Graph) bool {
 	if !f.fixed(0) && !f.fixed(1) {
 		most = manyBlocks
 	}
-	if f.model.Structure == model.None || f.settings.Start != nil || f.settings.Pinned != nil {
+	if !f.model.Structure.ModelsEdges() || f.settings.Start != nil || f.settings.Pinned != nil {
 		return false
 	}
 	if blocks >= most || g.NodeCount() < max(2, blocks)*minBlockSize || g.EdgeCount() < g.NodeCount()/2 || clustered(g, blocks, f.stream) {
 		return false
 	}
-	f.searched.Blocks, f.counts = numberBySide(g, f.searched)
+	f.searched.Blocks, f.counts = numberBySide(g, f.searched.Blocks)
 	if slices.Max(f.counts) == 1 {
 		return f.canGrow()
 	}
@@ -99,25 +98,17 @@ func (f *finder) worthLooking(g *graph.Graph) bool {
 	}
 	f.clear = payoff(g, f.searched) > clearPayoff
 	// Clear communities may hide roles, which the assortative structure must not report.
-	return !f.clear || f.canGrow() && blocks < manyBlocks && f.model.Structure != model.Assortative
+	return !f.clear || f.canGrow() && blocks < manyBlocks && !f.model.Structure.CommunitiesOnly()
 }
 
 // numberBySide renumbers blocks so that side 0 has the first ones, and counts those of each side.
-func numberBySide(g *graph.Graph, p model.Partition) (labels []int32, counts []int) {
-	labels, counts = make([]int32, len(p.Blocks)), []int{0}
+func numberBySide(g *graph.Graph, blocks []int32) (labels []int32, counts []int) {
+	labels = slices.Clone(blocks)
+	all, first := len(bulk.Renumber(labels)), int(slices.Max(labels[:g.SideCounts()[0]]))+1
 	if g.Bipartite() {
-		counts = []int{0, 0}
+		return labels, []int{first, all - first}
 	}
-	numbers, used := make([]int32, p.Count), int32(0) // numbers count from 1
-	for node, block := range p.Blocks {
-		if numbers[block] == 0 {
-			used++
-			numbers[block] = used
-			counts[g.Side(node)]++
-		}
-		labels[node] = numbers[block] - 1
-	}
-	return labels, counts
+	return labels, []int{all}
 }
 
 func (f *finder) fixed(side int) bool {
@@ -128,69 +119,72 @@ func (f *finder) canGrow() bool { return !f.fixed(0) || len(f.counts) == 2 && !f
 
 func (f *finder) find(ctx context.Context, g *graph.Graph) (*model.Partition, error) {
 	var err error
-	if f.wiring, err = newWiring(ctx, g); err != nil {
+	if f.graph, err = simplify(ctx, g); err != nil {
 		return nil, err
 	}
 	places := f.embed(ctx)
-	rank := places.dimensions()
-	if _, total := f.propose(rank); rank < 2 || !f.roomFor(rank) || f.clear && total == f.searched.Count {
+	if rank := places.Width; rank < 2 || !f.roomFor(rank) || f.clear && !f.addsBlocks(rank) || ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	c := contest{finder: f, places: places, edgeOf: f.wiring.numberEdges()}
-	if err := c.run(ctx); err != nil || c.best.blocks == f.searched.Count && (f.clear || slices.Max(f.counts) == 1) {
-		return nil, err
+	s := selection{finder: f, places: places, edgeOf: f.graph.numberEdges()}
+	s.evenDegrees = !f.model.Structure.CorrectsDegrees()
+	if s.run(ctx); ctx.Err() != nil || s.best.blocks == f.searched.Count && (f.clear || slices.Max(f.counts) == 1) {
+		return nil, ctx.Err()
 	}
-	labels, err := c.best.draw(ctx, f.stream)
+	drawn, err := f.draw(ctx, g, s.best)
 	if err != nil {
 		return nil, err
 	}
-	return f.withoutEmptyBlocks(g, model.Partition{Blocks: labels, Count: c.best.blocks}), nil
+	return f.withoutEmptyBlocks(g, drawn), nil
 }
 
 // withoutEmptyBlocks returns nil if a side is left with fewer blocks than the search found.
-func (f *finder) withoutEmptyBlocks(g *graph.Graph, drawn model.Partition) *model.Partition {
+func (f *finder) withoutEmptyBlocks(g *graph.Graph, drawn []int32) *model.Partition {
 	labels, counts := numberBySide(g, drawn)
-	total := 0
 	for side, count := range counts {
-		if total += count; count < f.counts[side] {
+		if count < f.counts[side] {
 			return nil
 		}
 	}
-	return &model.Partition{Blocks: labels, Count: total}
+	return &model.Partition{Blocks: labels, Count: sum(counts)}
 }
 
-// embed returns the eigenvectors that show blocks, or nil if there are more than can be followed.
-func (f *finder) embed(ctx context.Context) embedding {
-	if f.wiring.branching() < bulkMargin {
-		return nil // paths, rings and dust: walks do not multiply
+// embed places the nodes by the eigenvectors that show blocks. There are none if there are more than can be followed.
+func (f *finder) embed(ctx context.Context) (places kmeans.Points) {
+	walk := spectral.NonBacktracking{
+		Walk:      spectral.Walk{Adjacency: f.graph.Adjacency, Stream: f.stream, Pool: f.pool},
+		Branching: f.graph.branching(), Positive: len(f.counts) == 2 || f.model.Structure.CommunitiesOnly(),
 	}
-	walks, bipartite, assortative := []float32{1}, len(f.counts) == 2, f.model.Structure == model.Assortative
-	if f.wiring.Directed && !bipartite && !assortative {
-		walks = append(walks, -1)
+	if walk.Branching < spectral.BulkMargin {
+		return places // paths, rings and dust: walks do not multiply
 	}
-	var places embedding
-	for _, against := range walks {
-		found := f.follow(ctx, against, bipartite || assortative)
-		if found.crowded && f.canGrow() {
-			return nil
+	for _, walk.Flow = range []bool{false, true}[:1+bulk.OneIf(f.graph.Directed && !walk.Positive)] {
+		vectors, count, crowded := f.follow(ctx, walk)
+		if crowded {
+			return kmeans.Points{}
 		}
-		places = append(places, found)
+		wider := kmeans.Points{Rows: make([]float32, 0, f.graph.nodes*(places.Width+count)), Width: places.Width + count}
+		for node := range f.graph.nodes {
+			wider.Rows = append(append(wider.Rows, places.At(node)...), vectors.At(node)[:count]...)
+		}
+		places = wider
 	}
+	spectral.Normalise(places.Rows, max(places.Width, 1))
 	return places
 }
 
-// follow widens the subspace of one walk until it holds all the outliers, or may not be wider.
-func (f *finder) follow(ctx context.Context, against float32, positive bool) outliers {
-	steps, widest := thoroughSteps*math.Log(float64(f.wiring.nodes)), maxColumns
+// follow widens the subspace of a walk until it holds all the outliers that matter, or may not be wider.
+func (f *finder) follow(ctx context.Context, walk spectral.NonBacktracking) (vectors kmeans.Points, count int, crowded bool) {
+	steps, widest := thoroughSteps*math.Log(float64(f.graph.nodes)), maxColumns
 	if f.clear {
 		steps, widest = steps*briefSteps/thoroughSteps, maxColumns/2
 	}
 	width := min(kernel.Pad(f.searched.Count+len(f.counts)), widest)
-	for ; int64(width)*int64(f.wiring.nodes) <= math.MaxUint32; width = min(2*width, widest) { // the kernel's limit
-		found := newSubspace(f.wiring, against, width, f.pool, f.stream).outliers(ctx, int(steps), positive)
-		if !found.crowded || !f.canGrow() || width == widest {
-			return found
+	for ; int64(width)*int64(f.graph.nodes) <= math.MaxUint32; width = min(2*width, widest) { // the kernel's limit
+		vectors, count, crowded = walk.Outliers(ctx, width, int(steps))
+		if crowded = crowded && f.canGrow(); !crowded || width == widest {
+			break
 		}
 	}
-	return outliers{}
+	return vectors, count, crowded
 }

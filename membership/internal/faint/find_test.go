@@ -225,7 +225,7 @@ func TestThreadsDoNotChangeTheDraw(t *testing.T) {
 
 func TestADrawSurvivesABlockThatDrewNoNode(t *testing.T) {
 	g, _ := planted.Spec{Nodes: 4, Blocks: 1, Degree: 2}.Graph()
-	drawn := model.Partition{Blocks: []int32{3, 0, 3, 2}, Count: 4}
+	drawn := []int32{3, 0, 3, 2}
 	if p := (&finder{counts: []int{2}}).withoutEmptyBlocks(g, drawn); p == nil || p.Count != 3 || !slices.Equal(p.Blocks, []int32{0, 1, 0, 2}) {
 		t.Errorf("got %+v", p)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/netfit/netfit/internal/kernel"
+	"github.com/netfit/netfit/internal/model/counts"
 )
 
 // priorEdges is added to every pair's count, so that no affinity is zero.
@@ -14,7 +15,7 @@ const priorEdges = 0.01
 // weight(u)·weight(v)·affinity[r][s]/ends edges. Arrays of two hold one entry for
 // each run of a node: outgoing then incoming, or only the first if undirected.
 type parameters struct {
-	*wiring
+	*simpleGraph
 	// counts holds the number of blocks on each side, and blocks their sum.
 	counts        []int
 	blocks, width int
@@ -27,17 +28,16 @@ type parameters struct {
 	// mass and sizes total the weights and the memberships in each block.
 	mass  [2][]float64
 	sizes []float64
+	// pairs[r·blocks + s] totals the edges from r to s.
+	pairs []float64
 	// Scratch space.
 	terms []kernel.Term
 	row   []float32
 }
 
-func newParameters(w *wiring, counts []int, plain bool) parameters {
-	p := parameters{wiring: w, counts: counts, plain: plain}
-	for _, count := range counts {
-		p.blocks += count
-	}
-	p.width, p.sizes = kernel.Pad(p.blocks), make([]float64, p.blocks)
+func newParameters(w *simpleGraph, counts []int, plain bool) parameters {
+	p := parameters{simpleGraph: w, counts: counts, blocks: sum(counts), plain: plain}
+	p.width, p.sizes, p.pairs = kernel.Pad(p.blocks), make([]float64, p.blocks), make([]float64, p.blocks*p.blocks)
 	p.terms, p.row = make([]kernel.Term, p.blocks), make([]float32, p.width)
 	for d := range p.table {
 		p.table[d], p.mass[d] = slices.Repeat([]float32{1}, p.blocks*p.width), make([]float64, p.blocks)
@@ -77,16 +77,22 @@ func (p *parameters) addMember(node, block int, amount float64) {
 	}
 }
 
-// maximise sets the parameters that best fit the totals and the edges from each block to each other.
-func (p *parameters) maximise(edges []float64) {
-	incoming := p.mass[p.Shift()]
+// edgesOf counts a pair's edges, with the prior's.
+func (p *parameters) edgesOf(pair counts.BlockPair) float64 {
+	r, s := int(pair.From), int(pair.To)
+	if p.Directed || r == s {
+		return priorEdges + p.pairs[r*p.blocks+s]
+	}
+	return priorEdges + p.pairs[r*p.blocks+s] + p.pairs[s*p.blocks+r]
+}
+
+// maximise sets the parameters that best fit the totals.
+func (p *parameters) maximise() {
+	masses := counts.Masses{Out: p.mass[0], In: p.mass[p.Shift()], Directed: p.Directed}
 	for r := range p.blocks {
 		for s := range p.blocks {
-			count := edges[r*p.blocks+s] + priorEdges
-			if !p.Directed {
-				count += edges[s*p.blocks+r]
-			}
-			affinity := float32(count * p.ends() / ((p.mass[0][r] + 1) * (incoming[s] + 1)))
+			pair := counts.BlockPair{From: int32(r), To: int32(s)}
+			affinity := float32(p.edgesOf(pair) * p.ends() / (masses.Exposure(pair) + 1))
 			p.table[0][s*p.width+r], p.table[1][r*p.width+s] = affinity, affinity
 		}
 	}
@@ -126,29 +132,4 @@ func (p *parameters) penalty() float64 {
 		pairs = p.blocks * p.blocks
 	}
 	return float64(pairs+p.blocks) / 2 * math.Log1p(float64(p.edges())/float64(pairs))
-}
-
-// closestPair returns the two blocks of one side whose affinities differ least,
-// by a chi-squared distance between their edge counts. It passes over a side that
-// is down to its fewest blocks, and returns the same block twice if all are.
-func (p *parameters) closestPair(fewest []int) (kept, merged int32) {
-	least := math.Inf(1)
-	for r := range p.blocks {
-		for s := range r {
-			if side := p.sideOfBlock(r); side != p.sideOfBlock(s) || p.counts[side] <= fewest[side] {
-				continue
-			}
-			distance := 0.0
-			for d := range p.runs() {
-				for t, mass := range p.mass[d^int(p.Shift())] {
-					a, b := float64(p.table[d][t*p.width+r]), float64(p.table[d][t*p.width+s])
-					distance += mass * (a - b) * (a - b) / (a + b) / (1/(p.mass[d][r]+1) + 1/(p.mass[d][s]+1))
-				}
-			}
-			if distance < least {
-				least, kept, merged = distance, int32(s), int32(r)
-			}
-		}
-	}
-	return kept, merged
 }

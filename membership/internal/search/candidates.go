@@ -1,6 +1,7 @@
 package search
 
 import (
+	"math"
 	"slices"
 
 	"github.com/netfit/netfit/internal/kernel"
@@ -37,7 +38,7 @@ func (l *shortlist) offer(block int32, merit float32) {
 }
 
 // nominate shortlists the blocks to which a set's move is worth scoring exactly.
-func (s *searcher) nominate(w *worker, p *counts.Profile, members []int32, n noise, stream *random.Stream) {
+func (s *level) nominate(w *worker, p *counts.Profile, members []int32, n noise, stream *random.Stream) {
 	from := int32(s.Labels[members[0]])
 	w.reset(0)
 	if !s.HasSlopes() {
@@ -47,15 +48,7 @@ func (s *searcher) nominate(w *worker, p *counts.Profile, members []int32, n noi
 		}
 		return
 	}
-	s.nominateScreened(w, p, from, n, 2)
-	if p.Size > 1 {
-		// Slopes underrate a block with which a large set has few edges so far.
-		s.nominateLinked(w, p, 1)
-	}
-}
-
-func (s *searcher) nominateScreened(w *worker, p *counts.Profile, from int32, n noise, count int) {
-	w.extend(count)
+	w.extend(2)
 	scores := w.scores[:s.slopes.Stride]
 	top := s.slopes.Score(p, s.Blocks[from].Side, scores, w.terms)
 	floor := top
@@ -73,7 +66,7 @@ func (s *searcher) nominateScreened(w *worker, p *counts.Profile, from int32, n 
 }
 
 // nominateLinked adds the blocks with which the set has most edges.
-func (s *searcher) nominateLinked(w *worker, p *counts.Profile, count int) {
+func (s *level) nominateLinked(w *worker, p *counts.Profile, count int) {
 	if s.Bipartite() {
 		return
 	}
@@ -86,7 +79,7 @@ func (s *searcher) nominateLinked(w *worker, p *counts.Profile, count int) {
 }
 
 // nominateAlike adds the blocks of nodes that share a neighbour with the set.
-func (s *searcher) nominateAlike(w *worker, members []int32, count int, stream *random.Stream) {
+func (s *level) nominateAlike(w *worker, members []int32, count int, stream *random.Stream) {
 	w.extend(count)
 	from := s.Labels[members[0]]
 	for range count {
@@ -105,11 +98,23 @@ func (s *searcher) nominateAlike(w *worker, members []int32, count int, stream *
 }
 
 // nominateAny adds the smallest of some random blocks, for a block that shares no neighbours.
-func (s *searcher) nominateAny(w *worker, from int32, count int, stream *random.Stream) {
+func (s *level) nominateAny(w *worker, from int32, count int, stream *random.Stream) {
 	w.extend(count)
 	for range 8 * count {
 		if to := int32(stream.IntN(len(s.Blocks))); s.mayMerge(from, to) {
 			w.offer(to, -float32(s.Blocks[to].Size))
 		}
 	}
+}
+
+// cheapest returns the shortlisted block for which a move's cost less its noise is lowest, and that cost.
+func (s *level) cheapest(w *worker, p *counts.Profile, from int32, n noise) (best int32, cost float64) {
+	best, cost = from, math.Inf(1)
+	leave, lowest := s.LeaveCost(w.move, p, from), cost
+	for _, to := range w.listed() {
+		if c := leave + s.JoinCost(w.move, to); c-float64(n.at(to)) < lowest {
+			best, cost, lowest = to, c, c-float64(n.at(to))
+		}
+	}
+	return best, cost
 }

@@ -8,12 +8,17 @@ import (
 	"github.com/netfit/netfit/internal/random"
 )
 
-// groupLevels is the number of times that clusters are clustered again.
-const groupLevels = 3
+// groupMover holds clusters of each block's nodes, then clusters of those, and so on.
+type groupMover struct {
+	levels   [3]grouping
+	position []int32 // each node's place among its block's members
+	// pause counts the cycles to skip, after group moves that did not pay.
+	pause int
+}
 
-// clustering groups the nodes within their blocks. A block's groups take the
-// numbers of its places in the roster, so blocks can be clustered in parallel.
-type clustering struct {
+// grouping groups the nodes within their blocks. A block's groups take the
+// numbers of its places in the list of members, so blocks can be clustered in parallel.
+type grouping struct {
 	bulk.Groups
 	groupOf []int32
 	// innerEnds counts the edge ends within each group, loops aside.
@@ -21,7 +26,7 @@ type clustering struct {
 }
 
 // gather returns a group's profile.
-func (c *clustering) gather(g *counts.Gatherer, group int32, labels []uint16) *counts.Profile {
+func (c *grouping) gather(g *counts.Gatherer, group int32, labels []uint16) *counts.Profile {
 	if g.Net.Width > 0 {
 		return g.GatherGroup(c.Members(group), labels, c.groupOf)
 	}
@@ -34,54 +39,49 @@ func (c *clustering) gather(g *counts.Gatherer, group int32, labels []uint16) *c
 	return p
 }
 
-// moveGroups clusters the inside of each block and offers each cluster a move.
-// A tight group can gain from a move that would cost each of its nodes alone.
-func (s *searcher) moveGroups() (gain float64) {
-	if s.InnerEdges == 0 {
-		return 0
+func groupsMayPay(s *searcher) bool { return s.clustered && s.InnerEdges > 0 && isUnsettled(s) }
+
+// moveGroups clusters each block and offers each cluster a move. A tight group
+// can gain from a move that would cost each of its nodes alone.
+func moveGroups(s *searcher) {
+	m := &s.groups
+	if m.pause--; m.pause >= 0 {
+		return
 	}
-	byBlock, stream := s.roster(), s.nextStream()
-	for i := range s.clusterings {
-		c := &s.clusterings[i]
+	byBlock, stream := s.listMembers(), s.nextStream()
+	m.position = bulk.Resized(m.position, s.NodeCount)
+	for i := range m.levels {
+		c := &m.levels[i]
 		c.Starts, c.Nodes, c.groupOf = bulk.Resized(c.Starts, s.NodeCount+1), bulk.Resized(c.Nodes, s.NodeCount), bulk.Resized(c.groupOf, s.NodeCount)
 		c.Starts[0], c.innerEnds = 0, bulk.Resized(c.innerEnds, s.NodeCount)
 	}
 	s.pool.Run(len(s.Blocks), func(worker, r int) {
 		if members := byBlock.Members(int32(r)); len(members) > 0 {
-			s.clusterBlock(&s.workers[worker].inside, members, byBlock.Starts[r], stream.Fork(uint64(r)))
+			m.clusterBlock(s.level, s.workers[worker], members, byBlock.Starts[r], stream.Fork(uint64(r)))
 		}
 	})
-	// Large groups go first, since their moves leave the small ones whole.
-	for _, c := range slices.Backward(s.clusterings[:]) {
-		groups, n := bulk.Resized(s.units, s.NodeCount+1), 0
-		for group := range int32(s.NodeCount) {
-			groups[n] = group
-			n += bulk.OneIf(c.Starts[group+1]-c.Starts[group] > 1)
-		}
-		s.units, groups = groups, groups[:n]
-		if s.pinned != nil {
-			groups = slices.DeleteFunc(groups, func(group int32) bool {
-				return slices.ContainsFunc(c.Members(group), func(node int32) bool { return s.pinned[node] })
-			})
-		}
-		moved, _ := s.run(&sweep{groups: &c}, groups)
-		gain += moved
+	gain := 0.0
+	for _, c := range slices.Backward(m.levels[:]) { // large groups first, since their moves leave the small ones whole
+		gain += s.sweeper.moveGroups(&c)
 	}
-	return gain
+	if gain < groupsWorthwhile*float64(s.EdgeCount) {
+		m.pause = 2
+	}
 }
 
-func (s *searcher) clusterBlock(in *inside, members []int32, first int32, stream random.Stream) {
-	in.load(s, members, s.position)
-	for _, c := range s.clusterings {
-		clusters := in.cluster(1, 1, &stream)
-		bulk.SortByLabel(&in.byCluster, in.clusterOf, clusters, nil)
-		local := in.byCluster
-		for i, member := range local.Nodes {
+func (m *groupMover) clusterBlock(l *level, w *worker, members []int32, first int32, stream random.Stream) {
+	for i, node := range members {
+		m.position[node] = int32(i)
+	}
+	w.clustering.LoadBlock(l.Network, l.Labels, members, m.position)
+	for _, c := range m.levels {
+		clusters := w.clustering.Join(1, 1, &stream)
+		bulk.SortByLabel(&w.byCluster, w.clustering.ClusterOf, clusters, nil)
+		for i, member := range w.byCluster.Nodes {
 			c.Nodes[int(first)+i] = members[member]
-			c.groupOf[members[i]] = first + in.clusterOf[i]
-			c.Starts[int(first)+i+1] = first + local.Starts[min(i+1, clusters)]
+			c.groupOf[members[i]] = first + w.clustering.ClusterOf[i]
+			c.Starts[int(first)+i+1] = first + w.byCluster.Starts[min(i+1, clusters)]
 		}
-		in.contract(clusters)
-		copy(c.innerEnds[first:], in.current.innerEnds)
+		copy(c.innerEnds[first:], w.clustering.InnerEnds())
 	}
 }

@@ -6,30 +6,29 @@ import (
 	"github.com/netfit/netfit/internal/model/counts"
 )
 
-// merger merges blocks in the totals at once, and in the labels when it finishes.
-type merger struct {
-	*searcher
+// mergeBatch merges blocks in the totals at once, and in the labels when it finishes.
+type mergeBatch struct {
+	*level
 	into []int32
 }
 
-func (s *searcher) newMerger() *merger {
-	m := &merger{s, make([]int32, len(s.Blocks))}
+func (s *level) newMergeBatch() *mergeBatch {
+	m := &mergeBatch{s, make([]int32, len(s.Blocks))}
 	for r := range m.into {
 		m.into[r] = int32(r)
 	}
 	return m
 }
 
-func (m *merger) merge(p *counts.Profile, from, to int32) {
+func (m *mergeBatch) merge(p *counts.Profile, from, to int32) {
 	m.Blocks[to].Pinned = m.Blocks[to].Pinned || m.Blocks[from].Pinned
 	m.Blocks[to].Failures = max(m.Blocks[to].Failures, m.Blocks[from].Failures)
-	churn := m.Blocks[to].Churn
 	m.Move(p, from, to)
-	m.Blocks[to].Churn = churn
+	m.Blocks[to].Churn = 0
 	m.into[from] = to
 }
 
-func (m *merger) heir(r int32) int32 {
+func (m *mergeBatch) heir(r int32) int32 {
 	for m.into[r] != r {
 		m.into[r] = m.into[m.into[r]]
 		r = m.into[r]
@@ -37,7 +36,7 @@ func (m *merger) heir(r int32) int32 {
 	return r
 }
 
-func (m *merger) finish() {
+func (m *mergeBatch) finish() {
 	if m.Occupied == len(m.Blocks) {
 		return
 	}
@@ -47,21 +46,26 @@ func (m *merger) finish() {
 	m.spare, m.State = m.MatrixStorage, m.Compacted(m.into, m.spare, m.gatherers, m.pool)
 }
 
+// merger chooses merges.
+type merger struct {
+	*level
+	roots []float32 // see fillRoots
+}
+
 type merge struct {
 	from, to int32
 	cost     float64
 }
 
-// mergeOnce makes the merges that pay, or that a fixed number of blocks
+// mergeBest makes the merges that pay, or that a fixed number of blocks
 // demands, best first. It stops at a third of the blocks, after which the
 // partners are worth choosing again. It returns the number of merges.
-func (s *searcher) mergeOnce() (merges int) {
+func (s *merger) mergeBest() (merges int) {
 	if s.Occupied < 2 {
 		return 0
 	}
 	candidates := s.bestMerges()
-	s.overcut = s.target != target{} && candidates[0].cost < 0
-	m, w := s.newMerger(), s.workers[0]
+	m, w := s.newMergeBatch(), s.workers[0]
 	limit, counts := max(1, s.Occupied*35/100), s.sideCounts()
 	changed := make([]bool, len(s.Blocks))
 	for i, c := range candidates {
@@ -92,7 +96,7 @@ func (s *searcher) mergeOnce() (merges int) {
 			wake[r] = changed[m.heir(int32(r))]
 		}
 		for node, r := range s.Labels {
-			s.flags[node].wakeIf(wake[r])
+			s.waits[node].wakeIf(wake[r])
 		}
 	}
 	m.finish()

@@ -11,16 +11,16 @@ import (
 )
 
 // bestMerges returns each block's best merge, the best first.
-func (s *searcher) bestMerges() []merge {
+func (s *merger) bestMerges() []merge {
 	var byBlock bulk.Groups
 	if s.HasSlopes() {
 		s.fillRoots()
 		if s.Values != nil {
-			s.screened = nil
-			s.refreshScreen()
+			s.slopesOf = nil
+			s.refreshSlopes()
 		}
 	} else {
-		byBlock = bulk.GroupByLabel(s.Labels, len(s.Blocks), s.pool)
+		byBlock = s.listMembers()
 	}
 	stream, merges := s.nextStream(), make([]merge, len(s.Blocks))
 	s.pool.Chunks(len(s.Blocks), 8, func(worker, first, end int) {
@@ -56,7 +56,7 @@ func (s *searcher) bestMerges() []merge {
 
 // fillRoots tabulates the square roots of the counts that merges add up: a row
 // for each column and degree class, and one for the blocks' edge ends.
-func (s *searcher) fillRoots() {
+func (s *merger) fillRoots() {
 	stride, columns := kernel.Pad(len(s.Blocks)), len(s.Blocks)<<s.DirectionBits
 	s.roots = bulk.Resized(s.roots, (columns+s.DegreeClasses+1)*stride)
 	clear(s.roots)
@@ -81,7 +81,7 @@ func root(count int32) float32 { return float32(math.Sqrt(float64(count))) }
 // nominateSimilar adds the blocks whose rows are nearest to this one's. As
 // ln C(a+b, a) is about 2 ln 2 √(ab), a merge costs about their Hellinger
 // distance, which the kernel gives for all blocks at once.
-func (s *searcher) nominateSimilar(w *worker, p *counts.Profile, from int32, count int) {
+func (s *merger) nominateSimilar(w *worker, p *counts.Profile, from int32, count int) {
 	stride, columns := kernel.Pad(len(s.Blocks)), len(s.Blocks)<<s.DirectionBits
 	terms := w.terms[:0]
 	add := func(row int, sign float32) {
@@ -106,16 +106,16 @@ func (s *searcher) nominateSimilar(w *worker, p *counts.Profile, from int32, cou
 	}
 }
 
-func (s *searcher) offerAll(w *worker, from int32, scores []float32, count int) {
+func (s *merger) offerAll(w *worker, from int32, scores []float32, count int) {
 	w.extend(count)
 	for to, score := range scores[:len(s.Blocks)] {
-		if (w.shortlist.count < w.limit || score > w.merits[w.limit-1]) && s.mayMerge(from, int32(to)) {
+		if (w.count < w.limit || score > w.merits[w.limit-1]) && s.mayMerge(from, int32(to)) {
 			w.offer(int32(to), score)
 		}
 	}
 }
 
-func (s *searcher) mayMerge(from, to int32) bool {
+func (s *level) mayMerge(from, to int32) bool {
 	a, b := &s.Blocks[from], &s.Blocks[to]
 	return from != to && b.Size > 0 && a.Side == b.Side && (!a.Pinned || !b.Pinned)
 }

@@ -2,37 +2,48 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/model"
+	"github.com/netfit/netfit/internal/parallel"
+	"github.com/netfit/netfit/internal/random"
 )
 
 // Search looks for the partition of g with the shortest description under the
 // model. The outcome depends on the seed, and not on the number of threads.
 func Search(ctx context.Context, g *graph.Graph, m model.Model, settings Settings) (*Found, error) {
+	settings.Effort = cmp.Or(max(settings.Effort, 0), 1)
+	return searchBy(ctx, g, m, settings, nodePlan(m.Nested, g.NodeCount(), settings.Effort))
+}
+
+func searchBy(ctx context.Context, g *graph.Graph, m model.Model, settings Settings, p plan) (*Found, error) {
 	o, err := model.NewObjective(g, m)
 	if err != nil {
 		return nil, err
 	}
-	s := newSearcher(o, newControl(ctx, settings))
-	defer s.pool.Close()
+	timed, cancel := settings.Timed(ctx)
+	defer cancel()
+	c := &control{ctx: timed, effort: settings.Effort, pool: parallel.NewPool(settings.Threads), stream: random.Stream(settings.Seed).Fork(0)}
+	defer c.pool.Close()
+	s := newSearcher(newLevel(o, c), p)
 	if err := s.constrain(settings); err != nil {
 		return nil, err
 	}
-	s.nested, s.reconsider = m.Nested, settings.Reconsider
+	s.nested, s.reconsider, s.clustered = m.Nested, settings.Reconsider, hasTightClusters(s.level)
 	found := new(Found)
-	s.observe = func(blocks int, cost float64) {
-		found.Steps = append(found.Steps, Step{blocks, cost})
+	s.observe = func(blocks int, length float64) {
+		found.Steps = append(found.Steps, Step{blocks, length})
 		if settings.Progress != nil {
 			settings.Progress(blocks)
 		}
 	}
 	if settings.Start != nil {
-		err = s.startFrom(settings.Start)
+		err = startFrom(s, settings.Start)
 	} else {
-		s.startAfresh()
+		startAfresh(s)
 	}
 	if err != nil {
 		return nil, err

@@ -96,14 +96,8 @@ func TestSearchIsNoWorseThanThePlantedBlocks(t *testing.T) {
 }
 
 func TestSearchFindsASmallBlockOfASparseGraph(t *testing.T) {
-	rates := make([][]float64, 5)
-	for r := range rates {
-		rates[r] = slices.Repeat([]float64{3.0 / 4000}, 5)
-		rates[r][r] = 40.0 / 4000
-	}
 	for seed := range uint64(10) {
-		m := planted.Model{Blocks: planted.Shuffled(seed, 1200, 1000, 800, 600, 400), Rates: planted.Matrix(rates, false)}
-		if got := search(t, m.Graph(seed), model.Model{}, Settings{}).Count; got != 5 {
+		if got := search(t, unevenBlocks(seed), model.Model{}, Settings{}).Count; got != 5 {
 			t.Errorf("seed %d: %d blocks", seed, got)
 		}
 	}
@@ -142,7 +136,7 @@ func TestAssortativeKarateSplitsIntoItsFactions(t *testing.T) {
 		errors += bulk.OneIf((block == found.Blocks[0]) != slices.Contains(instructors, g.Name(node)))
 	}
 	if errors > 2 {
-		t.Errorf("%d members are in the wrong faction", errors)
+		t.Errorf("%d members are in the wrong faction, at %v nats", errors, found.DescriptionLength)
 	}
 }
 

@@ -1,183 +1,176 @@
 package search
 
 import (
+	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/kmeans"
 	"github.com/netfit/netfit/internal/model"
-	"github.com/netfit/netfit/internal/model/counts"
 	"github.com/netfit/netfit/internal/random"
+	"github.com/netfit/netfit/membership/internal/spectral"
 )
 
-// seeding is a way to pick the half of a block that a split starts from.
-type seeding uint8
+// A seeding picks the half of a block that a split starts from.
+type seeding struct {
+	name string
+	// prepare does the work that all blocks share.
+	prepare func(*level) cut
+	// suits is nil where every block does.
+	suits func(l *level, block int32) bool
+	// free says that a failure uses up none of the block's tries.
+	free bool
+}
 
-const (
-	byEdges      seeding = iota // grows it through the block's own edges: finds communities
-	byNeighbours                // grows it through shared neighbours: finds roles
-	byDiffusion                 // follows the strongest pattern left: finds faint splits of large blocks
-	byValues                    // follows the strongest pattern in the values
-	byDegree                    // takes the hubs: finds cores and their leaves
-)
+// A cut sets half[node] to 1 for those of a block's members that go. Different blocks may be cut at once.
+type cut func(half []uint8, members []int32, stream random.Stream)
 
 // fewBlocks is a number of blocks below which each split matters much.
 const fewBlocks = 20
 
-// tries counts the splits of one seeding, and those that paid.
-type tries struct{ made, paid float64 }
-
-func (t tries) success() float64 { return (t.paid + 0.5) / (t.made + 1) }
-
-// seedHalves gives about half of each splitting block's nodes to its sibling.
-func (s *searcher) seedHalves(sibling []int32, blocks []model.Block, stalls int) []seeding {
-	byBlock, stream, labels := s.roster(), s.nextStream(), slices.Clone(s.Labels)
-	seedings, diffused := make([]seeding, len(s.Blocks)), s.planDiffusion(sibling, blocks, stalls)
-	var leanings []leaning
-	if slices.Contains(diffused, true) {
-		leanings = s.diffuse(diffused, s.Occupied < fewBlocks && stalls > 0)
-	}
-	s.pool.Run(len(s.Blocks), func(worker, r int) {
+// seedHalves returns labels that give about half of each splitting block's nodes to its sibling.
+// It counts each try as a failure, until it has paid.
+func seedHalves(s *searcher, blocks []model.Block, sibling []int32) []uint16 {
+	stream, prepared, cuts := s.nextStream(), make([]cut, len(s.seedings)), make([]cut, len(s.Blocks))
+	for r := range cuts {
 		if sibling[r] < 0 {
+			continue
+		}
+		i := slices.IndexFunc(s.seedings, func(how seeding) bool { return how.suits == nil || how.suits(s.level, int32(r)) })
+		if prepared[i] == nil {
+			prepared[i] = s.seedings[i].prepare(s.level)
+		}
+		cuts[r] = prepared[i]
+		blocks[r].Failures = min(blocks[r].Failures+uint8(bulk.OneIf(!s.seedings[i].free)), 100)
+	}
+	byBlock, half, labels := s.listMembers(), make([]uint8, s.NodeCount), slices.Clone(s.Labels)
+	s.pool.Run(len(cuts), func(_, r int) {
+		if cuts[r] == nil {
 			return
 		}
-		w, members, stream := s.workers[worker], byBlock.Members(int32(r)), stream.Fork(uint64(r))
-		chosen := s.pickByValues(&w.valueSeeder, members, &stream)
-		switch {
-		case chosen != nil:
-			seedings[r] = byValues
-		case diffused[r]:
-			seedings[r], w.choice = byDiffusion, bulk.Resized(w.choice, len(members))
-			chosen = w.choice
-			for i, node := range members {
-				chosen[i] = int32(bulk.OneIf(leanings[node].value > 0))
+		members, moved, free := byBlock.Members(int32(r)), 0, int32(-1)
+		cuts[r](half, members, stream.Fork(uint64(r)))
+		for _, node := range members {
+			if !s.isPinned(node) {
+				labels[node] += uint16(half[node]) * uint16(int(sibling[r])-r)
+				moved, free = moved+int(half[node]), node
 			}
-		default:
-			seedings[r] = s.chooseSeeding(int32(r), &stream)
-			chosen = s.pickHalf(&w.inside, members, seedings[r], &stream)
 		}
-		s.handOver(labels, members, chosen, uint16(r), uint16(sibling[r]))
+		if moved%len(members) == 0 && free >= 0 {
+			labels[free] ^= uint16(r) ^ uint16(sibling[r]) // neither half may be empty
+		}
 	})
-	s.rebuild(labels, blocks)
-	for node, r := range labels {
-		s.flags[node].wakeIf(sibling[r] >= 0)
-	}
-	return seedings
+	return labels
 }
 
-// planDiffusion marks the blocks to seed by diffusion: large ones at every other
-// try, and always those too large to copy.
-func (s *searcher) planDiffusion(sibling []int32, blocks []model.Block, stalls int) []bool {
-	const mostEndsToCopy = 1 << 22
-	marked := make([]bool, len(s.Blocks))
-	if s.roomy() && s.Repeats == nil && s.Structure.ModelsEdges() {
-		for r, b := range blocks[:len(marked)] {
-			itsTurn := (int(b.Failures)+bulk.OneIf(s.clustered))%2 == 0 && stalls == 0 || stalls%2 == 1
-			marked[r] = sibling[r] >= 0 && (itsTurn || int(b.Ends[0])+int(b.Ends[1]) > mostEndsToCopy) &&
-				(s.Values == nil || !s.valuesLead(int32(r)))
+// cutByGrowth takes half of the block breadth first from a random member, which finds communities.
+func cutByGrowth(l *level) cut {
+	return func(half []uint8, members []int32, stream random.Stream) {
+		home, goal, queue := l.Labels[members[0]], 0, make([]int32, 0, len(members))
+		for _, node := range members {
+			goal += 1 + len(l.Of(int(node)))
 		}
-	}
-	return marked
-}
-
-// handOver relabels the chosen members that are free to move.
-func (s *searcher) handOver(labels []uint16, members, chosen []int32, home, sibling uint16) {
-	moved, free := 0, int32(-1)
-	for i, node := range members {
-		if s.pinned == nil || !s.pinned[node] {
-			labels[node] = home + uint16(chosen[i])*(sibling-home)
-			moved, free = moved+int(chosen[i]), node
+		take := func(node int32) {
+			if weight := 1 + len(l.Of(int(node))); goal > weight {
+				half[node], goal, queue = 1, goal-2*weight, append(queue, node)
+			}
 		}
-	}
-	if moved%len(members) == 0 && free >= 0 {
-		labels[free] ^= home ^ sibling // neither half may be empty
-	}
-}
-
-// chooseSeeding favours the seedings that suit the block, and those that have paid so far.
-func (s *searcher) chooseSeeding(r int32, stream *random.Stream) seeding {
-	if s.Structure.CommunitiesOnly() {
-		return byEdges
-	}
-	// While blocks are few, an early split by degree traps the hubs together.
-	b := &s.Blocks[r]
-	hubs, others := s.hubSplits.success(), s.otherSplits.success()
-	if (b.Failures > 0 || s.Occupied > fewBlocks) && stream.Float64()*(hubs+others) < hubs {
-		return byDegree
-	}
-	if stream.Float64()*(float64(b.Ends[0])+float64(b.Ends[1])) < 4*float64(s.Inner(r)) {
-		return byEdges
-	}
-	return byNeighbours
-}
-
-// pickHalf returns 1 for each member that starts in the new half, and 0 for the others.
-func (s *searcher) pickHalf(in *inside, members []int32, how seeding, stream *random.Stream) []int32 {
-	if how == byDegree {
-		return in.hubs(s.Network, members)
-	}
-	if how == byEdges {
-		in.load(s, members, s.position)
-	} else {
-		in.loadShared(s.State, members)
-	}
-	if !s.Structure.CommunitiesOnly() {
-		return in.halve(stream)
-	}
-	// Only a cut between clusters has few enough edges to pay here.
-	const fewClusters = 8
-	for level := 0; level < groupLevels && in.current.size() > fewClusters; level++ {
-		in.contract(in.cluster(2, 3, stream))
-	}
-	half := in.halve(stream)
-	for member, cluster := range in.clusterOf {
-		in.clusterOf[member] = half[cluster]
-	}
-	return in.clusterOf
-}
-
-// halve grows half of the block's volume from a random seed, and returns for
-// each node of the current graph 1 if it is in that half.
-func (in *inside) halve(stream *random.Stream) []int32 {
-	g := &in.current
-	n := g.size()
-	in.choice = bulk.Resized(in.choice, n)
-	clear(in.choice)
-	queue, goal := in.seen[:0], (in.volume+float32(n))/2
-	take := func(node int32) {
-		if in.choice[node] == 0 && goal > (g.volumes[node]+1)/2 {
-			in.choice[node], goal, queue = 1, goal-g.volumes[node]-1, append(queue, node)
-		}
-	}
-	first, done := stream.IntN(n), 0
-	for seed := first; seed < first+n && goal > 0; seed++ {
-		for take(int32(seed % n)); done < len(queue) && goal > 0; done++ {
-			for _, l := range g.of(queue[done]) {
-				take(l.Key)
+		for first, i, done := stream.IntN(len(members)), 0, 0; i < len(members) && goal > 0; i++ {
+			if root := members[(first+i)%len(members)]; half[root] == 0 {
+				take(root)
+			}
+			for ; done < len(queue) && goal > 0; done++ {
+				for _, neighbour := range l.Of(int(queue[done])) {
+					if l.Labels[neighbour] == home && half[neighbour] == 0 {
+						take(neighbour)
+					}
+				}
 			}
 		}
 	}
-	in.seen = queue
-	return in.choice
 }
 
-// hubs returns 1 for the members of highest degree, which hold about half of the edge ends.
-func (in *inside) hubs(net *counts.Network, members []int32) []int32 {
-	in.choice = bulk.Resized(in.choice, len(members))
-	ends := 0
-	for i, node := range members {
-		in.choice[i] = int32(len(net.Of(int(node))))
-		ends += int(in.choice[i])
-	}
-	in.seen = append(in.seen[:0], in.choice...)
-	slices.Sort(in.seen)
-	highestLeaf, left := int32(0), ends/2
-	for _, degree := range in.seen {
-		if left -= int(degree); left >= 0 {
-			highestLeaf = degree
+// degreeMayCut spares tight communities, and waits while blocks are few, when a split by degree traps the hubs together.
+func degreeMayCut(l *level, r int32) bool {
+	b := &l.Blocks[r]
+	return (b.Failures > 0 || l.Occupied > fewBlocks) && 5*l.Inner(r) < 2*b.Volume() && l.stream.IntN(5) == 0
+}
+
+// cutByDegree takes the hubs that hold about half of the edge ends, which finds cores and their leaves.
+func cutByDegree(l *level) cut {
+	return func(half []uint8, members []int32, _ random.Stream) {
+		degrees, ends := make([]int, len(members)), 0
+		for i, node := range members {
+			degrees[i] = len(l.Of(int(node)))
+			ends += degrees[i]
+		}
+		slices.Sort(degrees)
+		highestLeaf := 0
+		for _, degree := range degrees {
+			if ends -= 2 * degree; ends >= 0 {
+				highestLeaf = degree
+			}
+		}
+		for _, node := range members {
+			half[node] = uint8(bulk.OneIf(len(l.Of(int(node))) > highestLeaf))
 		}
 	}
-	for i, degree := range in.choice {
-		in.choice[i] = int32(bulk.OneIf(degree > highestLeaf))
+}
+
+// edgesMayCut gives every other try to large blocks, where greedy moves from a rough seed freeze.
+func edgesMayCut(l *level, r int32) bool {
+	return l.Blocks[r].Failures%2 == 1 && l.Blocks[r].Volume()*fewBlocks > 2*l.EdgeCount && l.isCoarse()
+}
+
+// cutByEdges follows the strongest pattern in the edges that the blocks do not explain.
+func cutByEdges(l *level) cut { return cutByPlaces(embed(l, nil)) }
+
+func valuesMayCut(l *level, r int32) bool {
+	return l.Values != nil && l.Blocks[r].Failures%2 == 0 && l.isCoarse()
+}
+
+// cutByValues does so for the values, however the edges are placed.
+func cutByValues(l *level) cut { return cutByPlaces(embed(l, valueResiduals(l))) }
+
+func cutByPlaces(places kmeans.Points, _ bool) cut {
+	plan := kmeans.Plan{SamplesPerCluster: 100, Starts: 2, Rounds: 5}
+	return func(half []uint8, members []int32, stream random.Stream) {
+		for i, cluster := range plan.Cluster(places, members, members, 2, stream, nil) {
+			half[members[i]] = uint8(cluster)
+		}
 	}
-	return in.choice
+}
+
+func embed(l *level, weights []float32) (places kmeans.Points, patterned bool) {
+	return spectral.Walk{Adjacency: l.Adjacency, Weights: weights, Stream: l.nextStream(), Pool: l.pool}.Embed(l.ctx, l.Labels, len(l.Blocks))
+}
+
+// valueResiduals returns how far the value at each entry of Neighbours lies from its block
+// pair's mean. Nodes of one hidden kind have like residuals towards the same neighbours.
+func valueResiduals(l *level) []float32 {
+	// Random loadings turn the levels of a categorical value into one number, and a
+	// random sign sees what an edge's two directions have in common, or else how they differ.
+	stream, loadings := l.nextStream(), make([]float64, l.Width)
+	for slot := 1; slot < l.Width; slot++ {
+		loadings[slot] = 2*stream.Float64() - 1
+	}
+	signs := [2]float64{1, math.Copysign(1, stream.Float64()-0.5)}
+	residuals, squares := make([]float32, len(l.Neighbours)), 0.0
+	for node, r := range l.Labels {
+		for direction := range l.Directions() {
+			for at, end := l.Span(int32(node), direction); at < end; at++ {
+				o, sums := l.Observations[at], l.SumsAt(int32(r), l.Column(int32(l.Labels[l.Neighbours[at]]), direction))
+				residual := loadings[o.Slot]*float64(o.Value) - float64(o.Weight)*floats.Dot(loadings, sums)/max(sums[0], 1e-9)
+				residuals[at], squares = float32(signs[direction]*residual), squares+residual*residual
+			}
+		}
+	}
+	const clip = 2 // standard deviations
+	scale := float32(1 / math.Sqrt(max(squares/float64(len(residuals)+1), 1e-30)))
+	for i, residual := range residuals {
+		residuals[i] = min(max(residual*scale, -clip), clip)
+	}
+	return residuals
 }

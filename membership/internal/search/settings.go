@@ -1,6 +1,7 @@
 package search
 
 import (
+	"context"
 	"time"
 
 	"github.com/netfit/netfit/internal/model"
@@ -30,6 +31,14 @@ type Settings struct {
 	Reconsider func(blocks []uint16, count int) family.Evidence
 	// Progress is told the number of blocks after each cycle.
 	Progress func(blocks int)
+}
+
+// Timed returns a context that also ends at the deadline.
+func (s Settings) Timed(ctx context.Context) (context.Context, context.CancelFunc) {
+	if s.Deadline.IsZero() {
+		return context.WithCancel(ctx)
+	}
+	return context.WithDeadline(ctx, s.Deadline)
 }
 
 // Step is a partition that the search passed through.

@@ -1,110 +1,93 @@
 package search
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/kernel"
+	"github.com/netfit/netfit/internal/kmeans"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/model/counts"
+	"github.com/netfit/netfit/membership/internal/louvain"
 )
 
-// A start from fine clusters is tried where this share of the edges is tight,
-// and goes ahead where one pass of clustering takes in this share.
-const (
-	leastTightShare = 0.5
-	leastInnerShare = 0.15
-)
-
-// startAfresh starts from one block for each side. Where small clusters hold
-// much of the edges, as in most real networks, it merges down from those
-// instead, which is quicker than growing by splits and ends better.
-func (s *searcher) startAfresh() {
-	s.rebuildBySide(make([]uint16, s.NodeCount), 1)
-	if !s.Structure.ModelsEdges() || s.EdgeCount == 0 || s.onlyPartition() {
-		return
-	}
-	labels, clusters := s.fineClusters()
-	if s.loose = labels == nil; s.loose {
-		s.startFromBearings()
-	}
-	if clusters < 2 {
-		return
-	}
-	fewest := s.Occupied
+// startAfresh leaves one block for each side, to grow by splits, unless a start
+// beats that. Each cuts the nodes into many clusters and merges down from them.
+func startAfresh(s *searcher) {
+	single := make([]int32, s.NodeCount)
+	s.rebuildBySide(single, 1)
 	s.record()
-	s.rebuildBySide(labels, clusters)
-	s.wakeAll()
-	s.sweepNodes(sweep{})
-	if s.nested {
-		s.record()
+	toBeat := s.length() - s.BlockPrice()
+	for _, start := range s.starts {
+		if s.EdgeCount == 0 || s.onlyPartition() || !start.isDue(s) || s.stopped() {
+			continue
+		}
+		start.run(s)
+		if s.record(); min(s.length(), s.best.length) < toBeat {
+			break
+		}
+		if s.Occupied > s.sides() {
+			s.upper = nil
+			s.PlaceUnder(nil)
+			s.rebuildBySide(single, 1)
+		}
 	}
-	s.mergeDown()
-	if s.record(); len(s.best.blocks) == fewest && s.Occupied > fewest {
-		s.polish(0)
-		s.record()
-	}
-	if s.clustered = len(s.best.blocks) != fewest; !s.clustered {
-		s.restore()
-	}
+	s.restore()
 }
 
-// rebuildBySide starts from clusters, each cut into its sides.
-func (s *searcher) rebuildBySide(labels []uint16, clusters int) {
-	for node := s.FirstSide; node < s.NodeCount; node++ {
-		labels[node] += uint16(clusters)
-	}
-	s.rebuild(labels, make([]model.Block, clusters*(1+bulk.OneIf(s.Bipartite()))))
-}
+func isClustered(s *searcher) bool { return s.clustered }
 
-// tightShare estimates the share of edges that close a triangle or have an end
-// of low degree. Small clusters can hold few of the other edges.
-func (s *searcher) tightShare() float64 {
+func isLoose(s *searcher) bool { return !s.clustered }
+
+func hasValues(s *searcher) bool { return s.Values != nil }
+
+// hasTightClusters reports whether most edges close a triangle or have an end of
+// low degree, as in most real networks. Small clusters can hold few of the other edges.
+func hasTightClusters(l *level) bool {
 	const samples, lowDegree, probes = 200, 6, 16
-	stream, tight := s.nextStream(), 0
-	for range samples {
-		node := s.RandomEnd(&stream)
-		mine := s.Of(int(node))
+	stream, tight := l.nextStream(), 0
+	for range samples * min(l.EdgeCount, 1) {
+		node := l.RandomEnd(&stream)
+		mine := l.Of(int(node))
 		other := mine[stream.IntN(len(mine))]
-		if theirs := s.Of(int(other)); len(theirs) < len(mine) {
+		if theirs := l.Of(int(other)); len(theirs) < len(mine) {
 			other, mine = node, theirs
 		}
 		closed := len(mine) <= lowDegree
 		for probe := 0; probe < probes && !closed; probe++ {
-			from, to := s.Span(other, probe&int(s.DirectionBits))
-			_, closed = slices.BinarySearch(s.Neighbours[from:to], mine[stream.IntN(len(mine))])
+			from, to := l.Span(other, probe&int(l.DirectionBits))
+			_, closed = slices.BinarySearch(l.Neighbours[from:to], mine[stream.IntN(len(mine))])
 		}
 		tight += bulk.OneIf(closed)
 	}
-	return float64(tight) / samples
+	return 2*tight >= samples
 }
 
-// fineClusters clusters by modularity into a fraction of √E blocks, the most
-// that a flat model can tell apart. It returns nil if they hold few of the edges.
-func (s *searcher) fineClusters() (labels []uint16, blocks int) {
-	if s.tightShare() < leastTightShare {
-		return nil, 0
-	}
-	in, stream := wholeInside(s.Network, s.pool), s.nextStream()
-	goal := min(0.3*math.Sqrt(float64(s.EdgeCount)), model.MaxBlocks/25)
+func startFromLouvain(s *searcher) {
+	s.rebuildBySide(louvainClusters(s.level))
+	s.sweeper.moveNodes(sweep{})
+	s.restack(true) // a hierarchy pays for many more blocks
+	mergeBlocks(s)
+}
+
+// louvainClusters clusters by modularity into a fraction of √E blocks, the most that a flat model can tell apart.
+func louvainClusters(l *level) (labels []int32, blocks int) {
+	c, stream := louvain.New(l.Network, l.pool), l.nextStream()
+	goal := min(0.3*math.Sqrt(float64(l.EdgeCount)), model.MaxBlocks/25)
 	resolution := float32(max(1, 0.03*goal))
-	for passes := 1; ; passes = 3 {
-		before := in.current.size()
-		clusters := in.cluster(resolution, passes, &stream)
-		if in.contract(clusters); passes == 1 && in.innerShare() < leastInnerShare || s.stopped() {
-			return nil, 0
-		}
-		if float64(clusters) < goal || clusters*20 > before*19 {
+	for passes := 1; !l.stopped(); passes = 3 {
+		before := len(c.Volumes())
+		if clusters := c.Join(resolution, passes, &stream); float64(clusters) < goal || clusters*20 > before*19 {
 			break
 		}
 	}
 	// Clusters that stayed small, such as tiny components, are packed together.
-	small := in.volume / float32(10*goal)
-	blockOf, open, room := make([]uint16, in.current.size()), 0, float32(0)
-	for cluster, volume := range in.current.volumes {
+	small := float32(len(l.Neighbours)) / float32(10*goal)
+	blockOf, open, room := make([]int32, len(c.Volumes())), 0, float32(0)
+	for cluster, volume := range c.Volumes() {
 		if volume >= small {
-			blockOf[cluster] = uint16(blocks)
+			blockOf[cluster] = int32(blocks)
 			blocks++
 			continue
 		}
@@ -112,70 +95,107 @@ func (s *searcher) fineClusters() (labels []uint16, blocks int) {
 			open, room = blocks, 4*small
 			blocks++
 		}
-		blockOf[cluster] = uint16(open)
+		blockOf[cluster] = int32(open)
 		room -= volume
 	}
-	labels = make([]uint16, s.NodeCount)
-	for node, cluster := range in.clusterOf {
-		labels[node] = blockOf[cluster]
-	}
-	return labels, blocks
+	return bulk.Pick(bulk.Runner{}, blockOf, c.ClusterOf), blocks
 }
 
-// startFrom starts from a partition. Nodes that it leaves out are placed from their neighbours.
-func (s *searcher) startFrom(start []int32) error {
-	missing := 0
-	for _, r := range start {
-		missing += bulk.OneIf(r < 0)
+// startFromEmbedding counts the merges that made many blocks as failed splits of them.
+func startFromEmbedding(s *searcher) {
+	if !clusterByEmbedding(s.level, nil) {
+		return
 	}
-	if 2*missing > len(start) {
-		start = s.completed(start)
+	reassignAll(s.level)
+	mergeClusters(s)
+	for r := range s.Blocks {
+		s.Blocks[r].Failures, s.Blocks[r].Churn = uint8(min(2*s.Occupied/fewBlocks, 2)), 0
 	}
-	type key struct {
-		block int32
-		side  uint8
+	forceMerges(s, 1)
+}
+
+// clusterByEmbedding cuts the nodes into more clusters than there are likely to be blocks, unless they show no pattern.
+func clusterByEmbedding(l *level, weights []float32) (patterned bool) {
+	const fewest, most, nodesPerCluster = 16, 256, 64
+	clusters := min(int(0.25*math.Sqrt(float64(l.EdgeCount))), l.NodeCount/nodesPerCluster, most)
+	if clusters < fewest {
+		return false // splits find so few blocks as quickly
 	}
-	number := map[key]uint16{}
-	labels, blocks := make([]uint16, s.NodeCount), []model.Block(nil)
-	for node, r := range start {
-		k := key{max(r, -1), s.Side(int32(node))}
-		if _, seen := number[k]; !seen {
-			if len(blocks) == model.MaxBlocks {
-				return fmt.Errorf("the start has more than %d blocks", model.MaxBlocks)
+	if asked := l.target.asked(); asked > 0 {
+		clusters = min(clusters, max(3*asked, fewest))
+	}
+	places, patterned := embed(l, weights)
+	if patterned {
+		plan := kmeans.Plan{SamplesPerCluster: 16, Starts: 1, Rounds: 3}
+		l.rebuildBySide(plan.Cluster(places, bulk.Indices(l.NodeCount), l.Neighbours, clusters, l.nextStream(), l.pool), clusters)
+	}
+	return patterned
+}
+
+// reassignAll gives every node at once the block that the slopes rate highest.
+// Where most nodes move, that and a recount are quicker than a sweep.
+func reassignAll(l *level) {
+	if !l.HasSlopes() {
+		return
+	}
+	l.refreshSlopes()
+	labels := slices.Clone(l.Labels)
+	l.pool.Chunks(l.NodeCount, 512, func(worker, from, to int) {
+		w := l.workers[worker]
+		scores := w.scores[:l.slopes.Stride]
+		for node := int32(from); node < int32(to); node++ {
+			counts.PrefetchBeyond(l.Network, l.Labels, int(node))
+			top := l.slopes.Score(w.Gather(node, l.Labels), l.Side(node), scores, w.terms)
+			// Slopes flatter a block that has fewer edges than there are blocks.
+			if best := kernel.Highest(w.indices, scores, top); l.Blocks[best].Volume() > len(l.Blocks) {
+				labels[node] = uint16(best)
 			}
-			number[k], blocks = uint16(len(blocks)), append(blocks, model.Block{})
 		}
-		labels[node] = number[k]
-		if s.pinned != nil && s.pinned[node] {
-			blocks[number[k]].Pinned = true
-		}
-	}
-	s.rebuild(labels, blocks)
-	s.record()
-	s.wakeAll()
-	s.descend()
-	s.mergeDown()
-	return nil
+	})
+	l.rebuild(labels, make([]model.Block, len(l.Blocks)))
 }
 
-// completed fills in a start that leaves out most nodes, too many to place
-// from their neighbours. It searches without the start, and names each block
-// found after the given block with which it shares most nodes.
-func (s *searcher) completed(start []int32) []int32 {
-	o := *s.Objective
-	free := newSearcher(&o, s.control)
-	free.target = s.target
-	free.startAfresh()
-	free.improve()
-	names, _ := counts.AddNodes(counts.NewOverlaps(len(free.Blocks), int(slices.Max(start))+2), free.Labels, start).Match(0)
-	unused, whole := slices.Max(start)+1, slices.Clone(start)
-	for node, found := range free.Labels {
-		if names[found] < 0 {
-			names[found], unused = unused, unused+1
-		}
-		if whole[node] < 0 {
-			whole[node] = names[found]
+// mergeClusters spares the sweeps between its first merges, which join parts of one block.
+func mergeClusters(s *searcher) {
+	for merges := s.Occupied; merges > s.Occupied/20; {
+		merges = s.merger.mergeBest()
+	}
+	descend(s)
+	mergeBlocks(s)
+}
+
+func startFromFaintEdges(s *searcher) { annealClusters(s, nil) }
+
+func startFromFaintValues(s *searcher) { annealClusters(s, valueResiduals(s.level)) }
+
+// annealClusters is for an embedding that is mostly noise. Greedy moves would
+// fit that too, until no merge paid, so it heats the clusters and then forces merges.
+func annealClusters(s *searcher, weights []float32) {
+	const leastSweeps, mostSweeps, worthwhile = 7, 30, 0.02 // the last in nats for each node
+	if !clusterByEmbedding(s.level, weights) {
+		return
+	}
+	for sweeps := 1; sweeps <= mostSweeps; sweeps++ {
+		if gain, _ := s.sweeper.moveNodes(sweep{temperature: 1}); sweeps >= leastSweeps && gain < worthwhile*float64(s.NodeCount) {
+			break
 		}
 	}
-	return whole
+	mergeClusters(s)
+	forceMerges(s, 0.6)
+}
+
+// forceMerges cuts the blocks to a share of their number, by one at least, and lets the nodes
+// settle, for as long as that pays. No single merge or move may, as with a block of strays from everywhere.
+func forceMerges(s *searcher, share float64) {
+	s.record()
+	for last := s.length(); s.target == (target{}) && s.Occupied > 3; last = s.length() {
+		s.target.total = min(int(share*float64(s.Occupied)), s.Occupied-1)
+		mergeBlocks(s)
+		s.target.total = 0
+		descend(s)
+		mergeBlocks(s)
+		if s.record(); s.length() >= last || s.stopped() {
+			return
+		}
+	}
 }

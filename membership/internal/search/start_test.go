@@ -6,11 +6,13 @@ import (
 	"testing"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/model/counts"
 	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/model/modeltest"
 	"github.com/netfit/netfit/internal/model/planted"
+	"github.com/netfit/netfit/internal/parallel"
 )
 
 func searcherOf(t *testing.T, g *graph.Graph) *searcher {
@@ -19,14 +21,8 @@ func searcherOf(t *testing.T, g *graph.Graph) *searcher {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return newSearcher(o, newControl(t.Context(), Settings{}))
-}
-
-func converted[To, From int32 | uint16](labels []From) (all []To) {
-	for _, label := range labels {
-		all = append(all, To(label))
-	}
-	return all
+	c := &control{ctx: t.Context(), effort: 1, pool: parallel.NewPool(1)}
+	return newSearcher(newLevel(o, c), nodePlan(false, g.NodeCount(), 1))
 }
 
 func TestTheStartAloneFindsPlainBlocks(t *testing.T) {
@@ -34,9 +30,9 @@ func TestTheStartAloneFindsPlainBlocks(t *testing.T) {
 		for seed := range uint64(2) {
 			g, truth := planted.Spec{Shape: shape, Nodes: 8000, Blocks: 24, Degree: 30, Noise: 0.3, Directed: seed == 1, Seed: seed}.Graph()
 			s := searcherOf(t, g)
-			s.startAfresh()
-			if score := agreement(converted[int32](s.Labels), truth); !s.loose || score < 0.9 {
-				t.Errorf("shape %v, seed %d: %d blocks with NMI %.3f; from bearings: %t", shape, seed, s.Occupied, score, s.loose)
+			startAfresh(s)
+			if score := agreement(bulk.Converted[int32](s.Labels), truth); hasTightClusters(s.level) || score < 0.9 {
+				t.Errorf("shape %v, seed %d: %d blocks with NMI %.3f", shape, seed, s.Occupied, score)
 			}
 		}
 	}
@@ -50,28 +46,9 @@ func TestSearchFindsManyBlocksThatOnlyPayTogether(t *testing.T) {
 	}
 }
 
-func TestMeanBearingMatchesAPlainMean(t *testing.T) {
-	bearings := []bearing{math.MaxUint64, 0x01ff7f80c0401000}
-	for _, neighbours := range [][]int32{{1}, {0, 1, 1}, make([]int32, 1000), slices.Repeat([]int32{0, 1}, 300)} {
-		got := meanBearing(bearings, neighbours)
-		for axis := range axes {
-			want := 0.0
-			for _, neighbour := range neighbours {
-				want += float64(bearings[neighbour].vector()[axis]) / float64(len(neighbours))
-			}
-			if math.Abs(float64(got[axis])-want) > 1e-3 {
-				t.Errorf("%d neighbours, axis %d: %v, want %v", len(neighbours), axis, got[axis], want)
-			}
-		}
-	}
-}
-
 func TestFineClustersDoNotNeedScatteredNodes(t *testing.T) {
 	const size = 5
-	labels, _ := searcherOf(t, cliques(t, 2000, size, false)).fineClusters()
-	if labels == nil {
-		t.Fatal("no clusters")
-	}
+	labels, _ := louvainClusters(searcherOf(t, cliques(t, 2000, size, false)).level)
 	for node, label := range labels {
 		if label != labels[node/size*size] {
 			t.Fatalf("node %d is parted from its clique", node)
@@ -87,7 +64,7 @@ func TestOnlyABlockOfStraysIsDissolved(t *testing.T) {
 	}
 	rates[4][4] = 0.9
 	m := planted.Model{Blocks: planted.Shuffled(1, 800, 800, 800, 800, 15), Rates: planted.Matrix(rates, false)}
-	labels := converted[uint16](m.Blocks)
+	labels := bulk.Converted[uint16](m.Blocks)
 	for node := range 25 {
 		if labels[node] < 4 {
 			labels[node] = 5
@@ -95,12 +72,22 @@ func TestOnlyABlockOfStraysIsDissolved(t *testing.T) {
 	}
 	s := searcherOf(t, m.Graph(1))
 	s.rebuild(labels, make([]model.Block, 6))
-	s.dissolveSmallest()
-	if got := converted[int32](s.Labels); !slices.Equal(got, m.Blocks) {
+	s.wakeAll()
+	forceMerges(s, 1)
+	s.restore()
+	if got := bulk.Converted[int32](s.Labels); agreement(got, m.Blocks) < 1-1e-9 {
 		t.Errorf("%d blocks with NMI %v", s.Occupied, agreement(got, m.Blocks))
 	}
 	if kept, recounted := s.Length(), model.NewState(s.Objective, s.Labels, slices.Clone(s.Blocks), counts.MatrixStorage{}, s.gatherers, nil).Length(); math.Abs(kept-recounted) > 1e-6 {
 		t.Errorf("the totals give %v, and a recount %v", kept, recounted)
+	}
+}
+
+func TestSearchFindsFaintBlocksInTheValues(t *testing.T) {
+	p, truth := blocksInValues(t, 2000, 6, 0)
+	found := search(t, p.graph, p.model, Settings{})
+	if score := agreement(found.Blocks, truth); score < 0.7 {
+		t.Errorf("%d blocks with NMI %.3f", found.Count, score)
 	}
 }
 

@@ -31,24 +31,24 @@ func (t target) surplus(counts [2]int) (over [2]int) {
 	return over
 }
 
-func (s *searcher) sideCounts() (counts [2]int) {
+func (s *level) sideCounts() (counts [2]int) {
 	for _, b := range s.Blocks {
 		counts[b.Side] += bulk.OneIf(b.Size > 0)
 	}
 	return counts
 }
 
-func (s *searcher) surplus() [2]int { return s.target.surplus(s.sideCounts()) }
+func (s *level) surplus() [2]int { return s.target.surplus(s.sideCounts()) }
 
-func (s *searcher) onTarget() bool { return s.surplus() == [2]int{} }
+func (s *level) onTarget() bool { return s.surplus() == [2]int{} }
 
 // onlyPartition reports whether one block for each side was asked for, and is there.
-func (s *searcher) onlyPartition() bool {
-	return s.Occupied == 1+bulk.OneIf(s.Bipartite()) && s.Occupied == s.target.asked()
+func (s *level) onlyPartition() bool {
+	return s.Occupied == s.sides() && s.Occupied == s.target.asked()
 }
 
 // constrain takes in the fixed numbers of blocks and the pins.
-func (s *searcher) constrain(settings Settings) error {
+func (s *level) constrain(settings Settings) error {
 	if settings.Start != nil && len(settings.Start) != s.NodeCount || settings.Pinned != nil && len(settings.Pinned) != len(settings.Start) {
 		return errors.New("the start and the pins must have one entry for each node")
 	}

@@ -12,20 +12,20 @@ import (
 // nodesPerPoll is how many nodes pass between two looks at the context.
 const nodesPerPoll = 1 << 12
 
-// wiring is a graph with at most one edge between two nodes. Loops, repeats and
+// simpleGraph is a graph with at most one edge between two nodes. Loops, repeats and
 // replies are cycles too short for the methods here, which would hear a node's
 // own echo in them and take it for evidence. Hubs that would expect several
 // edges between them are cut loose, since the lack of those would look like blocks.
-type wiring struct {
+type simpleGraph struct {
 	graph.Adjacency
 	nodes int
 	// sides holds the range of nodes of each side; there is one unless bipartite.
 	sides [][2]int
 }
 
-func newWiring(ctx context.Context, g *graph.Graph) (*wiring, error) {
+func simplify(ctx context.Context, g *graph.Graph) (*simpleGraph, error) {
 	full := g.Adjacency()
-	w := &wiring{nodes: g.NodeCount(), sides: [][2]int{{0, g.NodeCount()}}}
+	w := &simpleGraph{nodes: g.NodeCount(), sides: [][2]int{{0, g.NodeCount()}}}
 	if first := g.SideCounts()[0]; g.Bipartite() {
 		w.sides = [][2]int{{0, first}, {first, w.nodes}}
 	}
@@ -84,11 +84,17 @@ func yields(full *graph.Adjacency, run int, other int32) bool {
 	return replied
 }
 
-func (w *wiring) edges() int { return len(w.Neighbours) / 2 }
+func (w *simpleGraph) edges() int { return len(w.Neighbours) / 2 }
+
+// endsOn lists each node of a side once for each of its edges.
+func (w *simpleGraph) endsOn(side int) []int32 {
+	across := w.sides[len(w.sides)-1-side]
+	return w.Neighbours[w.Starts[across[0]<<w.Shift()]:w.Starts[across[1]<<w.Shift()]]
+}
 
 // branching is the mean number of ways in which a walk can go on without turning
 // back. Its square root is the radius of the bulk in a random graph.
-func (w *wiring) branching() float64 {
+func (w *simpleGraph) branching() float64 {
 	product := 1.0
 	for _, span := range w.sides {
 		ends, onward := 0.0, 0.0
@@ -102,7 +108,7 @@ func (w *wiring) branching() float64 {
 }
 
 // owns reports whether an entry of a run is the one end that stands for its edge.
-func (w *wiring) owns(run int, other int32) bool {
+func (w *simpleGraph) owns(run int, other int32) bool {
 	if w.Directed {
 		return run%2 == 0
 	}
@@ -110,7 +116,7 @@ func (w *wiring) owns(run int, other int32) bool {
 }
 
 // numberEdges returns, for each entry of Neighbours, the number of its edge.
-func (w *wiring) numberEdges() []int32 {
+func (w *simpleGraph) numberEdges() []int32 {
 	numbers, next, edge := make([]int32, len(w.Neighbours)), slices.Clone(w.Starts), int32(0)
 	for run := range len(w.Starts) - 1 {
 		for i, other := range w.Run(run) {

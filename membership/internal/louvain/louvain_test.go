@@ -1,0 +1,40 @@
+package louvain
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/netfit/netfit/internal/model/counts"
+	"github.com/netfit/netfit/internal/model/planted"
+	"github.com/netfit/netfit/internal/parallel"
+	"github.com/netfit/netfit/internal/random"
+)
+
+// The graph is large enough for its first level to be shared out in rounds.
+func TestClustersFollowCommunitiesAndKeepTheirTotals(t *testing.T) {
+	g, truth := planted.Spec{Nodes: 6000, Blocks: 100, Degree: 20, Noise: 0.05, Seed: 1}.Graph()
+	pool, stream := parallel.NewPool(2), random.Stream(1)
+	defer pool.Close()
+	c := New(counts.NewNetwork(g, nil), pool)
+	for range 3 {
+		clusters := c.Join(4, 3, &stream)
+		volumes, inner := make([]float32, clusters), make([]int32, clusters)
+		for node, cluster := range c.ClusterOf {
+			for _, other := range g.Out(node) {
+				if volumes[cluster]++; c.ClusterOf[other] == cluster {
+					inner[cluster]++
+				}
+			}
+		}
+		if !slices.Equal(volumes, c.Volumes()) || !slices.Equal(inner, c.InnerEnds()) {
+			t.Fatalf("the totals of %d clusters differ from a recount", clusters)
+		}
+	}
+	pairs := map[[2]int32]bool{}
+	for node, cluster := range c.ClusterOf {
+		pairs[[2]int32{cluster, truth[node]}] = true
+	}
+	if len(c.Volumes()) != 100 || len(pairs) != 100 {
+		t.Errorf("%d clusters cut the 100 communities into %d parts", len(c.Volumes()), len(pairs))
+	}
+}
