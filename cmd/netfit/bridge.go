@@ -5,9 +5,12 @@ import (
 	"encoding/json"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/netfit/netfit/io/report"
 )
 
 // bridgeVariable names the language, python or r, whose package runs this process. The command then
@@ -55,6 +58,21 @@ func (b *bridge) Write(line []byte) (int, error) {
 // aboutOutput reports the summary's lines on where the output went, which is the package's scratch directory.
 func aboutOutput(text string) bool {
 	return strings.HasPrefix(text, "Wrote ") || strings.HasPrefix(text, "  Open ") || strings.HasPrefix(text, "The true blocks are in ")
+}
+
+// inCallersWords gives a report the keywords of the package that runs the command, if one does.
+func inCallersWords(c *cli.Context, options report.Options) report.Options {
+	b, bridged := c.App.ErrWriter.(*bridge)
+	if !bridged {
+		return options
+	}
+	options.Command, options.Reading, options.Notes = b.keywords.reword(options.Command), slices.Clone(options.Reading), slices.Clone(options.Notes)
+	for _, sentences := range [][]string{options.Reading, options.Notes} {
+		for i, sentence := range sentences {
+			sentences[i] = b.keywords.reword(sentence)
+		}
+	}
+	return options
 }
 
 func (b *bridge) progress(done float64, doing string) {

@@ -19,6 +19,8 @@ func TestMessagesNameKeywords(t *testing.T) {
 		{"python", "(--weight names another column) or --weight none", `(weight= names another column) or weight="none"`},
 		{"python", `--source "a --nested" is not among " -k 2", nor is x--nested or -5`, `source="a --nested" is not among " -k 2", nor is x--nested or -5`},
 		{"python", `invalid value "1.5" for flag -seed: parse error; see netfit fit --help`, `seed= cannot be "1.5"`},
+		{"python", `Try this: netfit compare 'a b' --init x --nested --weight 'it'\''s so' -k 2`, `Try this: netfit.compare(..., init=..., nested=True, weight="it's so", k=2)`},
+		{"r", "netfit fit data --structure plain", `netfit(..., structure = "plain")`},
 		{"r", "use --force to replace it, or --repeats keep, -o DIR", `use force = TRUE to replace it, or repeats = "keep", output = DIR`},
 	} {
 		if got := newKeywords(c.language, commands()).reword(c.text); got != c.want {

@@ -165,7 +165,7 @@ func (j *fitJob) writeReport(w io.Writer) error {
 	if j.holdout != nil {
 		options.Notes = append(options.Notes, j.holdout.String())
 	}
-	return report.Write(w, j.fit, options)
+	return report.Write(w, j.fit, inCallersWords(j.c, options))
 }
 
 func (j *fitJob) write() (err error) {

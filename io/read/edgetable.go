@@ -47,14 +47,9 @@ func (j *job) readEdgeTable(t *table, inputSize int64, keepLines bool) (*listing
 		return nil, err
 	}
 	l := &listing{isTable: true, valueUnnamed: lay.unnamed, spaces: t.delimiter == ' ', semicolons: t.delimiter == ';'}
-	source, target := t.name(lay.source), t.name(lay.target)
+	l.heedEndNames(t.name(lay.source), t.name(lay.target), lay.numbered && t.isNumeric(lay.target))
 	if saysDirected(t.remarks) {
 		l.hint = "a comment says so"
-	} else if actsOn(differingWords(wordsOf(source), wordsOf(target))) || actsOn(differingWords(wordsOf(target), wordsOf(source))) {
-		l.hint = fmt.Sprintf("edges lead from %.60q to %.60q", source, target)
-	}
-	if lay.numbered && t.isNumeric(lay.target) && mayNameTwoKinds(source, target) {
-		l.endNames = []string{source, target}
 	}
 	if t.guessed && j.Nodes == "" {
 		l.firstRow = firstRow{
@@ -75,6 +70,16 @@ func (j *job) readEdgeTable(t *table, inputSize int64, keepLines bool) (*listing
 	*p = edgeParser{}
 	reclaim(len(l.edges))
 	return l, nil
+}
+
+// heedEndNames notes what the names of the end columns say about direction and sides.
+func (l *listing) heedEndNames(source, target string, numeric bool) {
+	if actsOn(differingWords(wordsOf(source), wordsOf(target))) || actsOn(differingWords(wordsOf(target), wordsOf(source))) {
+		l.hint = fmt.Sprintf("edges lead from %.60q to %.60q", source, target)
+	}
+	if numeric && mayNameTwoKinds(source, target) {
+		l.endNames = []string{source, target}
+	}
 }
 
 func saysDirected(remarks string) bool {

@@ -22,7 +22,8 @@ import (
 //
 //	exactSignature
 //	an exactHeader as one line of JSON
-//	the nodes' names, and then each attribute: a UTF-8 text for each node, ended by a zero byte
+//	each node's name: a UTF-8 text ended by a zero byte or, if the header says numbered, an int64
+//	each attribute: such a text for each node
 //	each node's side as a byte, if the header says that there are sides
 //	the sources and then the targets: an int32 for each edge, counting nodes from 0
 //	each column: a float64 for each edge, NaN if unknown
@@ -32,13 +33,18 @@ const (
 )
 
 type exactHeader struct {
-	Nodes int  `json:"nodes"`
-	Edges int  `json:"edges"`
-	Sides bool `json:"sides"`
+	Nodes    int  `json:"nodes"`
+	Edges    int  `json:"edges"`
+	Sides    bool `json:"sides"`
+	Numbered bool `json:"numbered"`
 	// Direction is "directed", "undirected", "matrix" for directed unless symmetric, or "" for the rules of a table.
 	Direction  string         `json:"direction"`
 	Attributes []string       `json:"attributes"`
 	Columns    []*exactColumn `json:"columns"`
+	// Ends are the names of a table's source and target columns.
+	Ends []string `json:"ends"`
+	// Zeros says that a matrix's cells of 0 are listed, for the reader to keep or drop as it would in a file.
+	Zeros bool `json:"zeros"`
 	// Notes say how the sender took the user's data.
 	Notes []string `json:"notes"`
 }
@@ -103,6 +109,21 @@ func (r *exactReader) texts() []string {
 		packed = append(packed, chunk[:taken]...)
 		_, _ = r.in.Discard(taken) // they are buffered
 	}
+	return r.unpack(packed)
+}
+
+// numberNames reads a number for each node, and spells it.
+func (r *exactReader) numberNames() []string {
+	packed := make([]byte, 0, 8*r.Nodes)
+	r.array(r.Nodes, 8, func(_ int, data []byte) {
+		for number := range slices.Chunk(data, 8) {
+			packed = append(strconv.AppendInt(packed, int64(binary.LittleEndian.Uint64(number)), 10), 0)
+		}
+	})
+	return r.unpack(packed)
+}
+
+func (r *exactReader) unpack(packed []byte) []string {
 	if r.require(utf8.Valid(packed)); r.err != nil {
 		return make([]string, r.Nodes)
 	}
@@ -125,7 +146,11 @@ func (r *exactReader) array(items, size int, use func(first int, data []byte)) {
 
 // nodes reads the part about the nodes.
 func (r *exactReader) nodes() *listing {
-	l := &listing{names: r.texts()}
+	names := r.texts
+	if r.Numbered {
+		names = r.numberNames
+	}
+	l := &listing{names: names()}
 	for _, name := range r.Attributes {
 		l.attributes = append(l.attributes, graph.Attribute{Name: name, Texts: r.texts()})
 	}
@@ -179,16 +204,18 @@ func (j *job) readExact(in *input) (*listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	j.account.Format, j.account.Notes = exactFormat, append(j.account.Notes, r.Notes...)
 	l := r.nodes()
+	if len(r.Ends) == 2 {
+		j.note("Edges join %.60q and %.60q (--source, --target).", r.Ends[0], r.Ends[1])
+		l.heedEndNames(r.Ends[0], r.Ends[1], !slices.ContainsFunc(l.names[:min(r.Nodes, sampleRows)], func(name string) bool { return !isNumber(name) }))
+	}
+	j.account.Format, j.account.Notes = exactFormat, append(j.account.Notes, r.Notes...)
 	l.edges, l.declared = r.edges(), directionOf([]byte(r.Direction))
 	if r.Direction == matrixFormat {
 		l.hint, l.isMatrix = notSymmetric, true
 	}
-	var names []string
 	for _, c := range r.Columns {
 		r.column(c)
-		names = append(names, c.Name)
 	}
 	if r.require(len(in.head(1)) == 0); r.err != nil {
 		return nil, r.err
@@ -198,18 +225,31 @@ func (j *job) readExact(in *input) (*listing, error) {
 			return nil, err
 		}
 	}
-	value, covariates, err := j.chooseColumns(names)
-	if err != nil {
-		return nil, err
+	return l, r.useColumns(l)
+}
+
+// useColumns gives a listing the columns that the options choose.
+func (r *exactReader) useColumns(l *listing) error {
+	var names []string
+	for _, c := range r.Columns {
+		names = append(names, c.Name)
+	}
+	value, covariates, err := r.job.chooseColumns(names)
+	if err != nil || len(r.Columns) == 0 {
+		return err
 	}
 	for i, c := range r.Columns {
 		if row := slices.IndexFunc(c.numbers, func(x float64) bool { return math.IsInf(x, 0) }); row >= 0 && (i == value || slices.Contains(covariates, i)) {
 			e := l.edges[row]
-			return nil, fmt.Errorf("%.60q is infinite on the edge %.60q, %.60q", c.Name, l.names[e.From], l.names[e.To])
+			return fmt.Errorf("%.60q is infinite on the edge %.60q, %.60q", c.Name, l.names[e.From], l.names[e.To])
 		}
 		if directions := c.directions(); directions != nil && r.Direction == "" {
 			l.directions = directions
 		}
+	}
+	if r.Zeros {
+		r.require(len(r.Columns) == 1 && r.Direction == matrixFormat && covariates == nil)
+		return cmp.Or(r.err, r.job.relistEntries(l, r.Columns[0]))
 	}
 	if value >= 0 {
 		l.value = r.Columns[value].asText()
@@ -217,10 +257,23 @@ func (j *job) readExact(in *input) (*listing, error) {
 	for _, i := range covariates {
 		l.covariates = append(l.covariates, r.Columns[i].asText())
 	}
-	if len(r.Columns) > 0 {
-		l.lines = make([]int32, r.Edges) // all unknown
+	l.lines = make([]int32, r.Edges) // all unknown
+	return nil
+}
+
+// relistEntries spells a matrix's cells with every digit, so that the rule for a file's zeros applies.
+func (j *job) relistEntries(l *listing, c *exactColumn) error {
+	edges := l.edges
+	l.edges, l.value, l.decimalPoint = edges[:0], &textColumn{name: c.Name}, true
+	var cell []byte
+	for i, e := range edges {
+		cell = strconv.AppendFloat(cell[:0], c.numbers[i], 'g', -1, 64)
+		if err := j.addEntry(l, 0, e.From, e.To, cell); err != nil {
+			return err
+		}
 	}
-	return l, nil
+	j.settleZeros(l)
+	return nil
 }
 
 // readExactPairs lists pairs, with their names as one of netfit's own tables would have them.

@@ -16,7 +16,10 @@ import (
 
 // exactBytes joins a header, texts parted by spaces, and arrays.
 func exactBytes(header, texts string, arrays ...any) []byte {
-	data := []byte(exactSignature + header + "\n" + strings.ReplaceAll(texts, " ", "\x00") + "\x00")
+	data := []byte(exactSignature + header + "\n")
+	for text := range strings.FieldsSeq(texts) {
+		data = append(append(data, text...), 0)
+	}
 	for _, array := range arrays {
 		data, _ = binary.Append(data, binary.LittleEndian, array)
 	}
@@ -45,6 +48,13 @@ var exactTwins = []struct {
 		exactBytes(`{"nodes":3,"edges":2,"columns":[{"name":"weight"}]}`, "b a c", []int32{0, 1}, []int32{1, 2}, []float64{10, 9})},
 	{"sides", "source,target\n1,1\n2,1\n", Options{Bipartite: true},
 		exactBytes(`{"nodes":3,"edges":2,"sides":true}`, "1 1 2", []uint8{1, 0, 0}, []int32{1, 2}, []int32{0, 0})},
+	{"numbered", "source,target\n-5,9223372036854775807\n", Options{},
+		exactBytes(`{"nodes":2,"edges":1,"numbered":true}`, "", []int64{math.MaxInt64, -5}, []int32{1}, []int32{0})},
+	{"ends that imply direction", "citing,cited\na,b\n", Options{},
+		exactBytes(`{"nodes":2,"edges":1,"ends":["citing","cited"]}`, "a b", []int32{0}, []int32{1})},
+	{"zeros", "%%MatrixMarket matrix array real general\n2 2\n0\n-0.1\n0\n2\n", Options{},
+		exactBytes(`{"nodes":2,"edges":4,"direction":"matrix","zeros":true,"columns":[{"name":"weight"}]}`, "1 2",
+			[]int32{0, 1, 0, 1}, []int32{0, 0, 1, 1}, []float64{0, -0.1, 0, 2})},
 	{"mixed directions", "source,target,type\na,b,Directed\nb,c,Undirected\n", Options{},
 		exactBytes(`{"nodes":3,"edges":2,"columns":[{"name":"type","levels":["Directed","Undirected"]}]}`, "a b c", []int32{0, 1}, []int32{1, 2}, []float64{0, 1})},
 	{"matrix", "%%MatrixMarket matrix coordinate pattern general\n3 3 1\n2 1\n", Options{},
@@ -77,7 +87,7 @@ func TestExactDataOfAnotherLengthIsRefused(t *testing.T) {
 
 func TestRolesAreTheReaders(t *testing.T) {
 	for text, want := range map[string]Roles{
-		"weight,to,from,type\n1,a,b,Directed\n": {Source: 2, Target: 1, Value: 0, Direction: 3},
+		"weight,to,from,type\n1,a,b,Directed\n": {Source: 2, Target: 1, Value: 0, Direction: 3, ValueNamed: true},
 		"a,b,0.5\nb,c,2\n":                      {Source: 0, Target: 1, Value: 2, Direction: -1},
 		"a,b,1700000000\nb,c,1700000060\n":      {Source: 0, Target: 1, Value: -1, Direction: -1},
 	} {
