@@ -1,0 +1,4 @@
+library(testthat)
+library(netfit)
+
+test_check("netfit")
