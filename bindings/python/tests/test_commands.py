@@ -76,6 +76,16 @@ def test_using_a_fit(football, tmp_path):
     assert_same(fit.generate(seed=2).edges, printed("generate", saved, "--seed", 2))
 
 
+def test_pool(football, same_as_command, tmp_path):
+    netfit.fit(football, chain=2, output=tmp_path / "second")
+    first = netfit.fit(football, chain=1)
+    pooled = netfit.pool([first, tmp_path / "second"])
+    assert list(pooled.nodes.index) == list(first.nodes.index)
+    same_as_command(pooled, football, "--chains", 2)
+    with pytest.raises(netfit.DataError, match=r"fits\[1\]"):
+        netfit.pool([first, netfit.fit(football[1:], chain=2)])
+
+
 def test_a_new_node_is_not_taken_for_one_that_is_spelt_alike():
     assert netfit.fit(nx.karate_club_graph()).assign([("1", 1), ((1,), 2)]).index.tolist() == ["1", (1,)]
 

@@ -34,7 +34,7 @@ new_call <- function(command, keywords, fit = NULL) {
   if (is.null(fit)) call else add_fit(call, fit)
 }
 
-as_inputs <- function(files) stats::setNames(lapply(files, list), file.path("fit", names(files)))
+as_inputs <- function(files, directory = "fit") stats::setNames(lapply(files, list), file.path(directory, names(files)))
 
 add_fit <- function(call, fit) {
   if (!inherits(fit, "netfit")) fail("usage", "the first argument must be a result of netfit()")

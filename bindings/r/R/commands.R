@@ -2,8 +2,18 @@
 
 order_file <- "order.json"
 
-netfit <- function(data, ...) {
-  call <- add_graph(new_call("fit", list(...)), "data", data)
+netfit <- function(data, ...) run_for_fit(add_graph(new_call("fit", list(...)), "data", data))
+
+netfit_pool <- function(fits, ...) {
+  call <- new_call("pool", list(...))
+  fits <- lapply(fits, function(fit) if (inherits(fit, "netfit")) fit else netfit_load(fit))
+  call$arguments <- sprintf("fits[[%d]]", seq_along(fits))
+  call$inputs <- do.call(c, unname(Map(function(fit, name) as_inputs(attr(fit, "files"), name), fits, call$arguments)))
+  call$nodes <- if (length(fits) > 0) attr(fits[[1]], "nodes")
+  run_for_fit(call)
+}
+
+run_for_fit <- function(call) {
   outcome <- run_call(call, "output")
   fit <- new_fit(outcome$files$output, call$nodes, outcome$messages)
   # This adds the nodes' order to what the command wrote.

@@ -7,7 +7,7 @@
 from typing import TYPE_CHECKING, Any
 
 from ._anndata import cluster
-from ._commands import compare, fit, generate, options, score, stats, sweep
+from ._commands import compare, fit, generate, options, pool, score, stats, sweep
 from ._fit import Fit, Simulation, load
 from ._process import DataError, Error, UsageError
 
@@ -26,6 +26,7 @@ __all__ = [
     "generate",
     "load",
     "options",
+    "pool",
     "score",
     "stats",
     "sweep",

@@ -1,6 +1,6 @@
 """A function for each command that starts from a graph or from nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from typing import Any, Unpack, overload
 
@@ -8,13 +8,13 @@ import pandas as pd
 
 from ._call import OUTPUTS, Call, described
 from ._executors import run_all
-from ._fit import Fit, Simulation, run_for_simulation
+from ._fit import Fit, Simulation, load, run_for_simulation
 from ._graphs import is_edge_list
 from ._process import Outcome, UsageError
 from ._progress import shown
 from ._tables import read_table
-from ._types import Graph, Table
-from .keywords import CompareKeywords, FitKeywords, GenerateKeywords, ScoreKeywords, StatsKeywords, SweepKeywords
+from ._types import Graph, Path, Table
+from .keywords import CompareKeywords, FitKeywords, GenerateKeywords, PoolKeywords, ScoreKeywords, StatsKeywords, SweepKeywords
 
 
 @overload
@@ -38,8 +38,6 @@ def fit(data: Graph, *, executor: Executor | None = None, **keywords: Unpack[Fit
     with shown(calls[0].progress, calls[0].quiet) as progress:
         outcomes = run_all([call.finish() for call in calls], executor, progress)
     fits = [_to_fit(call, outcome) for call, outcome in zip(calls, outcomes, strict=True)]
-    if "output" in places:
-        fits[0].save(calls[0].job.outputs["output"], force=True)  # adds the nodes' order to what the command wrote
     return fits if many else fits[0]
 
 
@@ -51,7 +49,22 @@ def _fit_call(data: Graph, keywords: Mapping[str, Any]) -> Call:
 
 
 def _to_fit(call: Call, outcome: Outcome) -> Fit:
-    return Fit(outcome.directory("output"), call.nodes, outcome.messages)
+    result = Fit(outcome.directory("output"), call.nodes, outcome.messages)
+    if (place := call.job.outputs["output"]) != "output":
+        result.save(place, force=True)  # adds the nodes' order to what the command wrote there
+    return result
+
+
+def pool(fits: Iterable[Fit | Path], **keywords: Unpack[PoolKeywords]) -> Fit:
+    """Joins fits of the same data that ran apart, given as fits or as result directories. The first sets the nodes' order."""
+    call = Call("pool", keywords)
+    parts = [part if isinstance(part, Fit) else load(part) for part in fits]
+    for number, part in enumerate(parts):
+        call.job.add_directory(f"fits[{number}]", part._files)
+        call.job.arguments.append(f"fits[{number}]")
+    call.nodes = parts[0]._nodes if parts else None
+    call.want("output")
+    return _to_fit(call, call.run())
 
 
 def stats(data: Graph, **keywords: Unpack[StatsKeywords]) -> dict[str, Any]:

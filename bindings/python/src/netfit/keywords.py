@@ -92,6 +92,7 @@ class CompareKeywords(TypedDict, total=False):
 class FitKeywords(TypedDict, total=False):
     bipartite: bool | None
     blocks: Setting | None
+    chain: int | None
     chains: Setting | None
     comments: Setting | None
     covariates: Setting | None
@@ -148,6 +149,14 @@ class GenerateKeywords(TypedDict, total=False):
     tail: float | None
     threads: int | None
     values: Setting | None
+
+
+class PoolKeywords(TypedDict, total=False):
+    force: bool | None
+    output: Table | None
+    progress: Progress | None
+    quiet: bool | None
+    threads: int | None
 
 
 class PredictKeywords(TypedDict, total=False):

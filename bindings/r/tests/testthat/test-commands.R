@@ -41,6 +41,12 @@ test_that("the other commands give the command's answers", {
   expect_equal(netfit_assign(fit, new), printed("assign", saved, as_file(new))[2:1, ], ignore_attr = TRUE)
 })
 
+test_that("chains that ran apart are pooled", {
+  pooled <- netfit_pool(lapply(1:2, function(chain) netfit(planted, chain = chain)))
+  expect_identical(pooled$nodes$node, fit$nodes$node)
+  expect_same_as_command(pooled, planted, "--chains=2")
+})
+
 test_that("the methods show the fit", {
   expect_output(print(fit), "120 nodes")
   expect_output(print(summary(fit)), "affinity")
