@@ -191,7 +191,7 @@ function groupDetails(view, group) {
   return [
     factList([
       ["Nodes", formatWhole(group.size)],
-      block !== null && [`With ${formatShare(fit.sureProbability)} or more`, formatWhole(block.sureNodes)],
+      block !== null && [`Probability ≥ ${formatShare(fit.sureProbability)}`, formatWhole(block.sureNodes)],
       stability !== undefined && ["Stability", formatNumber(stability, 2)],
       block ? block.kind !== "" && ["Kind", kindName(fit, block)] : ["Blocks", formatWhole(group.blocks.length)],
       ends > 0 &&

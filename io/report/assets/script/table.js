@@ -67,7 +67,7 @@ export function table(view, { name, columns: candidates, items, choice, firstRow
     const header = html("th", { class: column.style ?? "", scope: "col" });
     return populate(header, {}, [button(column.title, () => sortBy(column, header), { class: "sort" })]);
   });
-  show(firstRows);
+  show(items.length <= 1.5 * firstRows ? items.length : firstRows);
   const save = button("Save CSV", () =>
     download(`${name.replace(/[^\p{L}\p{N}]+/gu, "-")}.csv`, "text/csv", toCSV(columns, items)),
   );
