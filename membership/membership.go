@@ -48,6 +48,9 @@ type (
 	// Step is the number of Blocks and the DescriptionLength of a partition that the search passed through.
 	Step = search.Step
 
+	// Rung is one step of a ladder of coarser divisions: the Groups of a partition's blocks, their Count and their DescriptionLength.
+	Rung = search.Rung
+
 	// Sampler redraws each node's block given the parameters and all other nodes' blocks.
 	Sampler = sampler.Sampler
 	// SamplerSettings hold a Sampler's Pinned nodes, Seed and Threads. The zero value is a good default.
@@ -81,6 +84,13 @@ func ValuesOf(g *graph.Graph, structure Structure, name string) (Values, error) 
 // model. The outcome depends on the seed, and not on the number of threads.
 func Search(ctx context.Context, g *graph.Graph, m Model, settings Settings) (*Found, error) {
 	return search.Search(ctx, g, m, settings)
+}
+
+// Coarsen returns ever coarser groupings of a partition's blocks, each nested in
+// the next. Their counts are the powers of two below the partition's, down to 2,
+// or 4 on two sides. It reads the Seed and Effort of the settings; past their Deadline the ladder ends early.
+func Coarsen(ctx context.Context, g *graph.Graph, m Model, partition Partition, settings Settings) ([]Rung, error) {
+	return search.Coarsen(ctx, g, m, partition, settings)
 }
 
 // FindFaint looks for blocks that are too faint to shorten a description, and

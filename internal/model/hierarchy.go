@@ -85,18 +85,19 @@ func (st *State) PlaceUnder(above *State) {
 // Measure returns the description length of a partition, in nats. Blocks may
 // have any numbers from 0 up, with gaps; Count is not read.
 func Measure(g *graph.Graph, m Model, p Partition) (float64, error) {
-	o, err := NewObjective(g, m)
-	if err != nil {
-		return math.NaN(), err
-	}
-	levels, err := hierarchyOf(o, p, m.Nested)
+	levels, err := NewHierarchy(g, m, p)
 	if err != nil {
 		return math.NaN(), err
 	}
 	return levels.Length() + levels[0].Remainder(nil), nil
 }
 
-func hierarchyOf(o *Objective, p Partition, nested bool) (Hierarchy, error) {
+// NewHierarchy counts the totals of a partition, whose blocks keep their order.
+func NewHierarchy(g *graph.Graph, m Model, p Partition) (Hierarchy, error) {
+	o, err := NewObjective(g, m)
+	if err != nil {
+		return nil, err
+	}
 	if len(p.Blocks) != o.NodeCount {
 		return nil, fmt.Errorf("the partition has %d nodes and the graph has %d", len(p.Blocks), o.NodeCount)
 	}
@@ -113,7 +114,7 @@ func hierarchyOf(o *Objective, p Partition, nested bool) (Hierarchy, error) {
 			labels[node] = uint16(label)
 		}
 		levels = append(levels, NewState(o, labels, make([]Block, len(names)), counts.MatrixStorage{}, counts.NewGatherers(o.Network, nil), nil))
-		if !nested || len(names) == 1 {
+		if !m.Nested || len(names) == 1 {
 			return levels, nil
 		}
 		if level == len(p.Parents) {

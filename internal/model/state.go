@@ -84,6 +84,18 @@ func (st *State) Compacted(into []int32, spare counts.MatrixStorage, gatherers [
 	return next
 }
 
+// Grouped returns the state whose blocks are groups of these, from the totals
+// alone. Its Labels are groupOf, and so by block and not by node.
+func (st *State) Grouped(groupOf []uint16, groups int, g *counts.Gatherer) *State {
+	next := emptyState(st.Objective, groupOf, make([]Block, groups), counts.MatrixStorage{})
+	for r, group := range groupOf {
+		next.Blocks[group].Side = st.Blocks[r].Side
+		next.absorb(int32(group), st.ProfileInGroups(int32(r), groupOf, g), nil)
+	}
+	next.Recount()
+	return next
+}
+
 func (st *State) absorb(r int32, p *counts.Profile, rename []int32) {
 	st.Absorb(r, p, rename)
 	st.addTotals(r, p, 1)
@@ -136,9 +148,14 @@ func (st *State) Recount() {
 
 // BlockProfile returns the profile of a whole block, in the gatherer's storage.
 func (st *State) BlockProfile(r int32, g *counts.Gatherer) *counts.Profile {
+	return st.ProfileInGroups(r, nil, g)
+}
+
+// ProfileInGroups is BlockProfile for a move between the groups of a Grouped state.
+func (st *State) ProfileInGroups(r int32, groupOf []uint16, g *counts.Gatherer) *counts.Profile {
 	g.Size, g.Ends = st.Blocks[r].Size, st.Blocks[r].Ends
 	g.Degrees, g.Traits = appendTallies(g.Degrees[:0], st.DegreesOf(r)), appendTallies(g.Traits[:0], st.traitsOf(r))
-	return g.GatherRow(&st.Rows[r], r)
+	return g.GatherRow(&st.Rows[r], r, groupOf)
 }
 
 func appendTallies(tallies []counts.Tally, byKey []int32) []counts.Tally {

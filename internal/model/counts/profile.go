@@ -3,6 +3,8 @@ package counts
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/parallel"
@@ -134,18 +136,25 @@ func (g *Gatherer) GatherGroup(members []int32, labels []uint16, groupOf []int32
 }
 
 // GatherRow completes the profile of a whole block with the links in its row.
-func (g *Gatherer) GatherRow(row *Row, block int32) *Profile {
+// Unless groupOf is nil, they are added up by the blocks' groups.
+func (g *Gatherer) GatherRow(row *Row, block int32, groupOf []uint16) *Profile {
 	net := g.Net
 	for column, slot := range row.Columns() {
 		if net.BlockOf(column) == block {
 			column = net.Column(g.inner, net.DirectionOf(column))
+		} else if groupOf != nil {
+			column = net.Column(int32(groupOf[net.BlockOf(column)]), net.DirectionOf(column))
 		}
-		g.touched[g.used], g.counts[column] = column, row.Counts[slot]
-		g.used++
+		g.touched[g.used] = column
+		g.used += bulk.OneIf(g.counts[column] == 0)
+		g.counts[column] += row.Counts[slot]
 		if net.Width > 0 {
-			copy(g.columnSums[int(column)*net.Width:], row.Sums[slot*net.Width:][:net.Width])
+			floats.Add(g.columnSums[int(column)*net.Width:][:net.Width], row.Sums[slot*net.Width:][:net.Width])
 			g.columnSlots[column] = 1<<min(net.Width, 64) - 1
 		}
+	}
+	if groupOf != nil {
+		block = int32(groupOf[block])
 	}
 	return g.finish(block)
 }

@@ -108,7 +108,7 @@ func BenchmarkAblation(b *testing.B) {
 	for suite, problems := range ablationSuites(b) {
 		measure := func(i int, without string) (nats, seconds float64) {
 			p, began := problems[i], time.Now()
-			found, err := searchBy(b.Context(), p.graph, p.model, Settings{Seed: uint64(i), Effort: 1, Threads: 1}, nodePlan(p.model.Nested, p.graph.NodeCount(), 1).without(without))
+			found, err := searchBy(b.Context(), p.graph, p.model, Settings{Seed: uint64(i), Threads: 1}, nodePlan(p.model.Nested, p.graph.NodeCount(), 1).without(without))
 			if err != nil {
 				b.Fatal(err)
 			}

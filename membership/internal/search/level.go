@@ -21,6 +21,16 @@ type control struct {
 	stream   random.Stream
 }
 
+// newControl also returns the function that frees its threads and its timer.
+func newControl(ctx context.Context, settings Settings) (c *control, finish func()) {
+	timed, cancel := settings.Timed(ctx)
+	c = &control{ctx: timed, effort: settings.effort(), pool: parallel.NewPool(settings.Threads), stream: random.Stream(settings.Seed).Fork(0)}
+	return c, func() {
+		cancel()
+		c.pool.Close()
+	}
+}
+
 func (c *control) stopped() bool {
 	c.cutShort = c.ctx.Err() != nil
 	return c.cutShort
@@ -75,13 +85,19 @@ func (l *level) makeWorkers() {
 
 // rebuild counts the totals of a new partition, and takes over its slices.
 func (l *level) rebuild(labels []uint16, blocks []model.Block) {
+	l.reserve(len(blocks))
+	l.State = model.NewState(l.Objective, labels, blocks, l.MatrixStorage, l.gatherers, l.pool)
+}
+
+// reserve gives the workers room for so many blocks.
+func (l *level) reserve(blocks int) {
 	for _, w := range l.workers {
-		if room := kernel.Pad(len(blocks)); len(w.scores) < room {
+		w.Reserve(blocks)
+		if room := kernel.Pad(blocks); len(w.scores) < room {
 			w.scores, w.indices = parallel.Private[float32](room), parallel.Private[int32](room)
 			w.terms = parallel.Private[kernel.Term]((counts.AwayLinks+(room+1)<<l.DirectionBits+2)*(1+l.Width) + l.DegreeClasses + l.Traits.Keys)
 		}
 	}
-	l.State = model.NewState(l.Objective, labels, blocks, l.MatrixStorage, l.gatherers, l.pool)
 }
 
 // rebuildBySide starts from clusters, each cut into its sides.

@@ -75,7 +75,7 @@ func (s *merger) mergeBest() (merges int) {
 		if merges == limit || math.IsInf(c.cost, 1) {
 			break
 		}
-		if !s.mayMerge(from, to) || !forced && (c.cost > 0 || s.target.binds(side)) {
+		if !s.mayMerge(from, to) || !forced && (c.cost > 0 || !s.target.canSpare(counts, side)) {
 			continue
 		}
 		p := s.BlockProfile(from, w.Gatherer)

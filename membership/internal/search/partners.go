@@ -39,7 +39,9 @@ func (s *merger) bestMerges() []merge {
 			} else {
 				stream := stream.Fork(uint64(from))
 				s.nominateLinked(w, p, 2)
-				s.nominateAlike(w, byBlock.Members(from), 4, &stream)
+				if len(s.Labels) == s.NodeCount { // else the labels are those of finer blocks
+					s.nominateAlike(w, byBlock.Members(from), 4, &stream)
+				}
 				s.nominateAny(w, from, 2, &stream)
 			}
 			leave := s.LeaveCost(w.move, p, from)

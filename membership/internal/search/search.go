@@ -2,21 +2,17 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/model"
-	"github.com/netfit/netfit/internal/parallel"
-	"github.com/netfit/netfit/internal/random"
 )
 
 // Search looks for the partition of g with the shortest description under the
 // model. The outcome depends on the seed, and not on the number of threads.
 func Search(ctx context.Context, g *graph.Graph, m model.Model, settings Settings) (*Found, error) {
-	settings.Effort = cmp.Or(max(settings.Effort, 0), 1)
-	return searchBy(ctx, g, m, settings, nodePlan(m.Nested, g.NodeCount(), settings.Effort))
+	return searchBy(ctx, g, m, settings, nodePlan(m.Nested, g.NodeCount(), settings.effort()))
 }
 
 func searchBy(ctx context.Context, g *graph.Graph, m model.Model, settings Settings, p plan) (*Found, error) {
@@ -24,10 +20,8 @@ func searchBy(ctx context.Context, g *graph.Graph, m model.Model, settings Setti
 	if err != nil {
 		return nil, err
 	}
-	timed, cancel := settings.Timed(ctx)
-	defer cancel()
-	c := &control{ctx: timed, effort: settings.Effort, pool: parallel.NewPool(settings.Threads), stream: random.Stream(settings.Seed).Fork(0)}
-	defer c.pool.Close()
+	c, finish := newControl(ctx, settings)
+	defer finish()
 	s := newSearcher(newLevel(o, c), p)
 	if err := s.constrain(settings); err != nil {
 		return nil, err

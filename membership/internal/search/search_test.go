@@ -207,6 +207,22 @@ func TestEveryFixedNumberOfBlocksIsMet(t *testing.T) {
 	}
 }
 
+func TestARangeGivesItsBestNumberOfBlocks(t *testing.T) {
+	g, _ := planted.Spec{Nodes: 1200, Blocks: 6, Degree: 20, Noise: 0.2, Seed: 1}.Graph()
+	for _, c := range [][3]int{{2, 10, 6}, {0, 4, 4}, {2, 3, 3}, {9, 0, 9}, {8, 5000, 8}, {6, 6, 6}, {0, 1, 1}} {
+		for _, m := range []model.Model{{}, {Nested: true}} {
+			if got := search(t, g, m, Settings{MinBlocks: c[0], MaxBlocks: c[1]}).Count; got != c[2] {
+				t.Errorf("%+v, from %d to %d: %d blocks, want %d", m, c[0], c[1], got, c[2])
+			}
+		}
+	}
+	for _, c := range [][2]int{{5, 4}, {-1, 3}, {0, -1}, {1201, 0}} {
+		if _, err := Search(t.Context(), g, model.Model{}, Settings{MinBlocks: c[0], MaxBlocks: c[1]}); err == nil {
+			t.Errorf("the range %v was accepted", c)
+		}
+	}
+}
+
 func TestNoBlockMixesSides(t *testing.T) {
 	g, _ := planted.Spec{Shape: planted.Bipartite, Nodes: 600, Blocks: 6, Degree: 14, Noise: 0.2, Seed: 1}.Graph()
 	for _, settings := range []Settings{{}, {Blocks: 5}, {SideBlocks: [2]int{2, 7}}} {

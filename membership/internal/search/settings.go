@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -12,6 +13,8 @@ import (
 type Settings struct {
 	// Blocks fixes the number of blocks; 0 chooses it.
 	Blocks int
+	// MinBlocks and MaxBlocks bound a number that is chosen; 0 leaves an end open.
+	MinBlocks, MaxBlocks int
 	// SideBlocks fixes it for each side of a bipartite graph; zeros choose.
 	SideBlocks [2]int
 	// Start, where not nil, holds a block for each node to start from, or -1.
@@ -32,6 +35,8 @@ type Settings struct {
 	// Progress is told the number of blocks after each cycle.
 	Progress func(blocks int)
 }
+
+func (s Settings) effort() float64 { return cmp.Or(max(s.Effort, 0), 1) }
 
 // Timed returns a context that also ends at the deadline.
 func (s Settings) Timed(ctx context.Context) (context.Context, context.CancelFunc) {

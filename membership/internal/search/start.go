@@ -121,7 +121,7 @@ func clusterByEmbedding(l *level, weights []float32) (patterned bool) {
 	if clusters < fewest {
 		return false // splits find so few blocks as quickly
 	}
-	if asked := l.target.asked(); asked > 0 {
+	if asked := l.target.total.most; asked > 0 {
 		clusters = min(clusters, max(3*asked, fewest))
 	}
 	places, patterned := embed(l, weights)
@@ -188,10 +188,11 @@ func annealClusters(s *searcher, weights []float32) {
 // settle, for as long as that pays. No single merge or move may, as with a block of strays from everywhere.
 func forceMerges(s *searcher, share float64) {
 	s.record()
-	for last := s.length(); s.target == (target{}) && s.Occupied > 3; last = s.length() {
-		s.target.total = min(int(share*float64(s.Occupied)), s.Occupied-1)
+	asked := s.target.total
+	for last := s.length(); s.target.sides == [2]bounds{} && s.Occupied > max(3, asked.fewest); last = s.length() {
+		s.target.total = exactly(max(min(int(share*float64(s.Occupied)), s.Occupied-1), asked.fewest))
 		mergeBlocks(s)
-		s.target.total = 0
+		s.target.total = asked
 		descend(s)
 		mergeBlocks(s)
 		if s.record(); s.length() >= last || s.stopped() {

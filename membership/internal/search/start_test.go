@@ -12,7 +12,6 @@ import (
 	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/model/modeltest"
 	"github.com/netfit/netfit/internal/model/planted"
-	"github.com/netfit/netfit/internal/parallel"
 )
 
 func searcherOf(t *testing.T, g *graph.Graph) *searcher {
@@ -21,7 +20,8 @@ func searcherOf(t *testing.T, g *graph.Graph) *searcher {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := &control{ctx: t.Context(), effort: 1, pool: parallel.NewPool(1)}
+	c, finish := newControl(t.Context(), Settings{})
+	t.Cleanup(finish)
 	return newSearcher(newLevel(o, c), nodePlan(false, g.NodeCount(), 1))
 }
 

@@ -50,7 +50,7 @@ func mergeBlocks(s *searcher) {
 		if merges > 0 && s.Occupied > 1 {
 			s.sweeper.moveNodes(sweep{})
 		}
-		if over := s.surplus(); merges <= before/20 && over[0] <= 0 && over[1] <= 0 {
+		if merges <= before/20 && !s.hasSurplus() {
 			return
 		}
 	}

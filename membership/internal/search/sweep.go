@@ -183,7 +183,7 @@ func (s *sweeper) commit(sw *sweep, move *proposal) (cost float64, made bool) {
 	members := sw.members(&[1]int32{move.unit})
 	from, to := int32(s.Labels[members[0]]), move.to
 	emptiesBlock := s.Blocks[from].Size == p.Size
-	if s.Blocks[to].Size == 0 || emptiesBlock && (sw.sibling != nil || s.target != target{}) {
+	if s.Blocks[to].Size == 0 || emptiesBlock && (sw.sibling != nil || s.target != target{} && !s.target.canSpare(s.sideCounts(), s.Blocks[from].Side)) {
 		return 0, false
 	}
 	for _, node := range members {

@@ -8,27 +8,37 @@ import (
 	"github.com/netfit/netfit/internal/model"
 )
 
-// target is the number of blocks asked for, in all or on each side. Zero leaves a number free.
-type target struct {
-	total int
-	sides [2]int
+// bounds holds the fewest and the most blocks. Zero leaves an end open.
+type bounds struct{ fewest, most int }
+
+func exactly(blocks int) bounds { return bounds{blocks, blocks} }
+
+// surplus is how far a number lies above the bounds, or negative, below them.
+func (b bounds) surplus(blocks int) int {
+	if b.most > 0 && blocks > b.most {
+		return blocks - b.most
+	}
+	return min(blocks-b.fewest, 0)
 }
 
-func (t target) binds(side uint8) bool { return t.total > 0 || t.sides[side] > 0 }
+// target bounds the number of blocks, in all or else on each side.
+type target struct {
+	total bounds
+	sides [2]bounds
+}
 
-// asked is the number of blocks asked for in all, leaving out a side that is free.
-func (t target) asked() int { return t.total + t.sides[0] + t.sides[1] }
-
-// surplus is how many more blocks each side has than were asked for.
+// surplus is that of each side, given its number of blocks.
 func (t target) surplus(counts [2]int) (over [2]int) {
-	for side, wanted := range t.sides {
-		if wanted > 0 {
-			over[side] = counts[side] - wanted
-		} else if t.total > 0 {
-			over[side] = counts[0] + counts[1] - t.total
-		}
+	for side, b := range t.sides {
+		over[side] = b.surplus(counts[side]) + t.total.surplus(counts[0]+counts[1])
 	}
 	return over
+}
+
+// canSpare reports whether a side may have one block fewer.
+func (t target) canSpare(counts [2]int, side uint8) bool {
+	counts[side]--
+	return t.surplus(counts)[side] >= 0
 }
 
 func (s *level) sideCounts() (counts [2]int) {
@@ -40,21 +50,29 @@ func (s *level) sideCounts() (counts [2]int) {
 
 func (s *level) surplus() [2]int { return s.target.surplus(s.sideCounts()) }
 
-func (s *level) onTarget() bool { return s.surplus() == [2]int{} }
-
-// onlyPartition reports whether one block for each side was asked for, and is there.
-func (s *level) onlyPartition() bool {
-	return s.Occupied == s.sides() && s.Occupied == s.target.asked()
+func (s *level) hasSurplus() bool {
+	over := s.surplus()
+	return max(over[0], over[1]) > 0
 }
 
-// constrain takes in the fixed numbers of blocks and the pins.
+func (s *level) onTarget() bool { return s.surplus() == [2]int{} }
+
+// onlyPartition reports whether one block for each side is the most that was asked for, and is there.
+func (s *level) onlyPartition() bool {
+	return s.Occupied == s.sides() && s.Occupied == s.target.total.most+s.target.sides[0].most+s.target.sides[1].most
+}
+
+// constrain takes in the bounds on the number of blocks and the pins.
 func (s *level) constrain(settings Settings) error {
 	if settings.Start != nil && len(settings.Start) != s.NodeCount || settings.Pinned != nil && len(settings.Pinned) != len(settings.Start) {
 		return errors.New("the start and the pins must have one entry for each node")
 	}
-	s.pinned, s.target = settings.Pinned, target{sides: settings.SideBlocks}
-	if s.target == (target{}) {
-		s.target.total = settings.Blocks
+	s.pinned, s.target = settings.Pinned, target{total: bounds{settings.MinBlocks, settings.MaxBlocks}}
+	switch {
+	case settings.SideBlocks != [2]int{}:
+		s.target = target{sides: [2]bounds{exactly(settings.SideBlocks[0]), exactly(settings.SideBlocks[1])}}
+	case settings.Blocks != 0:
+		s.target.total = exactly(settings.Blocks)
 	}
 	// Pinned blocks stay apart, and each other block needs a free node.
 	var fewest, most [2]int
@@ -75,16 +93,20 @@ func (s *level) constrain(settings Settings) error {
 		fewest[side] = max(len(seen[side]), min(most[side], 1))
 	}
 	return errors.Join(
-		checkCount(s.target.total, fewest[0]+fewest[1], most[0]+most[1]),
-		checkCount(s.target.sides[0], fewest[0], most[0]),
-		checkCount(s.target.sides[1], fewest[1], most[1]),
+		s.target.total.check(fewest[0]+fewest[1], most[0]+most[1]),
+		s.target.sides[0].check(fewest[0], most[0]),
+		s.target.sides[1].check(fewest[1], most[1]),
 	)
 }
 
-func checkCount(blocks, fewest, most int) error {
+// check reports bounds that no number from fewest to most meets.
+func (b bounds) check(fewest, most int) error {
 	most = min(most, model.MaxBlocks/2) // splits need room for twice as many
-	if blocks != 0 && (blocks < fewest || blocks > most) {
-		return fmt.Errorf("cannot make %d blocks here: the number must be from %d to %d", blocks, fewest, most)
+	blocks := b.fewest
+	if b.most != 0 && b.most < max(fewest, b.fewest) {
+		blocks, fewest = b.most, max(fewest, b.fewest)
+	} else if blocks >= 0 && blocks <= most {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("cannot make %d blocks here: the number must be from %d to %d", blocks, fewest, most)
 }
