@@ -39,13 +39,12 @@ func fitFrom(ctx context.Context, g *graph.Graph, options Options, saved []chain
 	if err := options.check(g); err != nil {
 		return nil, err
 	}
-	edgeValues, err := options.prepareValues(g)
+	edgeValues, err := options.prepareValues(ctx, g)
 	if err != nil {
 		return nil, err
 	}
 	options.fillDefaults()
 	f := &fitter{graph: edgeValues.Graph, values: edgeValues, options: options, saved: saved, started: started}
-	f.schedule = newSchedule(f.graph, options.Schedule)
 	result, err := f.fit(ctx)
 	if err != nil {
 		return nil, err
@@ -77,6 +76,8 @@ func (f *fitter) fit(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	f.graph = searched.Best.Values.Graph // counts may have become repeated edges
+	f.schedule = newSchedule(f.graph, f.options.Schedule)
 	m.Values, settings.Progress = searched.Best.Found.Values, nil
 	e := &chains.Estimated{Graph: f.graph, Model: m, Found: searched.Best.Found, Others: searched.Others, Pinned: settings.Pinned, Claims: f.options.numberClaims}
 	start, err := f.estimatorStart(ctx, e, settings)

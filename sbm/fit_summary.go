@@ -37,10 +37,11 @@ func (f *fitter) summarise(ctx context.Context, searched *chains.Outcome, e *cha
 	if err != nil {
 		return nil, err
 	}
-	found, err := searched.Best.Values.Finish(ctx, report, result.Draws)
+	found, err := searched.Best.Values.Finish(ctx, report, result.Draws, f.deadline(1))
 	if err != nil {
 		return nil, err
 	}
+	result.Activities, result.CutShort = found.Activities, result.CutShort || found.CutShort
 	result.Notes = slices.Concat(doubts(result, e), fewer, renumberedPins(f.options.Fixed, result.Block), found.Notes)
 	result.Values, result.Coefficients, result.Converged = found.Model, found.Coefficients, result.Converged && !found.Diverged
 	return result, nil

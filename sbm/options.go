@@ -4,6 +4,7 @@ package sbm
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -55,9 +56,13 @@ type Options struct {
 	Structure Structure `json:"structure"`
 	// Nested fits a hierarchy of blocks.
 	Nested bool `json:"nested"`
-	// Values names the family of the edge values, or is "none" to ignore them.
-	// The default, "auto", picks by description length.
+	// Values names the family of the edge values, or is "none" to ignore them or
+	// "multiplicities" to read them as repeated edges. The default, "auto", picks by description length.
 	Values string `json:"values"`
+	// Activity is "auto" to give each node its own effect on its edges' values where that
+	// shortens the description, or "none". The default is "auto" where the structure
+	// corrects for degrees, or where neither a structure nor a family is named.
+	Activity string `json:"activity,omitempty"`
 	// L1 is the weight of the penalty that selects among covariates.
 	L1 float64 `json:"l1"`
 	// AutoL1 chooses that weight.
@@ -167,15 +172,17 @@ const (
 	AutoValues = values.Auto
 	// NoValues ignores the edge values.
 	NoValues = values.Ignored
+	// Multiplicities reads counts as so many repeated edges.
+	Multiplicities = values.Multiplicities
 )
 
 // ValueFamilies lists the families that Options.Values may name.
 func ValueFamilies() []string { return family.Names() }
 
 // prepareValues checks a graph's values against the options, and fills in the defaults that depend on them.
-func (o *Options) prepareValues(g *graph.Graph) (*values.Fit, error) {
-	own := values.Options{Structure: o.Structure, Family: o.Values, Nested: o.Nested, L1: o.L1, AutoL1: o.AutoL1, Seed: o.Seed}
-	v, err := values.Prepare(g, &own)
-	o.Structure, o.Values = own.Structure, own.Family
+func (o *Options) prepareValues(ctx context.Context, g *graph.Graph) (*values.Fit, error) {
+	own := values.Options{Structure: o.Structure, Family: o.Values, Activity: o.Activity, Nested: o.Nested, L1: o.L1, AutoL1: o.AutoL1, Seed: o.Seed, Threads: o.Threads}
+	v, err := values.Prepare(ctx, g, &own)
+	o.Structure, o.Values, o.Activity = own.Structure, own.Family, own.Activity
 	return v, err
 }

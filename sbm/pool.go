@@ -53,6 +53,9 @@ func Pool(ctx context.Context, fits []*Result, options PoolOptions) (*Result, er
 	if fits[0].Values == nil && own.Values != AutoValues {
 		own.Values = NoValues // a constant column is gone, whatever family was named
 	}
+	if fits[0].Values != nil && fits[0].Values.Family == Multiplicities {
+		own.Values = Multiplicities // the fitted graph has the repeats, and no values
+	}
 	return fitFrom(ctx, fits[0].Graph, own, saved)
 }
 

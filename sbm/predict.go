@@ -58,12 +58,16 @@ func withFullPredictor[T any](ctx context.Context, r *Result, options PredictOpt
 		return nil, errors.New("the effort must be a positive number")
 	}
 	return withPredictor(r, options.Threads, func(p *predict.Predictor) (*T, error) {
-		finer := !options.BlocksOnly && !r.Options.ImposesBlocks() && r.Options.MaxBlocks == 0
-		if err := p.DrawFurther(ctx, finer, cmp.Or(options.Effort, r.Options.Effort*float64(max(1, r.Options.Chains)))); err != nil {
+		if err := r.drawFurther(ctx, p, options); err != nil {
 			return nil, err
 		}
 		return use(p)
 	})
+}
+
+func (r *Result) drawFurther(ctx context.Context, p *predict.Predictor, options PredictOptions) error {
+	finer := !options.BlocksOnly && !r.Options.ImposesBlocks() && r.Options.MaxBlocks == 0
+	return p.DrawFurther(ctx, finer, cmp.Or(options.Effort, r.Options.Effort*float64(max(1, r.Options.Chains))))
 }
 
 // Predict gives each pair's edge probability and expected value, averaged over

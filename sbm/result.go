@@ -54,6 +54,9 @@ type Result struct {
 	Values *ValueModel
 	// Coefficients holds the covariates' effects.
 	Coefficients []Coefficient
+	// Activities is nil unless the values follow their nodes' activities. It holds one for
+	// each node or, in a directed graph, that for sending and that for receiving in turn.
+	Activities []Activity
 	// Draws holds samples of every node's block from the posterior.
 	Draws [][]uint16
 	// Converged reports whether the descent's mean iterate is within a standard
@@ -157,6 +160,8 @@ type (
 	Spread = model.Spread
 	// Coefficient is the Estimate of a covariate's effect on the value's linear predictor, with its Name.
 	Coefficient = values.Coefficient
+	// Activity is the Value that a node adds to the linear predictor of its edges' values, with its SE.
+	Activity = values.Activity
 	// ValueModel describes how the edge values were modelled: the Family, what all block pairs share, and the RunnerUp.
 	ValueModel = values.Model
 	// Effect is a term of the linear predictor with its standardised Slope.
@@ -165,9 +170,9 @@ type (
 	ValueDistribution = values.Distribution
 )
 
-// ValueDistribution returns the law of the edge values, or nil if the fit has none.
+// ValueDistribution returns the law of the edge values, or nil if the fit has none or reads them as multiplicities.
 func (r *Result) ValueDistribution() (*ValueDistribution, error) {
-	return values.NewDistribution(r.Values, r.Pairs, r.Blocks, r.Graph.Directed())
+	return values.NewDistribution(r.Values, r.Pairs, r.Activities, r.Blocks, r.Graph.Directed())
 }
 
 func (r *Result) fittedModel() (*fitted.Model, error) {
@@ -179,7 +184,7 @@ func (r *Result) fittedModel() (*fitted.Model, error) {
 	holdsZeros := r.Graph.Values() != nil && slices.ContainsFunc(r.Graph.Values().Numbers, func(x float64) bool { return x <= 0 })
 	return &fitted.Model{
 		Graph: r.Graph, Wiring: wiring, Blocks: r.Blocks, Block: r.Block, Sizes: r.Sizes(), Memberships: r.Memberships,
-		Parents: r.Parents, Pairs: r.Pairs, Draws: r.Draws, Values: law, Seed: r.Options.Seed,
+		Parents: r.Parents, Pairs: r.Pairs, Draws: r.Draws, Values: law, Counted: r.Values != nil && law == nil, Seed: r.Options.Seed,
 		ZerosDropped: !wiring.PairsGiven && r.Options.Values != NoValues && !holdsZeros,
 	}, err
 }

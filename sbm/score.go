@@ -35,7 +35,7 @@ func Score(ctx context.Context, g *graph.Graph, options Options, labels []int32,
 	if err != nil {
 		return nil, err
 	}
-	edgeValues, err := options.prepareValues(g)
+	edgeValues, err := options.prepareValues(ctx, g)
 	if err != nil {
 		return nil, err
 	}

@@ -214,16 +214,17 @@ func TestZerosAreNoEdgeAndUnknownValuesAreEdges(t *testing.T) {
 	}
 }
 
-func TestAFewWildValuesDoNotHideTheBlocks(t *testing.T) {
+func TestCodesForMissingDoNotHideTheBlocks(t *testing.T) {
 	v := plantValues(valueCase("gaussian"), 150, 60, 1, 1)
-	if clean := v.fit(t, sbm.Options{}); clean.Blocks != 3 || hasNote(clean, "far from the rest") {
-		t.Fatalf("clean values gave %d blocks, with %q", clean.Blocks, clean.Notes)
+	v.Values.Numbers[3] = 45 // far out, and no code
+	if clean := v.fit(t, sbm.Options{}); hasNote(clean, "missing") {
+		t.Fatalf("clean values gave %q", clean.Notes)
 	}
-	copy(v.Values.Numbers, []float64{-999, 1e6, -999})
-	if got := v.fit(t, sbm.Options{}); got.Blocks != 3 || got.Values.Family != "gaussian" || !hasNote(got, "3 edges") {
+	copy(v.Values.Numbers, []float64{-999, 9999.9, -999, 20})
+	if got := v.fit(t, sbm.Options{}); got.Blocks != 3 || got.Values.Family != "gaussian" || !hasNote(got, "missing, on 3 edges") {
 		t.Errorf("%d blocks under %s, with %q", got.Blocks, got.Values.Family, got.Notes)
 	}
-	if named := v.fit(t, sbm.Options{Values: "gaussian"}); hasNote(named, "far from the rest") {
+	if named := v.fit(t, sbm.Options{Values: "gaussian"}); hasNote(named, "missing") {
 		t.Errorf("a named family left values out: %q", named.Notes)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/io/export"
 	"github.com/netfit/netfit/io/read"
 	"github.com/netfit/netfit/io/report"
@@ -137,15 +138,33 @@ func (j *fitJob) readAndFit(path string) error {
 	}
 	account.Notes = append(account.Notes, notes...)
 	j.options.Progress = bar.showFit("fit")
-	j.fit, err = sbm.Fit(j.c.Context, g, j.options)
-	if err == nil && j.c.IsSet("holdout") {
-		j.holdout, err = j.fit.Holdout(j.c.Context, j.c.Float64("holdout"))
+	if j.c.IsSet("holdout") {
+		err = j.fitWithHoldout(g, j.c.Float64("holdout"))
+	} else {
+		j.fit, err = sbm.Fit(j.c.Context, g, j.options)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", account.File, err)
 	}
 	j.fit.Given = whole
 	return nil
+}
+
+// fitWithHoldout gives each of its two fits half of any time limit, and keeps the first if the second fails.
+func (j *fitJob) fitWithHoldout(g *graph.Graph, share float64) (err error) {
+	if err := sbm.CheckHoldout(g, share); err != nil {
+		return err
+	}
+	options := j.options
+	options.TimeLimit -= options.TimeLimit / 2
+	if j.fit, err = sbm.Fit(j.c.Context, g, options); err != nil {
+		return err
+	}
+	if j.holdout, err = j.fit.Holdout(j.c.Context, share); err != nil {
+		j.fit.Notes = append(j.fit.Notes, fmt.Sprintf("There is no held-out score: %v.", err))
+	}
+	j.fit.Options.TimeLimit = j.options.TimeLimit
+	return j.c.Err()
 }
 
 func (j *fitJob) saveOptions() result.Options {

@@ -20,12 +20,16 @@ func modelFlags() []cli.Flag {
 			Usage: "`NAME` of the model: degree-corrected, plain, assortative (communities only) or none (values only)"},
 		&cli.StringFlag{Name: "values", DefaultText: "auto",
 			Usage: "`FAMILY` of the edge values: " + strings.Join(valueChoices(), ", ")},
+		&cli.StringFlag{Name: "activity", DefaultText: "auto where degrees are corrected for",
+			Usage: "`auto` gives each node its own effect on its edges' values where that pays; none never does"},
 		&cli.StringSliceFlag{Name: "covariates", Usage: "columns `A,B` that help explain the values"},
 		&cli.StringFlag{Name: "l1", Usage: "select among the covariates with penalty `TAU`, or auto"},
 	}
 }
 
-func valueChoices() []string { return append([]string{"auto", "none"}, sbm.ValueFamilies()...) }
+func valueChoices() []string {
+	return append([]string{sbm.AutoValues, sbm.NoValues, sbm.Multiplicities}, sbm.ValueFamilies()...)
+}
 
 // searchFlags steer the search for blocks.
 func searchFlags() []cli.Flag {
@@ -46,12 +50,13 @@ func scheduleFlag() cli.Flag {
 // fitOptions gathers whichever of the flags for a fit the command has.
 func fitOptions(c *cli.Context) (sbm.Options, error) {
 	options := sbm.Options{
-		Structure: sbm.Structure(c.String("structure")), Nested: c.Bool("nested"), Values: c.String("values"),
+		Structure: sbm.Structure(c.String("structure")), Nested: c.Bool("nested"), Values: c.String("values"), Activity: c.String("activity"),
 		Schedule: sbm.Schedule(c.String("schedule")), Chain: c.Int("chain"), Effort: c.Float64("effort"),
 		Seed: c.Uint64("seed"), Threads: c.Int("threads"),
 	}
 	for _, err := range []error{
 		oneOf(c, "values", valueChoices()...),
+		oneOf(c, "activity", sbm.AutoValues, sbm.NoValues),
 		parseBlocks(c, &options),
 		parseChains(c, &options),
 		parsePenalty(c, &options),

@@ -8,6 +8,7 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/entropy"
 	"github.com/netfit/netfit/internal/model/counts"
 )
 
@@ -129,4 +130,25 @@ func NewHierarchy(g *graph.Graph, m Model, p Partition) (Hierarchy, error) {
 		}
 		o = UpperObjective(levels[level].BlockGraph())
 	}
+}
+
+// MeasureGivenDegrees returns the description length of the edges alone, up to a constant,
+// once the degrees and the blocks are known. The structure must correct for degrees.
+func MeasureGivenDegrees(g *graph.Graph, m Model, p Partition) (float64, error) {
+	o, err := NewObjective(g, Model{Structure: m.Structure, Nested: m.Nested})
+	if err != nil {
+		return math.NaN(), err
+	}
+	levels, err := hierarchyOf(o, p, m.Nested)
+	if err != nil {
+		return math.NaN(), err
+	}
+	st := levels[0]
+	nats := levels.Length() - partitionTerm{baseTerm{st}}.length() - newDegreeTerm(st).length()
+	for _, b := range st.Blocks {
+		for _, ends := range b.Ends[:st.Directions()] {
+			nats += entropy.LogFactorial(int(ends))
+		}
+	}
+	return nats, nil
 }

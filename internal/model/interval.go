@@ -41,12 +41,11 @@ func rateEstimate(count, exposure, variance float64) Estimate {
 // proportionEstimate gives count/trials with Wilson's interval, for a variance
 // that is designEffect times the binomial one.
 func proportionEstimate(count, trials, designEffect float64) Estimate {
-	p, slack := min(count/trials, 1), family.Z95*family.Z95*designEffect/trials
-	centre, half := (p+slack/2)/(1+slack), math.Sqrt(slack*(p*(1-p)+slack/4))/(1+slack)
+	lower, upper := family.Wilson(min(count/trials, 1), trials/designEffect)
 	value := min(positiveRate(count, trials), 1)
 	return Estimate{
 		Value: value, SE: math.Sqrt(designEffect*leastCount(count)*leastCount(trials-count)/trials) / trials,
-		Lower: min(max(centre-half, 0), value), Upper: max(min(centre+half, 1), value),
+		Lower: min(lower, value), Upper: max(upper, value),
 	}
 }
 

@@ -45,6 +45,15 @@ func (m Model) Check(g *graph.Graph) error {
 	return m.Structure.Check()
 }
 
+// Undivided returns the partition with one block, or one for each side.
+func Undivided(g *graph.Graph) Partition {
+	p := Partition{Blocks: make([]int32, g.NodeCount()), Count: 1}
+	for node := g.SideCounts()[0]; node < len(p.Blocks); node++ {
+		p.Blocks[node], p.Count = 1, 2
+	}
+	return p
+}
+
 // Partition puts each node in one of Count blocks, none of them empty.
 type Partition struct {
 	Blocks []int32

@@ -61,6 +61,9 @@ func Model(fit *sbm.Result) []string {
 	}
 	if values := fit.Values; values != nil {
 		line := "The edge values are modelled as " + values.Family
+		if values.Activity != nil {
+			line += " with an activity for each node"
+		}
 		if values.RunnerUp != "" {
 			line += fmt.Sprintf(", which beats %s by %.1f nats", values.RunnerUp, values.Margin)
 		}

@@ -77,6 +77,10 @@ func codeFit(c *codec.Coder, fit *sbm.Result, summaryJSON *string, version int) 
 			codec.Array(c, &l.Stability)
 		})
 	}
+	codec.List(c, &fit.Activities, func(a *sbm.Activity) {
+		c.Float(&a.Value)
+		c.Float(&a.SE)
+	})
 }
 
 func codeEstimate(c *codec.Coder, e *sbm.Estimate) {

@@ -79,6 +79,30 @@ func withCovariate(shape planted.Shape) *graph.Graph {
 	return must(graph.New(list))
 }
 
+// withActivities has values that rise with the sender's number and fall with the receiver's.
+func withActivities() *graph.Graph {
+	list := planted.Spec{Nodes: 80, Blocks: 1, Degree: 20, Directed: true, Seed: 1}.Model().List(1)
+	list.Values = &graph.Column{Name: "y"}
+	for i, e := range list.Edges {
+		list.Values.Numbers = append(list.Values.Numbers, float64(e.From-e.To)+math.Cos(float64(7*i)))
+	}
+	return must(graph.New(list))
+}
+
+func TestActivitiesAreInTheNodeTable(t *testing.T) {
+	dir := t.TempDir()
+	check(t, Save(t.Context(), dir, must(sbm.Fit(t.Context(), withActivities(), sbm.Options{})), Options{}))
+	table := rows(t, filepath.Join(dir, "nodes.csv"))
+	out := slices.Index(table[0], "activity_out")
+	for node, row := range table[1:] {
+		for direction, want := range []float64{float64(node) - 39.5, 39.5 - float64(node)} {
+			if got := must(strconv.ParseFloat(row[out+direction], 64)); math.Abs(got-want) > 2 {
+				t.Errorf("node %d has %s %v, want %v", node, table[0][out+direction], got, want)
+			}
+		}
+	}
+}
+
 func TestEveryFieldSurvivesSavingAndLoading(t *testing.T) {
 	directed, _ := planted.Spec{Nodes: 5000, Blocks: 3, Degree: 6, Noise: 0.2, Directed: true, Seed: 1}.Graph()
 	for name, fit := range map[string]*sbm.Result{
@@ -86,6 +110,7 @@ func TestEveryFieldSurvivesSavingAndLoading(t *testing.T) {
 		"valued":     fitSample(t, "lesmis.csv", sbm.Options{Chains: 2, Seed: math.MaxUint64}),
 		"nested":     fitSample(t, "football.csv", sbm.Options{Nested: true}),
 		"directed":   must(sbm.Fit(t.Context(), directed, sbm.Options{Structure: sbm.Plain})),
+		"activities": must(sbm.Fit(t.Context(), withActivities(), sbm.Options{})),
 		"covariates": must(sbm.Fit(t.Context(), withCovariate(planted.Bipartite), sbm.Options{})),
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -39,7 +39,7 @@ func WriteAssignment(ctx context.Context, w io.Writer, fit *sbm.Result, a *sbm.A
 }
 
 func nodeTable(fit *sbm.Result) sheet.Table {
-	rows := nodeRows{graph: fit.Graph, memberships: &fit.Memberships, partition: fit.Partition, levels: fit.Parents}
+	rows := nodeRows{graph: fit.Graph, memberships: &fit.Memberships, partition: fit.Partition, levels: fit.Parents, activities: fit.Activities}
 	if fit.Options.Nested && len(rows.levels) == 0 {
 		rows.levels = [][]int32{make([]int32, fit.Blocks)} // the single group at the top, so that level_1 exists
 	}
@@ -52,8 +52,9 @@ type nodeRows struct {
 	nodes       []int // nil for all
 	memberships *sbm.Memberships
 	// partition, unless nil, has a column, and the levels group its blocks and not the likeliest.
-	partition []int32
-	levels    [][]int32
+	partition  []int32
+	levels     [][]int32
+	activities []sbm.Activity
 }
 
 func (n nodeRows) table() sheet.Table {
@@ -67,6 +68,11 @@ func (n nodeRows) table() sheet.Table {
 	}
 	if n.graph.Bipartite() {
 		header += ",side"
+	}
+	if n.activities != nil && n.graph.Directed() {
+		header += ",activity_out,activity_in"
+	} else if n.activities != nil {
+		header += ",activity"
 	}
 	return sheet.Table{Header: header, Rows: len(n.memberships.Starts) - 1, AppendRow: n.appendRow}
 }
@@ -96,6 +102,10 @@ func (n nodeRows) appendRow(row []byte, i int) []byte {
 	}
 	if n.graph.Bipartite() {
 		row = nextInt(row, n.graph.Side(node))
+	}
+	each := len(n.activities) / n.graph.NodeCount()
+	for _, activity := range n.activities[node*each:][:each] {
+		row = sheet.AppendNumber(append(row, ','), activity.Value, probabilityDigits)
 	}
 	return row
 }

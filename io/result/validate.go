@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/netfit/netfit/internal/model/activity"
 	"github.com/netfit/netfit/membership"
 	"github.com/netfit/netfit/sbm"
 )
@@ -35,6 +36,9 @@ func validate(fit *sbm.Result) error {
 			return errors.New("a coarser division does not match the blocks")
 		}
 	}
+	if !validActivities(fit) {
+		return errors.New("the activities do not match the nodes")
+	}
 	groups := blocks
 	for _, parents := range fit.Parents {
 		if !labels(parents, groups, groups) {
@@ -48,6 +52,14 @@ func validate(fit *sbm.Result) error {
 // labels reports whether there are count numbers, all in [0, limit).
 func labels[T int32 | uint16](numbers []T, count, limit int) bool {
 	return len(numbers) == count && (count == 0 || slices.Min(numbers) >= 0 && int(slices.Max(numbers)) < limit)
+}
+
+func validActivities(fit *sbm.Result) bool {
+	if fit.Values == nil || fit.Values.Activity == nil {
+		return fit.Activities == nil
+	}
+	law := fit.Values.Activity
+	return len(fit.Activities) == len(fit.Graph.Adjacency().Starts)-1 && len(law.Priors) == activity.Roles && law.Unit > 0
 }
 
 func validMemberships(m *sbm.Memberships, nodes, blocks int) bool {

@@ -98,7 +98,8 @@ func CountEdges[L int32 | uint16](g *graph.Graph, blockOf []L, blocks int, pool 
 
 // GroupEdges sorts a graph's edges by their ends' blocks, of which there are count.
 func GroupEdges[Block int32 | uint16](g *graph.Graph, blocks []Block, count int) family.Grouping {
-	index, grouping := NewPairIndex(count, g.Directed()), family.Grouping{Of: make([]int32, g.EdgeCount())}
+	index := NewPairIndex(count, g.Directed())
+	grouping := family.Grouping{Blocks: bulk.Converted[int32](blocks), Of: make([]int32, g.EdgeCount())}
 	for number, edge := range g.Edges() {
 		grouping.Of[number] = int32(index.Add(int32(blocks[edge.From]), int32(blocks[edge.To])))
 	}

@@ -37,7 +37,7 @@ func fitBernoulli(spec Spec, column *Column) Family {
 	odds := b.Average / (1 - b.Average)
 	b.successes, b.failures = wholeShape(odds), wholeShape(1/odds)
 	b.logNorm = logBeta(b.successes, b.failures)
-	b.attach(b, nil, nil)
+	b.attach(b, Adjustment{})
 	return b
 }
 
@@ -69,9 +69,9 @@ func (b *bernoulli) reduce(value, offset float64) (weight, statistic float64) {
 	return weight, weight
 }
 
-func (b *bernoulli) WithOffsets(offsets, predictors []float64) Regression {
+func (b *bernoulli) WithOffsets(a Adjustment) Regression {
 	adjusted := *b
-	adjusted.attach(&adjusted, offsets, predictors)
+	adjusted.attach(&adjusted, a)
 	return &adjusted
 }
 
@@ -140,8 +140,17 @@ func (logistical) Score(parameter, weight, value float64) (gradient, curvature f
 	return value - weight*p, weight * p * (1 - p)
 }
 
-// probability reports the probability that goes with log odds.
+// probability reports the probability that goes with log odds. Its interval is Wilson's, for
+// as many trials as the standard error is worth, which holds for an outcome that was never seen too.
 func probability(name string, logOdds, se float64) Parameter {
 	p := logistic(logOdds)
-	return transformed(name, logOdds, se, p*(1-p), logistic)
+	lower, upper := Wilson(p, 1/max(se*se*p*(1-p), leastProbability))
+	return Parameter{Name: name, Value: p, SE: p * (1 - p) * se, Lower: lower, Upper: upper}
+}
+
+// Wilson returns the 95% score interval for a proportion of so many trials.
+func Wilson(p, trials float64) (lower, upper float64) {
+	slack := Z95 * Z95 / trials
+	centre, half := (p+slack/2)/(1+slack), math.Sqrt(slack*(p*(1-p)+slack/4))/(1+slack)
+	return min(max(centre-half, 0), p), max(min(centre+half, 1), p)
 }

@@ -63,7 +63,7 @@ func categoricalKind() kind {
 
 func checkLevels(column *Column) error {
 	if column.distinct == nil || len(column.distinct) > MaxLevels {
-		return fmt.Errorf("the categorical family takes at most %d distinct values, and the column has more; --values none ignores it", MaxLevels)
+		return fmt.Errorf("the categorical family takes at most %d distinct values, and the column has more", MaxLevels)
 	}
 	return nil
 }

@@ -66,6 +66,9 @@ func NewColumn(values []float64, labels []string, shift float64) *Column {
 	return c
 }
 
+// Values returns the edges' values.
+func (c *Column) Values() []float64 { return c.values }
+
 // Known returns the number of values that are not unknown.
 func (c *Column) Known() int { return c.known }
 

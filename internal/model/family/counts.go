@@ -55,7 +55,7 @@ func (c *counts) Prior() []float64 {
 func (*counts) Solve(weight, value float64) float64 { return math.Log(value / weight) }
 
 func (c *counts) Report(parameters, errors []float64) []Parameter {
-	return []Parameter{exponentiated(meanName, parameters[0], errors[0], c.Shift)}
+	return []Parameter{c.plausible(exponentiated(meanName, parameters[0], errors[0], c.Shift))}
 }
 
 func (c *counts) Parameters(reported map[string]float64) []float64 {

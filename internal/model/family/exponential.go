@@ -25,7 +25,7 @@ func exponentialKind() kind {
 			e.Spec, e.column = spec, column
 			e.Scale = column.geometricMean()
 			e.Average = column.mean(e.Statistic)
-			e.attach(e, nil, nil)
+			e.attach(e, Adjustment{})
 			return e
 		},
 		load: func(spec Spec) Distribution {
@@ -60,9 +60,9 @@ func (e *exponential) reduce(value, offset float64) (weight, statistic float64) 
 	return 1, e.Statistic(value) * math.Exp(-offset)
 }
 
-func (e *exponential) WithOffsets(offsets, predictors []float64) Regression {
+func (e *exponential) WithOffsets(a Adjustment) Regression {
 	adjusted := *e
-	adjusted.attach(&adjusted, offsets, predictors)
+	adjusted.attach(&adjusted, a)
 	return &adjusted
 }
 
@@ -92,7 +92,7 @@ func (*exponential) RowAt(parameters, row []float64) {
 }
 
 func (e *exponential) Report(parameters, errors []float64) []Parameter {
-	return []Parameter{exponentiated(meanName, parameters[0]+math.Log(e.Scale), errors[0], 0)}
+	return []Parameter{e.plausible(exponentiated(meanName, parameters[0]+math.Log(e.Scale), errors[0], 0))}
 }
 
 func (e *exponential) Parameters(reported map[string]float64) []float64 {

@@ -40,9 +40,22 @@ type Regression interface {
 	// Unit is the size of a standard unit of the predictor, as users measure it.
 	Unit() float64
 	// WithOffsets returns the family in which each edge's predictor is its
-	// pair's parameter plus its offset. The shared dispersion is fitted to the
-	// given predictors, which include the offsets.
-	WithOffsets(offsets, predictors []float64) Regression
+	// pair's parameter plus its offset, with the shared dispersion fitted anew.
+	WithOffsets(Adjustment) Regression
+}
+
+// Adjustment holds, by edge, what covariates and the nodes' activities do to the linear predictor.
+type Adjustment struct {
+	// Predictors include the Offsets.
+	Offsets, Predictors []float64
+	// Variances holds each offset's posterior variance. A value pays its mean log
+	// density over that, so that many effects cannot make the dispersion collapse.
+	Variances []float64
+}
+
+// NewAdjustment returns zeros for so many edges.
+func NewAdjustment(edges int) Adjustment {
+	return Adjustment{make([]float64, edges), make([]float64, edges), make([]float64, edges)}
 }
 
 // Spec holds what all block pairs share, in a form that can be saved.
@@ -59,6 +72,8 @@ type Spec struct {
 	Resolution float64 `json:"resolution,omitempty"`
 	// Whole tells that all values are whole numbers.
 	Whole bool `json:"whole,omitempty"`
+	// Ceiling, unless 0, cuts off a log-normal tail that is far longer than the values' own.
+	Ceiling float64 `json:"ceiling,omitempty"`
 	// Dispersion is a variance in standard units, or a negative binomial's size.
 	Dispersion float64 `json:"dispersion,omitempty"`
 	// Levels holds the values of a categorical column, in ascending order, and
@@ -92,10 +107,10 @@ type kind struct {
 }
 
 // kinds lists the families. Of two that fit equally well, the first is chosen.
-func kinds() [8]kind {
+func kinds() [9]kind {
 	return [...]kind{
 		bernoulliKind(), poissonKind(), geometricKind(), negativeBinomialKind(),
-		gaussianKind(), lognormalKind(), exponentialKind(), categoricalKind(),
+		gaussianKind(), lognormalKind(), exponentialKind(), categoricalKind(), discreteLognormalKind(),
 	}
 }
 

@@ -99,8 +99,12 @@ func TestEveryFamily(t *testing.T) {
 		s.sums = sumsOf(s, grouping, 1)
 		s.parameters, _ = estimate(s, s.sums)
 		t.Run(c.Family+"/density sums to 1", s.testDensity)
-		t.Run(c.Family+"/gradient", s.testGradient)
-		t.Run(c.Family+"/marginal likelihood", s.testMarginal)
+		if c.Bounded {
+			t.Run(c.Family+"/bound", s.testBound)
+		} else {
+			t.Run(c.Family+"/gradient", s.testGradient)
+			t.Run(c.Family+"/marginal likelihood", s.testMarginal)
+		}
 		t.Run(c.Family+"/saved and drawn", s.testSavedDraws)
 		t.Run(c.Family+"/intervals", s.testIntervals)
 		t.Run(c.Family+"/chosen", s.testChoice)
@@ -112,6 +116,20 @@ func TestEveryFamily(t *testing.T) {
 
 func (s subject) testDensity(t *testing.T) {
 	near(t, "the total", total(s.Describe(), func(value float64) float64 { return s.LogDensity(s.parameters, 0.3, value) }), 1, 1e-5)
+}
+
+// testBound checks that the sums and the base never promise a shorter code than the density gives, nor a much longer one.
+func (s subject) testBound(t *testing.T) {
+	bound, exact, row := s.Base(), 0.0, make([]float64, s.Width())
+	for edge, o := range s.Observations() {
+		parameters := []float64{s.Family.(Regression).Statistic(math.Exp(3 + predictors[edge*len(predictors)/len(s.values)]))}
+		s.RowAt(parameters, row)
+		bound -= float64(o.Weight)*row[0] + float64(o.Value)*row[1]
+		exact -= s.LogDensity(parameters, 0, s.values[edge])
+	}
+	if slack := (bound - exact) / float64(len(s.values)); slack < 0 || slack > 0.02 {
+		t.Errorf("the bound is %v nats, and the exact length %v", bound, exact)
+	}
 }
 
 // testGradient checks Score, and the sampler's row, against differences of the density.

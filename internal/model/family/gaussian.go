@@ -20,8 +20,8 @@ const leastVariance = 1e-10
 // cannot collapse on ties, and the family can be compared with discrete ones.
 type gaussian struct {
 	scalar
-	logarithmic bool
-	// squares is the sum of the squared observations, blur the mean variance
+	logarithmic, counted bool
+	// squares is the expected sum of the squared observations, blur the mean variance
 	// within a cell, and logCells the sum of the cells' log widths.
 	squares, blur, logCells float64
 	// freedom is the number of values less the pair means fitted.
@@ -39,7 +39,7 @@ func gaussianKind() kind {
 }
 
 func newGaussian(spec Spec, logarithmic bool) *gaussian {
-	g := &gaussian{logarithmic: logarithmic}
+	g := &gaussian{logarithmic: logarithmic, counted: spec.Family == discreteLognormal}
 	g.Spec = spec
 	g.precision, g.halfLogVariance = 1/g.Dispersion, math.Log(g.Dispersion)/2
 	return g
@@ -54,9 +54,15 @@ func fitGaussian(spec Spec, column *Column, logarithmic bool) Family {
 	if spread := column.mean(func(value float64) float64 { return square(g.Statistic(value)) }); spread > 0 {
 		g.Scale *= math.Sqrt(spread)
 	}
-	g.blur = column.mean(func(value float64) float64 { return square(g.cell(value)) / 12 })
+	g.blur = column.mean(g.cellVariance)
+	if logarithmic && g.Centre+square(g.Scale)/2 > math.Log(column.most) {
+		g.Ceiling = column.most
+	}
 	// The logarithm of a cell's width is linear in the transformed value.
 	g.logCells = float64(column.known) * g.logCell(g.Centre)
+	if g.counted {
+		g.logCells = float64(column.known) * column.mean(g.logCountWidth)
+	}
 	g.observe(column.observeValues(func(value float64) Observation { return g.observation(value, 0) }))
 	return g.withVariance(1+g.blur, float64(column.known-1))
 }
@@ -64,21 +70,29 @@ func fitGaussian(spec Spec, column *Column, logarithmic bool) Family {
 func square(x float64) float64 { return x * x }
 
 func (g *gaussian) transform(value float64) float64 {
-	if g.logarithmic {
+	switch {
+	case g.counted:
+		mean, _, _ := logMoments(value - g.Shift)
+		return mean
+	case g.logarithmic:
 		return math.Log(value)
 	}
 	return value
 }
 
-// cell returns the width, in standard units, of the step around a value.
-func (g *gaussian) cell(value float64) float64 {
-	if g.logarithmic {
-		return g.Resolution / value / g.Scale
+// cellVariance returns the variance, in standard units, within the step around a value.
+func (g *gaussian) cellVariance(value float64) float64 {
+	switch {
+	case g.counted:
+		_, variance, _ := logMoments(value - g.Shift)
+		return variance / square(g.Scale)
+	case g.logarithmic:
+		return square(g.Resolution/value/g.Scale) / 12
 	}
-	return g.Resolution / g.Scale
+	return square(g.Resolution/g.Scale) / 12
 }
 
-// logCell returns the logarithm of cell, given the transformed value.
+// logCell returns the logarithm of a step's width in standard units, given the transformed value.
 func (g *gaussian) logCell(transformed float64) float64 {
 	logWidth := math.Log(g.Resolution) - math.Log(g.Scale)
 	if g.logarithmic {
@@ -114,12 +128,13 @@ func (g *gaussian) withVariance(variance, freedom float64) *gaussian {
 	return &tuned
 }
 
-func (g *gaussian) WithOffsets(offsets, predictors []float64) Regression {
+func (g *gaussian) WithOffsets(a Adjustment) Regression {
 	adjusted, residuals := *g, 0.0
-	adjusted.observe(g.column.observe(func(edge int, value float64) Observation { return g.observation(value, offsets[edge]) }))
+	adjusted.observe(g.column.observe(func(edge int, value float64) Observation { return g.observation(value, a.Offsets[edge]) }))
 	for edge, value := range g.column.values {
 		if !math.IsNaN(value) {
-			residuals += square(g.Statistic(value) - predictors[edge])
+			residuals += square(g.Statistic(value)-a.Predictors[edge]) + a.Variances[edge]
+			adjusted.squares += a.Variances[edge]
 		}
 	}
 	return adjusted.withVariance(residuals/g.freedom+g.blur, g.freedom)
@@ -167,12 +182,15 @@ func (g *gaussian) RowAt(parameters, row []float64) {
 }
 
 func (g *gaussian) Report(parameters, errors []float64) []Parameter {
-	// The blur belongs to the description, not to the values' own spread.
-	logDeviation := math.Log(g.Scale) + math.Log(max(g.Dispersion-g.blur, leastVariance))/2
+	variance := g.Dispersion
+	if !g.counted {
+		variance -= g.blur // it belongs to the description, not to the values' own spread
+	}
+	logDeviation := math.Log(g.Scale) + math.Log(max(variance, leastVariance))/2
 	location := Linear(meanName, g.location(parameters, 0), g.Scale*errors[0])
 	deviation := exponentiated("sd", logDeviation, 1/math.Sqrt(2*g.freedom), 0)
 	if g.logarithmic {
-		return reportLognormal(location, deviation)
+		return g.reportLognormal(location, deviation)
 	}
 	return []Parameter{location, deviation}
 }
@@ -195,20 +213,26 @@ func (g *gaussian) Parameters(reported map[string]float64) []float64 {
 
 func (g *gaussian) Mean(parameters []float64, offset float64) float64 {
 	if g.logarithmic {
-		return math.Exp(g.location(parameters, offset) + square(g.Scale)*g.Dispersion/2)
+		return g.lognormalMean(g.location(parameters, offset), g.Scale*math.Sqrt(g.Dispersion))
 	}
 	return g.location(parameters, offset)
 }
 
 func (g *gaussian) LogDensity(parameters []float64, offset, value float64) float64 {
+	if g.counted {
+		return g.logCountProbability(g.location(parameters, offset), value)
+	}
 	residual := g.Statistic(value) - parameters[0] - offset
 	return g.logCell(g.transform(value)) - halfLogTwoPi - g.halfLogVariance - square(residual)*g.precision/2
 }
 
 func (g *gaussian) Draw(parameters []float64, offset float64, source rand.Source) float64 {
 	draw := g.location(parameters, offset+math.Sqrt(g.Dispersion)*rand.New(source).NormFloat64())
-	if g.logarithmic {
-		return g.positive(math.Exp(draw))
+	switch {
+	case g.counted:
+		return g.Shift + math.Floor(g.capped(math.Exp(draw)))
+	case g.logarithmic:
+		return g.positive(g.capped(math.Exp(draw)))
 	}
 	return g.rounded(draw)
 }

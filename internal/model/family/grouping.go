@@ -9,6 +9,8 @@ import (
 
 // Grouping sorts edges by the pair of blocks that they join.
 type Grouping struct {
+	// Blocks holds each node's block.
+	Blocks []int32
 	// Of holds each edge's index into Pairs.
 	Of []int32
 	// Pairs holds the block pairs that have an edge.

@@ -1,6 +1,9 @@
 package family
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 const logMeanName = "log_mean"
 
@@ -16,8 +19,31 @@ func lognormalKind() kind {
 
 // reportLognormal adds the values' own mean to the mean and standard deviation
 // of their logarithms.
-func reportLognormal(location, deviation Parameter) []Parameter {
+func (g *gaussian) reportLognormal(location, deviation Parameter) []Parameter {
 	location.Name, deviation.Name = logMeanName, "log_sd"
-	se := math.Hypot(location.SE, deviation.Value*deviation.SE)
-	return []Parameter{exponentiated(meanName, location.Value+square(deviation.Value)/2, se, 0), location, deviation}
+	mean := func(location float64) float64 { return g.lognormalMean(location, deviation.Value) }
+	se, slope := math.Hypot(location.SE, deviation.Value*deviation.SE), mean(location.Value)
+	if g.Ceiling > 0 { // the mean then hardly moves with the deviation
+		const step = 1e-3
+		se, slope = location.SE, (mean(location.Value+step)-slope)/step
+	}
+	return []Parameter{g.plausible(transformed(meanName, location.Value, se, slope, mean)), location, deviation}
+}
+
+// lognormalMean returns the values' mean, given the mean and standard deviation of their logarithms.
+func (g *gaussian) lognormalMean(location, deviation float64) float64 {
+	logMean := location + square(deviation)/2
+	if g.Ceiling > 0 {
+		top := (math.Log(g.Ceiling) - location) / deviation
+		logMean += logNormalCDF(top-deviation) - logNormalCDF(top)
+	}
+	if g.counted {
+		return max(g.Shift, g.Shift-0.5+g.capped(math.Exp(logMean)))
+	}
+	return g.capped(math.Exp(logMean))
+}
+
+// capped keeps a log-normal number above 0, finite, and under any Ceiling.
+func (s *Spec) capped(value float64) float64 {
+	return min(max(value, math.SmallestNonzeroFloat64), cmp.Or(s.Ceiling, math.MaxFloat64))
 }

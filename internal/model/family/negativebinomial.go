@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/netfit/netfit/internal/entropy"
 )
 
 // negativeBinomial models counts with variance mean + mean²/size. All pairs
@@ -36,7 +38,7 @@ func fitNegativeBinomial(spec Spec, column *Column, freeSize bool) Family {
 	n := &negativeBinomial{freeSize: freeSize}
 	n.describe(spec, column)
 	n = n.withSize(1)
-	n.attach(n, nil, nil)
+	n.attach(n, Adjustment{})
 	if !freeSize {
 		return n
 	}
@@ -62,30 +64,31 @@ func (n *negativeBinomial) reduce(value, offset float64) (weight, statistic floa
 	return damping * exposure, damping * n.Statistic(value)
 }
 
-func (n *negativeBinomial) WithOffsets(offsets, predictors []float64) Regression {
+func (n *negativeBinomial) WithOffsets(a Adjustment) Regression {
 	size, logSizeError := n.Dispersion, 0.0
 	if n.freeSize {
-		size, logSizeError = n.bestSizeAt(predictors)
+		size, logSizeError = n.bestSizeAt(a)
 	}
 	adjusted := n.withSize(size)
 	adjusted.adjusted, adjusted.logSizeError = true, logSizeError
-	adjusted.attach(adjusted, offsets, predictors)
+	adjusted.attach(adjusted, a)
 	if n.freeSize {
 		adjusted.base += n.column.parameterPrice()
 	}
 	return adjusted
 }
 
-func (n *negativeBinomial) bestSizeAt(predictors []float64) (size, logError float64) {
-	means := make([]float64, len(predictors))
-	for edge, predictor := range predictors {
+func (n *negativeBinomial) bestSizeAt(a Adjustment) (size, logError float64) {
+	means := make([]float64, len(a.Predictors))
+	for edge, predictor := range a.Predictors {
 		means[edge] = math.Exp(predictor)
 	}
 	return bestSize(n.Dispersion, func(size float64) float64 {
 		length := -n.withSize(size).totalLogWays()
 		for edge, value := range n.column.values {
 			if count := n.Statistic(value); !math.IsNaN(count) {
-				length += (size + count) * math.Log(size+means[edge])
+				total := size + means[edge]
+				length += (size+count)*entropy.LogOf(total) + size*means[edge]/total*a.Variances[edge]/2
 			}
 		}
 		return length - float64(n.column.known)*size*math.Log(size)

@@ -25,7 +25,7 @@ func poissonKind() kind {
 			p.describe(spec, column)
 			p.rate = 1 / p.reach()
 			p.logRate = math.Log(p.rate)
-			p.attach(p, nil, nil)
+			p.attach(p, Adjustment{})
 			return p
 		},
 		load: func(spec Spec) Distribution {
@@ -40,9 +40,9 @@ func (p *poisson) reduce(value, offset float64) (weight, statistic float64) {
 	return math.Exp(offset), p.Statistic(value)
 }
 
-func (p *poisson) WithOffsets(offsets, predictors []float64) Regression {
+func (p *poisson) WithOffsets(a Adjustment) Regression {
 	adjusted := *p
-	adjusted.attach(&adjusted, offsets, predictors)
+	adjusted.attach(&adjusted, a)
 	return &adjusted
 }
 

@@ -27,7 +27,7 @@ func (*scalar) Width() int { return 2 }
 
 // reducer is a family that can turn a value and its offset into sums.
 type reducer interface {
-	Family
+	Regression
 	// reduce returns a weight and a value whose score has mean zero at the
 	// pair's true parameter, and is exact at the whole column's.
 	reduce(value, offset float64) (weight, statistic float64)
@@ -37,8 +37,8 @@ type reducer interface {
 func (*scalar) Unit() float64 { return 1 }
 
 // attach sets the observations, and the base: whatever the row leaves out of
-// the density. Offsets and predictors are nil without covariates.
-func (s *scalar) attach(family reducer, offsets, predictors []float64) {
+// the density. The adjustment may be empty.
+func (s *scalar) attach(family reducer, a Adjustment) {
 	observe := func(value, offset float64) Observation {
 		weight, statistic := family.reduce(value, offset)
 		return Observation{Weight: float32(weight), Value: float32(statistic), Slot: 1}
@@ -48,7 +48,7 @@ func (s *scalar) attach(family reducer, offsets, predictors []float64) {
 		return float64(o.Weight)*row[0] + float64(o.Value)*row[1] - family.LogDensity(parameters, offset, value)
 	}
 	s.base = 0
-	if offsets == nil {
+	if a.Offsets == nil {
 		s.observations = s.column.observeValues(func(value float64) Observation { return observe(value, 0) })
 		family.RowAt(parameters, row)
 		for value, count := range s.column.tally() {
@@ -58,10 +58,11 @@ func (s *scalar) attach(family reducer, offsets, predictors []float64) {
 	}
 	// Where the sums are not sufficient, the base is exact at the given predictors.
 	s.observations = s.column.observe(func(edge int, value float64) Observation {
-		observation := observe(value, offsets[edge])
-		parameters[0] = predictors[edge] - offsets[edge]
+		observation := observe(value, a.Offsets[edge])
+		parameters[0] = a.Predictors[edge] - a.Offsets[edge]
 		family.RowAt(parameters, row)
-		s.base += rest(value, offsets[edge], observation)
+		_, curvature := family.Score(a.Predictors[edge], 1, 0)
+		s.base += rest(value, a.Offsets[edge], observation) + curvature*a.Variances[edge]/2
 		return observation
 	})
 }
@@ -85,6 +86,13 @@ func transformed(name string, parameter, se, slope float64, of func(float64) flo
 func exponentiated(name string, logarithm, se, shift float64) Parameter {
 	exp := func(x float64) float64 { return min(math.Exp(x), math.MaxFloat64) }
 	return transformed(name, logarithm, se, exp(logarithm), func(x float64) float64 { return shift + exp(x) })
+}
+
+// plausible cuts the interval of a mean that few values bear on at ten times the largest in the column.
+func (d *data) plausible(mean Parameter) Parameter {
+	const beyondLargest = 10
+	mean.Upper = min(mean.Upper, max(beyondLargest*d.column.most, mean.Value))
+	return mean
 }
 
 // Linear reports a parameter with a symmetric interval.

@@ -75,3 +75,12 @@ func (r *rising) atCount(n int) float64 {
 
 //go:noinline
 func (r *rising) compute(n float64) float64 { return logGamma(r.shape+r.step*n) - r.logNorm }
+
+// logNormalCDF is the logarithm of the standard normal distribution function, far into its lower tail too.
+func logNormalCDF(z float64) float64 {
+	const tail = -30
+	if z < tail {
+		return -z*z/2 - math.Log(-z) - halfLogTwoPi
+	}
+	return math.Log(math.Erfc(-z/math.Sqrt2) / 2)
+}

@@ -133,6 +133,22 @@ func (d *Design) row(item int) []float64 {
 	return d.entries[item*len(d.Terms) : (item+1)*len(d.Terms)]
 }
 
+// Offsets returns what some coefficients add to each edge's predictor.
+func (d *Design) Offsets(coefficients []float64) []float64 {
+	offsets := make([]float64, len(d.values))
+	for item, edge := range d.edges {
+		offsets[edge] = floats.Dot(d.row(item), coefficients)
+	}
+	return offsets
+}
+
+// Column returns one term's entry for each edge.
+func (d *Design) Column(term int) []float64 {
+	unit := make([]float64, len(d.Terms))
+	unit[term] = 1
+	return d.Offsets(unit)
+}
+
 // CheckRank returns an error if a term is a linear function of earlier ones.
 func (d *Design) CheckRank() error {
 	const leastUnexplained = 1e-9

@@ -18,7 +18,9 @@ type Problem struct {
 	Design   *Design
 	Family   family.Regression
 	Grouping family.Grouping
-	Seed     uint64
+	// Held, unless nil, holds each edge's offset from other terms, which stays as it is.
+	Held []float64
+	Seed uint64
 }
 
 // Fit holds the unpenalised estimates of the terms that are kept. All is in
@@ -50,7 +52,7 @@ func (d *Design) AllTerms() []int {
 // Fit estimates the kept terms by VR-SGD and Newton refinement. Start holds a
 // coefficient for every term.
 func (p Problem) Fit(ctx context.Context, kept []int, start []float64) (*Fit, error) {
-	profile := newProfile(p.Design.subset(kept), p.Family, p.Grouping)
+	profile := p.newProfile(p.Design.subset(kept))
 	terms, items := len(p.Design.Terms), len(p.Design.edges)
 	fit := &Fit{
 		Kept: kept, Coefficients: make([]float64, terms), Variances: make([]float64, terms),

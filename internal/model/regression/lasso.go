@@ -13,7 +13,7 @@ import (
 // the standardised coefficients, added to the negative log-likelihood per edge.
 func (p Problem) Select(ctx context.Context, penalty float64, start []float64) ([]int, error) {
 	const epochs = 100
-	coefficients, err := newProfile(p.Design, p.Family, p.Grouping).descend(ctx, start, penalty, epochs, p.Seed)
+	coefficients, err := p.newProfile(p.Design).descend(ctx, start, penalty, epochs, p.Seed)
 	return support(coefficients), err
 }
 
@@ -63,7 +63,7 @@ type quadratic struct {
 }
 
 func (p Problem) expand(about []float64) quadratic {
-	profile := newProfile(p.Design, p.Family, p.Grouping)
+	profile := p.newProfile(p.Design)
 	gradient := make([]float64, len(about))
 	profile.fullGradient(gradient, about)
 	q := quadratic{

@@ -21,9 +21,9 @@ const ridge = 0.01
 // coefficients alone: at each point, every pair's parameter is at its best.
 type profile struct {
 	*Design
-	family     family.Regression
-	pairOf     []int32   // by item
-	statistics []float64 // by item
+	family           family.Regression
+	pairOf           []int32   // by item
+	statistics, held []float64 // by item
 
 	// The rest is as of the last moveTo.
 	at                          []float64
@@ -34,10 +34,11 @@ type profile struct {
 	centres []float64
 }
 
-func newProfile(design *Design, under family.Regression, grouping family.Grouping) *profile {
+func (problem Problem) newProfile(design *Design) *profile {
+	under, grouping := problem.Family, problem.Grouping
 	items, pairs := len(design.edges), len(grouping.Pairs)
 	p := &profile{
-		Design: design, family: under, pairOf: make([]int32, items), statistics: make([]float64, items),
+		Design: design, family: under, pairOf: make([]int32, items), statistics: make([]float64, items), held: make([]float64, items),
 		offsets: make([]float64, items), scores: make([]float64, items), curvatures: make([]float64, items),
 		parameters: make([]float64, pairs), pairCurvatures: make([]float64, pairs),
 		centres: make([]float64, pairs*len(design.Terms)), at: make([]float64, len(design.Terms)),
@@ -46,6 +47,9 @@ func newProfile(design *Design, under family.Regression, grouping family.Groupin
 	for item, edge := range design.edges {
 		pair := grouping.Of[edge]
 		p.pairOf[item], p.statistics[item] = pair, under.Statistic(design.values[edge])
+		if problem.Held != nil {
+			p.held[item] = problem.Held[edge]
+		}
 		sums[pair][0]++
 		sums[pair][1] += p.statistics[item]
 	}
@@ -67,7 +71,7 @@ func (p *profile) moveTo(coefficients []float64) {
 	}
 	copy(p.at, coefficients)
 	for item := range p.offsets {
-		p.offsets[item] = floats.Dot(p.row(item), coefficients)
+		p.offsets[item] = p.held[item] + floats.Dot(p.row(item), coefficients)
 	}
 	p.solvePairs()
 	clear(p.centres)
@@ -193,9 +197,9 @@ func (p *profile) gram(factor func(item int) float64) *mat.SymDense {
 
 // adjusted returns the family with the offsets of where the profile stands.
 func (p *profile) adjusted() family.Regression {
-	offsets, predictors := make([]float64, len(p.values)), make([]float64, len(p.values))
+	a := family.NewAdjustment(len(p.values))
 	for item, edge := range p.edges {
-		offsets[edge], predictors[edge] = p.offsets[item], p.offsets[item]+p.parameters[p.pairOf[item]]
+		a.Offsets[edge], a.Predictors[edge] = p.offsets[item], p.offsets[item]+p.parameters[p.pairOf[item]]
 	}
-	return p.family.WithOffsets(offsets, predictors)
+	return p.family.WithOffsets(a)
 }

@@ -87,7 +87,7 @@ func TestDescentAloneReachesTheOptimum(t *testing.T) {
 	for _, c := range regressionCases() {
 		p := plant(t, c, 3000, []float64{0.5, -0.3, 0}, 1, 1)
 		fit := fitAll(t, p)
-		descended, err := newProfile(p.Design, p.Family, p.Grouping).descend(t.Context(), make([]float64, 3), 0, 30, 1)
+		descended, err := p.newProfile(p.Design).descend(t.Context(), make([]float64, 3), 0, 30, 1)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -87,7 +87,7 @@ func onFittedNodes(ctx context.Context, r *fitted.Model, g *graph.Graph, threads
 	if g == nil {
 		return r.Graph, nil
 	}
-	g, err := r.ReadAlike(g)
+	g, err := r.ReadAlike(ctx, g)
 	if err != nil {
 		return nil, err
 	}

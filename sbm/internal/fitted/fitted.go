@@ -2,6 +2,7 @@
 package fitted
 
 import (
+	"context"
 	"errors"
 
 	"github.com/netfit/netfit/graph"
@@ -23,6 +24,8 @@ type Model struct {
 	Draws       [][]uint16
 	// Values is nil without a model of the edge values.
 	Values *values.Distribution
+	// Counted says that values stand for repeated edges.
+	Counted bool
 	// ZerosDropped says that a value of 0 in other data stands for no edge, as it would have in the fit.
 	ZerosDropped bool
 	Seed         uint64
@@ -64,12 +67,15 @@ func RunsOneWay(g *graph.Graph) bool {
 }
 
 // ReadAlike returns another graph as the fit would have seen it.
-func (r *Model) ReadAlike(g *graph.Graph) (*graph.Graph, error) {
+func (r *Model) ReadAlike(ctx context.Context, g *graph.Graph) (*graph.Graph, error) {
 	if g.Directed() != r.Graph.Directed() || g.Bipartite() != r.Graph.Bipartite() {
 		return nil, errors.New("the edges must be directed, or bipartite, exactly if the fitted graph is")
 	}
-	if !r.ZerosDropped || !g.Values().ZeroMeansNoEdge() {
-		return g, nil
+	if values := g.Values(); r.ZerosDropped && values.ZeroMeansNoEdge() {
+		g = g.Filter(func(edge int) bool { return values.Numbers[edge] != 0 })
 	}
-	return g.Filter(func(edge int) bool { return g.Values().Numbers[edge] != 0 }), nil
+	if r.Counted {
+		return values.Repeated(ctx, g, 1)
+	}
+	return g, nil
 }

@@ -22,7 +22,7 @@ type Assignment struct {
 
 // Assign places the nodes of g that the fitted graph lacks.
 func (p *Predictor) Assign(ctx context.Context, g *graph.Graph) (*Assignment, error) {
-	g, err := p.ReadAlike(g)
+	g, err := p.ReadAlike(ctx, g)
 	if err != nil {
 		return nil, err
 	}
@@ -37,6 +37,7 @@ func (p *Predictor) Assign(ctx context.Context, g *graph.Graph) (*Assignment, er
 	for node := range g.NodeCount() {
 		if fitted, ok := p.Graph.Find(g.Name(node), g.Side(node)); ok {
 			beliefs[node].blocks, beliefs[node].chances = p.Memberships.Of(fitted)
+			beliefs[node].activities = p.activitiesOf(int32(fitted))
 			wave = append(wave, int32(node))
 		} else {
 			assignment.Nodes = append(assignment.Nodes, node)
@@ -68,6 +69,8 @@ func (p *Predictor) Assign(ctx context.Context, g *graph.Graph) (*Assignment, er
 type belief struct {
 	blocks  []uint16
 	chances []float32
+	// activities holds its offsets as a sender and as a receiver.
+	activities [2]float64
 }
 
 // nextWave returns the waiting neighbours of a wave, which then wait no longer.

@@ -7,8 +7,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/entropy"
 	"github.com/netfit/netfit/internal/model"
+	"github.com/netfit/netfit/internal/model/activity"
 )
 
 const (
@@ -32,6 +34,8 @@ type placer struct {
 	classes [2][model.DegreeClasses][]float64
 	// classSizes counts the fitted nodes by direction and degree class.
 	classSizes [2][model.DegreeClasses]float64
+	// logDegrees holds each block's mean, by direction.
+	logDegrees [2][]float64
 }
 
 func (p *Predictor) newPlacer(ctx context.Context, edges *graph.Graph) (*placer, error) {
@@ -42,7 +46,7 @@ func (p *Predictor) newPlacer(ctx context.Context, edges *graph.Graph) (*placer,
 	pl := &placer{Predictor: p, edges: edges, edgeValues: values, edgeOffsets: offsets, rates: p.likeliest.cached(math.MaxInt)}
 	fitted, table := p.Graph.Adjacency(), p.likeliest.table
 	for direction := range 1 << fitted.Shift() {
-		pl.reach[direction] = make([]float64, p.Blocks)
+		pl.reach[direction], pl.logDegrees[direction] = make([]float64, p.Blocks), make([]float64, p.Blocks)
 		p.Pool.Run(p.Blocks, func(_, block int) {
 			if ctx.Err() != nil {
 				return
@@ -59,7 +63,9 @@ func (p *Predictor) newPlacer(ctx context.Context, edges *graph.Graph) (*placer,
 			pl.classes[direction][class] = make([]float64, p.Blocks)
 		}
 		for node, block := range p.Block {
-			class := model.DegreeClass(len(fitted.Run(node<<fitted.Shift() + direction)))
+			degree := len(fitted.Run(node<<fitted.Shift() + direction))
+			pl.logDegrees[direction][block] += activity.LogDegree(degree) / float64(p.Sizes[block])
+			class := model.DegreeClass(degree)
 			pl.classes[direction][class][block]++
 			pl.classSizes[direction][class]++
 		}
@@ -91,55 +97,87 @@ func (pl *placer) update(ctx context.Context, nodes []int32, beliefs []belief) {
 	}
 }
 
+// link is an edge of a new node to a placed one.
+type link struct {
+	far       *belief
+	direction int
+	// offset is that of the covariates and the far end's activity.
+	value, offset float64
+}
+
 func (pl *placer) place(node int, beliefs []belief) belief {
-	logs := make([]float64, pl.Blocks)
+	logs, side := make([]float64, pl.Blocks), pl.edges.Side(node)
+	activities := make([][2]float64, pl.Blocks)
+	for direction := range 1 + bulk.OneIf(pl.edges.Directed()) {
+		links, degree := pl.linksOf(node, direction, beliefs)
+		var prior activity.Prior
+		if pl.edgeValues != nil {
+			prior = pl.Values.ActivityPrior(side, direction)
+		}
+		for block := range logs {
+			mean := prior.Slope * (activity.LogDegree(degree) - pl.logDegrees[direction][block])
+			mode, log := activity.Integrate(mean, prior.Variance, func(own float64) float64 { return pl.logLikelihood(links, uint16(block), own) })
+			logs[block] += log
+			// The one activity of an undirected node serves both ends.
+			activities[block][direction], activities[block][1] = mode, mode
+		}
+		pl.addDegreeTerms(logs, direction, degree, len(links))
+	}
 	for block, nodes := range pl.likeliest.table.sizes {
-		if logs[block] = math.Log(nodes + 0.01); pl.likeliest.table.sides[block] != pl.edges.Side(node) {
+		if logs[block] += math.Log(nodes + 0.01); pl.likeliest.table.sides[block] != side {
 			logs[block] = math.Inf(-1)
 		}
 	}
-	adjacency := pl.edges.Adjacency()
-	for direction := range 1 << adjacency.Shift() {
-		run := node<<adjacency.Shift() + direction
-		degree, heard := 0, 0
-		for i, neighbour := range adjacency.Run(run) {
-			if int(neighbour) == node {
-				continue
-			}
-			if degree++; len(beliefs[neighbour].blocks) > 0 {
-				pl.addEdgeTerms(logs, beliefs[neighbour], direction, int(adjacency.Starts[run])+i)
-				heard++
-			}
-		}
-		pl.addDegreeTerms(logs, direction, degree, heard)
-	}
-	return beliefFrom(logs)
+	b := beliefFrom(logs)
+	b.activities = activities[b.blocks[0]]
+	return b
 }
 
-// addEdgeTerms adds the log likelihood of the edge at an entry of the adjacency,
-// summed over its far end's blocks.
-func (pl *placer) addEdgeTerms(logs []float64, far belief, direction, entry int) {
-	wired, bernoulli := !pl.PairsGiven, pl.bernoulli()
-	for block := range logs {
+// linksOf lists a node's edges in one direction that lead to placed nodes, and counts all but loops.
+func (pl *placer) linksOf(node, direction int, beliefs []belief) (links []link, degree int) {
+	adjacency := pl.edges.Adjacency()
+	run := node<<adjacency.Shift() + direction
+	for i, neighbour := range adjacency.Run(run) {
+		if int(neighbour) == node {
+			continue
+		}
+		if degree++; len(beliefs[neighbour].blocks) == 0 {
+			continue
+		}
+		l := link{far: &beliefs[neighbour], direction: direction, value: math.NaN()}
+		if pl.edgeValues != nil {
+			edge := int(adjacency.Edges[int(adjacency.Starts[run])+i])
+			l.value, l.offset = pl.edgeValues[edge], pl.edgeOffsets.at(edge)+l.far.activities[1-direction]
+		}
+		links = append(links, l)
+	}
+	return links, degree
+}
+
+// logLikelihood is that of some links from a node with the given block and activity,
+// summed over their far ends' blocks.
+func (pl *placer) logLikelihood(links []link, block uint16, own float64) (sum float64) {
+	bernoulli := pl.bernoulli()
+	for _, l := range links {
 		likelihood := leastFactor
-		for i, farBlock := range far.blocks {
-			from, to := oriented(uint16(block), farBlock, direction)
+		for i, farBlock := range l.far.blocks {
+			from, to := oriented(block, farBlock, l.direction)
 			factor := 1.0
-			if wired {
+			if !pl.PairsGiven {
 				factor = pl.rates.at(from, to)
 			}
 			if bernoulli {
 				chance := pl.edgeChance(factor)
 				factor = chance / (1 - chance)
 			}
-			if pl.edgeValues != nil {
-				edge := int(pl.edges.Adjacency().Edges[entry])
-				factor *= math.Exp(pl.Values.LogDensity(int(from), int(to), pl.edgeOffsets.at(edge), pl.edgeValues[edge]))
+			if !math.IsNaN(l.value) {
+				factor *= math.Exp(pl.Values.LogDensity(int(from), int(to), l.offset+own, l.value))
 			}
-			likelihood += float64(far.chances[i]) * factor
+			likelihood += float64(l.far.chances[i]) * factor
 		}
-		logs[block] += entropy.LogOf(likelihood)
+		sum += entropy.LogOf(likelihood)
 	}
+	return sum
 }
 
 // addDegreeTerms accounts for the edges that a node does not have. Of its degree

@@ -53,7 +53,9 @@ func (p *Predictor) estimateClosure(ctx context.Context) closure {
 			ratios[i] = c.rate(sample[i]) / p.averageChance(rates, sample[i])
 		}
 	})
-	c.share = mixtureShare(ratios)
+	if ctx.Err() == nil {
+		c.share = mixtureShare(ratios)
+	}
 	return c
 }
 

@@ -37,6 +37,8 @@ type HoldoutScore struct {
 	LogLoss *float64 `json:"log_loss,omitempty"`
 	// ValueLogLoss is minus the mean log probability of the withheld values.
 	ValueLogLoss *float64 `json:"value_log_loss,omitempty"`
+	// CutShort reports whether the time limit ended the fit or its predictions.
+	CutShort bool `json:"cut_short,omitempty"`
 }
 
 // String returns the score as a sentence.
@@ -49,6 +51,9 @@ func (s *HoldoutScore) String() string {
 	}
 	if s.ValueLogLoss != nil {
 		text += fmt.Sprintf("; log loss of their values %.4f", *s.ValueLogLoss)
+	}
+	if s.CutShort {
+		text += "; the time limit cut this fit short"
 	}
 	return text + "."
 }
@@ -66,9 +71,8 @@ func (p *Predictor) ScoreHoldout(ctx context.Context, whole *graph.Graph, split 
 }
 
 // EdgeSplit divides a graph's edges into those to fit and those to predict.
-// EdgeSplit says which edges a holdout withholds.
 type EdgeSplit struct {
-	// Withheld marks edges, and pairs lists their ends once each.
+	// Withheld marks edges, and Pairs lists their ends once each.
 	Withheld []bool
 	Pairs    []graph.Edge
 	// joined counts the graph's joined pairs of distinct nodes.

@@ -22,7 +22,15 @@ func pairKey(pair graph.Edge) uint64 { return uint64(pair.From)<<32 | uint64(pai
 
 // candidates returns, in order and once each, the best unjoined pairs of every view and of the closure.
 func (p *Predictor) candidates(ctx context.Context, depth int) []graph.Edge {
-	senders, receivers := highest(p.Out, len(p.Out)), highest(p.In, len(p.In))
+	weights := [2][]float64{p.Out, p.In}
+	if p.PairsGiven {
+		weights = [2][]float64{}
+		for node := range int32(len(p.Block)) {
+			activities := p.activitiesOf(node)
+			weights[0], weights[1] = append(weights[0], activities[0]), append(weights[1], activities[1])
+		}
+	}
+	senders, receivers := highest(weights[0], len(p.Block)), highest(weights[1], len(p.Block))
 	keys := p.closure.candidates(ctx, depth)
 	for views := range slices.Chunk(append([]*blockView{p.likeliest}, p.further...), p.Pool.Workers()) {
 		found := make([][]uint64, len(views))
@@ -41,7 +49,7 @@ func (p *Predictor) candidates(ctx context.Context, depth int) []graph.Edge {
 }
 
 // pairQueue yields a view's pairs of nodes from the highest rate down. With each
-// block's members sorted by propensity, a pair's successors are its neighbours
+// block's members sorted by propensity, or by activity where values rank the pairs, a pair's successors are its neighbours
 // in the grid of its two blocks.
 type pairQueue struct {
 	*Predictor
@@ -63,11 +71,7 @@ func (p *Predictor) newPairQueue(view *blockView, senders, receivers []int) *pai
 		if view.table.bipartite && sides[from] == sides[to] || oneWay && sides[from] == 1 {
 			return
 		}
-		cell := gridCell{from: uint16(from), to: uint16(to), rate: float64(view.rate(uint16(from), uint16(to)))}
-		if p.PairsGiven {
-			cell.rate = p.Values.Mean(int(from), int(to), 0)
-		}
-		q.offer(cell, 0, 0)
+		q.offer(gridCell{from: uint16(from), to: uint16(to), rate: float64(view.rate(uint16(from), uint16(to)))}, 0, 0)
 	}
 	for _, pair := range view.table.edges.Pairs {
 		start(pair.From, pair.To)
@@ -103,7 +107,11 @@ func (q *pairQueue) pairOf(c gridCell) graph.Edge {
 func (q *pairQueue) offer(c gridCell, row, column int32) {
 	if int(row) < len(q.senders[c.from]) && int(column) < len(q.receivers[c.to]) {
 		c.row, c.column = row, column
-		c.score = c.rate * q.product(q.pairOf(c))
+		if pair := q.pairOf(c); q.PairsGiven {
+			c.score = q.Values.Mean(int(c.from), int(c.to), q.activitiesOf(pair.From)[0]+q.activitiesOf(pair.To)[1])
+		} else {
+			c.score = c.rate * q.product(pair)
+		}
 		heap.Push(q, c)
 	}
 }

@@ -66,6 +66,8 @@ func (p *Predictor) Predict(ctx context.Context, pairs []graph.Edge, covariates 
 	predictions := &Predictions{Pairs: pairs, Probabilities: p.probabilities(ctx, pairs, offsets)}
 	if p.Values != nil {
 		predictions.Values, predictions.Labels = p.expectedValues(ctx, pairs, offsets), p.Values.Labels()
+	} else if p.Counted {
+		predictions.Values = p.expectedCounts(ctx, pairs)
 	}
 	return predictions, ctx.Err()
 }

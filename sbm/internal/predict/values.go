@@ -58,9 +58,47 @@ func (p *Predictor) givenEdge(rates rateCache, pair graph.Edge, f func(r, s int)
 	return sum / total
 }
 
+// overValues is givenEdge for a function of the pair's offset too, which it averages over
+// the posterior of the two activities by the three-point rule of Gauss and Hermite.
+func (p *Predictor) overValues(rates rateCache, pair graph.Edge, offset float64, f func(r, s int, offset float64) float64) float64 {
+	from, fromError := p.Values.Activity(pair.From, 0)
+	to, toError := p.Values.Activity(pair.To, 1)
+	centre, reach := offset+(from+to), math.Sqrt(3*(fromError*fromError+toError*toError))
+	return p.givenEdge(rates, pair, func(r, s int) float64 {
+		if reach == 0 {
+			return f(r, s, centre)
+		}
+		return f(r, s, centre-reach)/6 + f(r, s, centre)*2/3 + f(r, s, centre+reach)/6
+	})
+}
+
+// activitiesOf returns a fitted node's offsets as a sender and as a receiver.
+func (p *Predictor) activitiesOf(node int32) (offsets [2]float64) {
+	for end := 0; end < len(offsets) && p.Values != nil; end++ {
+		offsets[end], _ = p.Values.Activity(node, end)
+	}
+	return offsets
+}
+
+// expectedCounts returns the number of edges expected between two nodes that have one.
+func (p *Predictor) expectedCounts(ctx context.Context, pairs []graph.Edge) []float64 {
+	counts, rates := make([]float64, len(pairs)), p.likeliest.cached(len(pairs))
+	p.inChunks(ctx, len(pairs), func(from, to int) {
+		for i := from; i < to; i++ {
+			counts[i] = p.givenEdge(rates, pairs[i], func(r, s int) float64 {
+				rate := rates.at(uint16(r), uint16(s)) * p.product(pairs[i])
+				return rate / -math.Expm1(-rate)
+			})
+		}
+	})
+	return counts
+}
+
 // valueChance returns the probability of a value, per step of its column's resolution.
 func (p *Predictor) valueChance(rates rateCache, pair graph.Edge, offset, value float64) float64 {
-	return p.givenEdge(rates, pair, func(r, s int) float64 { return math.Exp(p.Values.LogDensity(r, s, offset, value)) })
+	return p.overValues(rates, pair, offset, func(r, s int, offset float64) float64 {
+		return math.Exp(p.Values.LogDensity(r, s, offset, value))
+	})
 }
 
 // expectedValues returns each pair's mean value, or the number of its likeliest label.
@@ -72,7 +110,7 @@ func (p *Predictor) expectedValues(ctx context.Context, pairs []graph.Edge, offs
 			if offset := offsets.at(i); text {
 				values[i] = p.likeliestLabel(rates, pairs[i], offset)
 			} else {
-				values[i] = p.givenEdge(rates, pairs[i], func(r, s int) float64 { return p.Values.Mean(r, s, offset) })
+				values[i] = p.overValues(rates, pairs[i], offset, p.Values.Mean)
 			}
 		}
 	})
@@ -82,8 +120,9 @@ func (p *Predictor) expectedValues(ctx context.Context, pairs []graph.Edge, offs
 // likeliestLabel chooses among the labels that are likeliest for one of the pair's possible blocks.
 func (p *Predictor) likeliestLabel(rates rateCache, pair graph.Edge, offset float64) float64 {
 	best, bestChance := math.NaN(), 0.0
+	activities := p.activitiesOf(pair.From)[0] + p.activitiesOf(pair.To)[1]
 	p.overBlocks(pair, func(r, s uint16, _ float64) {
-		if label := float64(p.Values.Likeliest(int(r), int(s), offset)); label != best {
+		if label := float64(p.Values.Likeliest(int(r), int(s), offset+activities)); label != best {
 			if chance := p.valueChance(rates, pair, offset, label); chance > bestChance {
 				best, bestChance = label, chance
 			}

@@ -3,6 +3,7 @@ package simulate
 
 import (
 	"cmp"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/netfit/netfit/graph"
@@ -17,6 +18,7 @@ const (
 	valueKey = iota + 0x73696d75
 	effectKey
 	covariateKey
+	activityKey
 )
 
 // Twin says how to draw a graph from a fit.
@@ -79,11 +81,27 @@ func drawTwinValues(runner bulk.Runner, r *fitted.Model, twin *graph.EdgeList, s
 	if err != nil {
 		return err
 	}
+	activities := drawActivities(r, stream.Fork(activityKey))
 	column := graph.Column{Name: r.Graph.Values().Name, Levels: distribution.Labels(), ZeroIsValue: r.Graph.Values().ZeroIsValue}
 	return drawValues(runner, twin, r.Block, column, stream.Fork(valueKey), func(edge, from, to int, source *random.Stream) float64 {
-		if offsets == nil {
-			return distribution.Draw(from, to, 0, source)
+		offset := activities[twin.Edges[edge].From][0] + activities[twin.Edges[edge].To][1]
+		if offsets != nil {
+			offset += offsets[edge]
 		}
-		return distribution.Draw(from, to, offsets[edge], source)
+		return distribution.Draw(from, to, offset, source)
 	})
+}
+
+// drawActivities draws each node's offsets as a sender and as a receiver from their
+// posterior, since the posterior means are less spread than the activities are.
+func drawActivities(r *fitted.Model, stream random.Stream) [][2]float64 {
+	activities, rng := make([][2]float64, len(r.Block)), rand.New(&stream)
+	for node := range activities {
+		for end := range 1 + bulk.OneIf(r.Graph.Directed()) {
+			offset, se := r.Values.Activity(int32(node), end)
+			offset += se * rng.NormFloat64()
+			activities[node][end], activities[node][1] = offset, offset
+		}
+	}
+	return activities
 }

@@ -7,11 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/stat"
-
-	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/model"
-	"github.com/netfit/netfit/internal/model/counts"
+	"github.com/netfit/netfit/internal/model/activity"
 	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/model/regression"
 	"github.com/netfit/netfit/internal/prose"
@@ -58,23 +55,28 @@ func (v *Fit) prepareCovariates(values []float64, options *Options) error {
 
 func (c *covariateFit) selects() bool { return c.penalty > 0 || c.automatic }
 
-func (c *covariateFit) problem(under family.Regression, grouping family.Grouping) regression.Problem {
-	return regression.Problem{Design: c.design, Family: under, Grouping: grouping, Seed: c.seed}
+// problem holds any activities as they are.
+func (c *covariateFit) problem(under family.Regression, grouping family.Grouping, activities *activity.Fit) regression.Problem {
+	p := regression.Problem{Design: c.design, Family: under, Grouping: grouping, Seed: c.seed}
+	if activities != nil {
+		p.Held = activities.Offsets()
+	}
+	return p
 }
 
 // fit estimates the kept terms under a family.
-func (c *covariateFit) fit(ctx context.Context, under family.Regression, grouping family.Grouping) (*regression.Fit, error) {
+func (c *covariateFit) fit(ctx context.Context, under family.Regression, grouping family.Grouping, activities *activity.Fit) (*regression.Fit, error) {
 	start := c.latest[under.Describe().Family]
 	if start == nil {
 		start = make([]float64, len(c.design.Terms))
 	}
-	fit, err := c.problem(under, grouping).Fit(ctx, c.kept, start)
+	fit, err := c.problem(under, grouping, activities).Fit(ctx, c.kept, start)
 	if err != nil {
 		return nil, err
 	}
-	if fit.Family.Describe().Dispersion != under.Describe().Dispersion {
+	if activities == nil && fit.Family.Describe().Dispersion != under.Describe().Dispersion {
 		// The dispersion weighs the edges, and the covariates have just changed it.
-		return c.problem(fit.Family, grouping).Fit(ctx, c.kept, fit.Coefficients)
+		return c.problem(fit.Family, grouping, nil).Fit(ctx, c.kept, fit.Coefficients)
 	}
 	return fit, nil
 }
@@ -89,7 +91,7 @@ func (c *covariateFit) remember(name string, fit *regression.Fit) {
 
 // selectTerms selects under the penalty, and again about the refitted
 // coefficients until the selection stands.
-func (c *covariateFit) selectTerms(ctx context.Context, chosen *valueChoice, grouping family.Grouping) error {
+func (c *covariateFit) selectTerms(ctx context.Context, chosen *choice, grouping family.Grouping) error {
 	if !c.selects() {
 		c.kept = c.design.AllTerms()
 		return nil
@@ -98,7 +100,7 @@ func (c *covariateFit) selectTerms(ctx context.Context, chosen *valueChoice, gro
 	under, coefficients := tuned.(family.Regression), chosen.regression.Coefficients
 	const maxRounds = 4
 	for range maxRounds {
-		problem := c.problem(under, grouping)
+		problem := c.problem(under, grouping, chosen.activity)
 		if c.automatic {
 			var best []int
 			if c.penalty, best = problem.ChoosePenalty(coefficients); slices.Equal(best, c.kept) {
@@ -110,7 +112,7 @@ func (c *covariateFit) selectTerms(ctx context.Context, chosen *valueChoice, gro
 			return err
 		}
 		c.kept = kept
-		fit, err := c.fit(ctx, under, grouping)
+		fit, err := c.fit(ctx, under, grouping, chosen.activity)
 		if err != nil {
 			return err
 		}
@@ -120,55 +122,28 @@ func (c *covariateFit) selectTerms(ctx context.Context, chosen *valueChoice, gro
 	return nil
 }
 
-// pooled combines estimates over posterior draws of the blocks by Rubin's rules.
-type pooled struct{ estimates, variances []float64 }
-
-func (p *pooled) add(estimate, variance float64) {
-	p.estimates, p.variances = append(p.estimates, estimate), append(p.variances, variance)
-}
-
-func (p *pooled) estimate() (mean, standardError float64) {
-	draws := float64(len(p.estimates))
-	mean, spread := stat.PopMeanVariance(p.estimates, nil)
-	return mean, math.Sqrt(stat.Mean(p.variances, nil) + spread*(draws+1)/max(draws-1, 1))
-}
-
-// report refits the coefficients and the pairs' value parameters together on
-// posterior draws, so that their intervals allow for each other and for the blocks.
-func (c *covariateFit) report(ctx context.Context, result *Report, g *graph.Graph, estimates *model.Report, all [][]uint16, fit *regression.Fit) error {
-	const maxDraws = 12
-	tuned := estimates.Values.(family.Regression)
-	coefficients, pairs := make([]pooled, len(c.design.Terms)), map[graph.Edge]*pooled{}
-	var grouping family.Grouping
-	var previous []uint16
-	converged, draws := true, min(maxDraws, len(all))
-	for i := range draws {
-		if draw := all[i*len(all)/draws]; !slices.Equal(draw, previous) {
-			grouping, previous = counts.GroupEdges(g, draw, len(estimates.Shares)), draw
-			var err error
-			if fit, err = c.problem(tuned, grouping).Fit(ctx, c.kept, fit.Coefficients); err != nil {
-				return err
-			}
+// report adds the pooled coefficients to a report.
+func (c *covariateFit) report(report *Report, pool *drawPool, chosen choice) {
+	report.Model.L1, c.kept = c.penalty, chosen.regression.Kept
+	for j, term := range c.design.Terms {
+		scale := chosen.family.(family.Regression).Unit() / term.Scale
+		slope, se := pool.coefficients[j].estimate()
+		if chosen.activity != nil && se > 0 && !report.CutShort {
+			se /= math.Sqrt(chosen.activity.Unexplained(c.design.Column(j)))
 		}
-		converged = converged && fit.Converged
-		for j := range coefficients {
-			coefficients[j].add(fit.Coefficients[j], fit.Variances[j])
-		}
-		for index, pair := range grouping.Pairs {
-			if pairs[pair] == nil {
-				pairs[pair] = &pooled{}
-			}
-			pairs[pair].add(fit.Parameters[index], fit.ParameterVariances[index])
-		}
+		reported := family.Linear(term.Name(), scale*slope, scale*se)
+		report.Coefficients = append(report.Coefficients, Coefficient{Name: reported.Name, Estimate: model.EstimateOf(reported)})
+		report.Model.Effects = append(report.Model.Effects, Effect{Term: term, Slope: slope})
 	}
-	if !converged {
-		result.Diverged = true
-		result.Notes = append(result.Notes, "The coefficients did not converge; the covariates may be nearly collinear, or separate the values.")
+	if report.Diverged = pool.diverged; pool.diverged {
+		report.Notes = append(report.Notes, "The coefficients did not converge; the covariates may be nearly collinear, or separate the values.")
 	}
-	c.reportCoefficients(result, coefficients, tuned.Unit())
-	result.Notes = append(result.Notes, c.describe())
-	replaceValueRows(estimates.Pairs, pairs, tuned)
-	return nil
+	if report.CutShort && len(c.kept) == 0 {
+		report.Coefficients = nil
+		report.Notes = append(report.Notes, "The time limit came before the covariates were fitted, so the values are not adjusted for them.")
+		return
+	}
+	report.Notes = append(report.Notes, c.describe())
 }
 
 // describe names the terms that are in the model.
@@ -189,32 +164,6 @@ func (c *covariateFit) describe() string {
 		return fmt.Sprintf("The L1 penalty kept none of the %s.", all)
 	}
 	return fmt.Sprintf("The L1 penalty kept %d of the %s: %s.", len(c.kept), all, list)
-}
-
-func (c *covariateFit) reportCoefficients(result *Report, coefficients []pooled, unit float64) {
-	result.Model.L1 = c.penalty
-	for j, term := range c.design.Terms {
-		scale := unit / term.Scale
-		slope, se := coefficients[j].estimate()
-		reported := family.Linear(term.Name(), scale*slope, scale*se)
-		result.Coefficients = append(result.Coefficients, Coefficient{Name: reported.Name, Estimate: model.EstimateOf(reported)})
-		result.Model.Effects = append(result.Model.Effects, Effect{Term: term, Slope: slope})
-	}
-}
-
-func replaceValueRows(rows []model.PairEstimate, pairs map[graph.Edge]*pooled, tuned family.Regression) {
-	for i, row := range rows {
-		pair := pairs[graph.Edge{From: int32(row.From), To: int32(row.To)}]
-		if pair == nil {
-			continue
-		}
-		mean, se := pair.estimate()
-		for _, reported := range tuned.Report([]float64{mean}, []float64{se}) {
-			if reported.Name == row.Parameter {
-				rows[i].Estimate = model.EstimateOf(reported)
-			}
-		}
-	}
 }
 
 // Coefficient is a covariate's effect on the value's linear predictor.

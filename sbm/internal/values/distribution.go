@@ -7,13 +7,15 @@ import (
 	"slices"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model"
+	"github.com/netfit/netfit/internal/model/activity"
 	"github.com/netfit/netfit/internal/model/counts"
 	"github.com/netfit/netfit/internal/model/family"
 )
 
 // Distribution is the fitted law of an edge's value, given its ends'
-// blocks and an offset for its covariates; offset 0 stands for average ones. A
+// blocks and an offset for its covariates and their activities; offset 0 stands for average ones. A
 // pair of blocks without estimates follows the whole column. It is safe for
 // concurrent use.
 type Distribution struct {
@@ -23,11 +25,14 @@ type Distribution struct {
 	index   *counts.PairIndex
 	pairs   [][]float64
 	overall []float64
+	// activities is indexed as the runs of an adjacency with this shift are.
+	activities []Activity
+	shift      uint
 }
 
 // NewDistribution returns the law of the edge values that a fit's pairs give, or nil without a model of them.
-func NewDistribution(m *Model, pairs []model.PairEstimate, blocks int, directed bool) (*Distribution, error) {
-	if m == nil {
+func NewDistribution(m *Model, pairs []model.PairEstimate, activities []Activity, blocks int, directed bool) (*Distribution, error) {
+	if m == nil || m.Family == Multiplicities {
 		return nil, nil
 	}
 	law, err := family.Load(m.Spec)
@@ -35,7 +40,7 @@ func NewDistribution(m *Model, pairs []model.PairEstimate, blocks int, directed 
 		return nil, err
 	}
 	d := &Distribution{
-		model: m, law: law, holds: m.Range(),
+		model: m, law: law, holds: m.Range(), activities: activities, shift: uint(bulk.OneIf(directed)),
 		index: counts.NewPairIndex(blocks, directed), overall: law.Parameters(nil),
 	}
 	reported := map[int]map[string]float64{}
@@ -57,6 +62,24 @@ func (d *Distribution) parameters(from, to int) []float64 {
 		return d.pairs[number]
 	}
 	return d.overall
+}
+
+// Activity returns a node's part of the offset as a sender (end 0) or receiver (1), with its standard error.
+// Both are 0 for a fit without activities.
+func (d *Distribution) Activity(node int32, end int) (offset, se float64) {
+	if d.activities == nil {
+		return 0, 0
+	}
+	a := d.activities[int(node)<<d.shift+end&int(d.shift)]
+	return a.Value / d.model.Activity.Unit, a.SE / d.model.Activity.Unit
+}
+
+// ActivityPrior returns the law of the activities on one side at one end, or zeros for a fit without them.
+func (d *Distribution) ActivityPrior(side, end int) activity.Prior {
+	if d.activities == nil {
+		return activity.Prior{}
+	}
+	return d.model.Activity.Priors[activity.Role(side, end&int(d.shift))]
 }
 
 // Mean returns the expected value, or NaN where values are text.

@@ -5,6 +5,9 @@ import (
 	"context"
 	"math"
 
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/model/counts"
 	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/parallel"
@@ -12,23 +15,52 @@ import (
 	"github.com/netfit/netfit/membership"
 )
 
-// Search is membership.Search with the family and the coefficients chosen on
-// the way: it alternates between the best of them for a partition and the best
-// partition for them. Later calls keep what the first one chose.
-func (v *Fit) Search(ctx context.Context, model membership.Model, settings membership.Settings) (*membership.Found, error) {
-	if v.column == nil {
-		return membership.Search(ctx, v.Graph, model, settings)
-	}
-	if v.settled {
-		return v.searchUnderChosen(ctx, model, settings)
-	}
-	v.pool = parallel.NewPool(settings.Threads)
+// Search is membership.Search with the family, the coefficients and the activities chosen
+// on the way: it alternates between the best of them for a partition and the best partition
+// for them. It changes Graph if the values are best read as repeated edges. A Fit is searched once.
+func (v *Fit) Search(ctx context.Context, m membership.Model, settings membership.Settings) (*membership.Found, error) {
+	v.pool, v.deadline = parallel.NewPool(settings.Threads), settings.Deadline
 	defer v.pool.Close()
+	found, err := v.searchFromScratch(ctx, m, settings)
+	if err == nil {
+		found, err = v.lessChance(ctx, m, settings, found)
+	}
+	if err != nil || found.CutShort || v.column == nil {
+		return found, err
+	}
+	var repeated *graph.Graph
+	var lead float64
+	err = v.withinDeadline(ctx, func(ctx context.Context) (err error) {
+		repeated, _, lead, err = v.rivalMultiplicities(ctx, m, found.Partition, found.DescriptionLength, settings.Threads)
+		return err
+	})
+	if found.CutShort = v.cutShort; err != nil || lead <= decisiveLead || found.CutShort {
+		return found, err
+	}
+	rival := *v
+	rival.adoptMultiplicities(repeated, lead)
+	other, err := rival.Search(ctx, m, settings)
+	if err != nil || other.DescriptionLength >= found.DescriptionLength {
+		found.CutShort = other != nil && other.CutShort
+		return found, err
+	}
+	*v = rival
+	return other, nil
+}
+
+func (v *Fit) searchFromScratch(ctx context.Context, m membership.Model, settings membership.Settings) (*membership.Found, error) {
+	if v.column == nil {
+		return v.searchUnderChosen(ctx, m, settings)
+	}
 	var best *membership.Found
-	var bestState Fit
-	for start := range v.starts(settings) {
+	bestState := *v
+	for start := 0; best == nil || start < bestState.starts(settings); start++ {
 		trial := v.fresh()
-		found, err := trial.alternate(ctx, model, settings, start%2 == 1)
+		toBeat := math.Inf(1)
+		if start > 0 && v.covariates == nil {
+			settings.Start, toBeat = best.Blocks, best.DescriptionLength
+		}
+		found, err := trial.alternate(ctx, m, settings, start%2 == 1, toBeat)
 		if err != nil {
 			return nil, err
 		}
@@ -39,23 +71,28 @@ func (v *Fit) Search(ctx context.Context, model membership.Model, settings membe
 			best.CutShort = true
 			break
 		}
-		v.candidates = trial.candidates
+		v.candidates, v.undivided = trial.candidates, trial.undivided
 		settings.Seed = uint64(random.Stream(settings.Seed).Fork(1))
 	}
 	*v = bestState
-	v.settled = true
 	return best, nil
 }
 
-// starts returns how often to alternate from scratch. Blocks and covariates can
-// explain the same values, and whichever comes first tends to keep them, so both
-// orders are tried, and again while the graph is small.
+// starts returns how often to alternate from scratch, given the choice so far. Blocks can
+// explain the same values as covariates or activities, and whichever comes first tends to keep them.
+// So with covariates both orders are tried, and again while the graph is small. Activities that
+// were kept get one rival, which starts from their blocks without them, unless they say more
+// of a node than a label among a few further blocks could.
 func (v *Fit) starts(settings membership.Settings) int {
-	if v.covariates == nil || settings.Start != nil && settings.Pinned == nil {
+	const edgeBudget, most, natsOfALabel = 40_000, 16, 1.5
+	switch {
+	case settings.Start != nil && settings.Pinned == nil:
 		return 1
+	case v.covariates != nil:
+		return min(max(int(edgeBudget*cmp.Or(settings.Effort, 1))/v.Graph.EdgeCount(), 2), most)
 	}
-	const edgeBudget, most = 40_000, 16
-	return min(max(int(edgeBudget*cmp.Or(settings.Effort, 1))/v.Graph.EdgeCount(), 2), most)
+	a := v.chosen.activity
+	return 1 + bulk.OneIf(a != nil && a.Price < natsOfALabel*float64(v.Graph.NodeCount()))
 }
 
 // Clone returns a copy for one more search. v must not have been searched.
@@ -71,59 +108,74 @@ func (v *Fit) fresh() Fit {
 	return fresh
 }
 
-// alternate searches and chooses in turns until neither gains. With
-// blocksFirst, the first search leaves the covariates out.
-func (v *Fit) alternate(ctx context.Context, model membership.Model, settings membership.Settings, blocksFirst bool) (*membership.Found, error) {
+// alternate searches and chooses in turns until neither gains, or a turn ends longer than toBeat. With
+// blocksFirst, the first search leaves the covariates and the activities out.
+func (v *Fit) alternate(ctx context.Context, m membership.Model, settings membership.Settings, blocksFirst bool, toBeat float64) (*membership.Found, error) {
 	if err := v.chooseFirst(ctx, v.startingPairs(settings.Start), blocksFirst); err != nil {
 		return nil, err
 	}
-	if v.covariates == nil && len(v.candidates) > 1 {
+	if v.undivided.chosen == nil {
+		v.undivided = v.verdict
+	}
+	if v.covariates == nil && !blocksFirst && (len(v.candidates) > 1 || v.activities) {
 		settings.Reconsider = func(blocks []uint16, count int) family.Evidence {
 			// An error leaves the choice as it is, and comes again after the search.
-			if before := v.chosen; v.choose(ctx, counts.GroupEdges(v.Graph, blocks, count)) != nil || v.chosen.name == before.name {
+			before := v.chosen
+			if v.choose(ctx, counts.GroupEdges(v.Graph, blocks, count)) != nil || v.chosen.name == before.name && v.chosen.activity == before.activity {
 				return nil
 			}
-			return v.chosen.family
+			return v.chosen.evidence()
 		}
 	}
 	const maxRounds = 8
 	var steps []membership.Step
-	for round := 1; ; round++ {
-		found, err := v.searchUnderChosen(ctx, model, settings)
+	for round, last := 1, math.Inf(1); ; round++ {
+		found, err := v.searchUnderChosen(ctx, m, settings)
 		if err != nil {
 			return nil, err
 		}
-		grouping, before := counts.GroupEdges(v.Graph, found.Blocks, found.Count), *v.chosen
+		grouping, before := counts.GroupEdges(v.Graph, found.Blocks, found.Count), v.chosen
 		_, length := family.Measure(found.Values.(family.Family), grouping)
 		if err := v.choose(ctx, grouping); err != nil {
 			return nil, err
+		}
+		steps = append(steps, found.Steps...)
+		if found.Steps = steps; v.cutShort {
+			v.chosen, found.CutShort = before, true
+			return found, nil
 		}
 		if v.covariates != nil && v.runnerUp != nil {
 			v.candidates = []string{v.chosen.name, v.runnerUp.name} // each costs a regression
 		}
 		gain := length + before.price() - v.chosen.length
-		steps = append(steps, found.Steps...)
-		if math.Abs(gain) < v.worthSearching(before.name) || found.CutShort || round == maxRounds {
-			found.Values, found.Steps = v.chosen.family, steps
-			found.DescriptionLength -= gain
+		found.DescriptionLength -= gain
+		if min(gain, last-found.DescriptionLength) < v.worthSearching(before) || found.DescriptionLength > toBeat || found.CutShort || round == maxRounds {
+			found.Values = v.chosen.evidence()
 			return found, nil
 		}
-		settings.Start, settings.Reconsider = found.Blocks, nil
+		settings.Start, settings.Reconsider, last = found.Blocks, nil, found.DescriptionLength
 	}
 }
 
 // worthSearching returns the gain, in nats, under which the blocks would stay as they are.
-func (v *Fit) worthSearching(previous string) float64 {
-	if previous == v.chosen.name {
+func (v *Fit) worthSearching(previous *choice) float64 {
+	const shareOfPrice = 0.02
+	if v.chosen.activity != nil && previous.activity != nil {
+		return shareOfPrice * v.chosen.activity.Price // they follow every move of a node a little
+	}
+	if previous.name == v.chosen.name {
 		return 0.5
 	}
 	// A family that merely saves its rival's shared parameter fits the same.
 	return math.Log(float64(v.column.Known()))
 }
 
-func (v *Fit) searchUnderChosen(ctx context.Context, model membership.Model, settings membership.Settings) (*membership.Found, error) {
-	model.Values = v.chosen.family
-	found, err := membership.Search(ctx, v.Graph, model, settings)
+func (v *Fit) searchUnderChosen(ctx context.Context, m membership.Model, settings membership.Settings) (*membership.Found, error) {
+	if v.column == nil {
+		return membership.Search(ctx, v.Graph, m, settings)
+	}
+	m.Values = v.chosen.evidence()
+	found, err := membership.Search(ctx, v.Graph, m, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -131,27 +183,35 @@ func (v *Fit) searchUnderChosen(ctx context.Context, model membership.Model, set
 	return found, nil
 }
 
-// startingPairs groups the edges by a start, in which the nodes without a block form one.
+// startingPairs groups the edges by a start, in which the nodes without a block form one for each side.
 func (v *Fit) startingPairs(start []int32) family.Grouping {
-	blocks, count := make([]int32, v.Graph.NodeCount()), 1
+	p := model.Undivided(v.Graph)
+	sides := p.Count
 	for node, block := range start {
-		blocks[node], count = block+1, max(count, int(block)+2)
+		p.Blocks[node] += (block + 1) * int32(sides)
 	}
-	return counts.GroupEdges(v.Graph, blocks, count)
+	return counts.GroupEdges(v.Graph, p.Blocks, len(bulk.Renumber(p.Blocks)))
 }
 
-// Score returns a partition's description length under the family and
-// coefficients that suit it best. The values' model is nil without any.
-func (v *Fit) Score(ctx context.Context, model membership.Model, partition membership.Partition) (float64, *Model, error) {
+// Score returns a partition's description length under the model of the values that suits it best,
+// which is nil without any. It goes on under that model.
+func (v *Fit) Score(ctx context.Context, m membership.Model, partition membership.Partition) (float64, *Model, error) {
 	if v.column == nil {
-		length, err := membership.DescriptionLength(v.Graph, model, partition)
-		return length, nil, err
+		length, err := membership.DescriptionLength(v.Graph, m, partition)
+		return length, v.describe(nil), err
 	}
-	grouping := counts.GroupEdges(v.Graph, partition.Blocks, partition.Count)
-	if err := v.chooseFirst(ctx, grouping, false); err != nil {
+	if err := v.chooseFirst(ctx, counts.GroupEdges(v.Graph, partition.Blocks, partition.Count), false); err != nil {
 		return 0, nil, err
 	}
-	model.Values = v.chosen.family
-	length, err := membership.DescriptionLength(v.Graph, model, partition)
-	return length + v.chosen.price(), v.describe(v.chosen.family), err
+	m.Values = v.chosen.family
+	length, err := membership.DescriptionLength(v.Graph, m, partition)
+	if length += v.chosen.price(); err != nil {
+		return 0, nil, err
+	}
+	repeated, rival, lead, err := v.rivalMultiplicities(ctx, m, partition, length, 0)
+	if lead > decisiveLead {
+		v.adoptMultiplicities(repeated, lead)
+		length = rival
+	}
+	return length, v.describe(v.chosen.family), err
 }

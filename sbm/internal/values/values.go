@@ -2,12 +2,14 @@
 package values
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/model"
@@ -20,41 +22,22 @@ import (
 const (
 	Auto    = "auto"
 	Ignored = "none"
+	// Multiplicities reads counts as repeated edges.
+	Multiplicities = "multiplicities"
 )
 
 // Options say how to model the values.
 type Options struct {
-	// Structure and Family may be empty, for their defaults.
+	// Structure, Family and Activity may be empty, for their defaults.
 	Structure model.Structure
 	Family    string
+	Activity  string
 	Nested    bool
 	// L1 is the weight of the penalty that selects among covariates, and AutoL1 chooses it.
-	L1     float64
-	AutoL1 bool
-	Seed   uint64
-}
-
-// Report is the values' part of a result. Model is nil without values.
-type Report struct {
-	Model        *Model
-	Coefficients []Coefficient
-	Notes        []string
-	// Diverged says that the coefficients did not converge.
-	Diverged bool
-}
-
-// Model describes how the edge values were modelled.
-type Model struct {
-	// Spec holds the name of the Family, and what all block pairs share.
-	family.Spec
-	// RunnerUp is the next best family where the choice was automatic, and
-	// Margin is how many nats longer its description was.
-	RunnerUp string  `json:"runner_up,omitempty"`
-	Margin   float64 `json:"margin,omitempty"`
-	// L1 is the penalty that selected the covariates, given or chosen.
-	L1 float64 `json:"l1,omitempty"`
-	// Effects holds what prediction needs of each coefficient.
-	Effects []Effect `json:"effects,omitempty"`
+	L1      float64
+	AutoL1  bool
+	Seed    uint64
+	Threads int
 }
 
 // Fit is the part of a fit that deals with edge values.
@@ -67,53 +50,85 @@ type Fit struct {
 	column     *family.Column
 	candidates []string
 	covariates *covariateFit
-	pool       *parallel.Pool
+	// activities and multiplicities tell whether those are candidates.
+	activities, multiplicities bool
+	// byDegree tells that the structure corrects for degrees.
+	byDegree bool
+	seed     uint64
+	pool     *parallel.Pool
+	deadline time.Time
+	cutShort bool
 
-	chosen, runnerUp *valueChoice
-	// settled tells that a search has chosen the family and the coefficients.
-	settled bool
+	verdict
+	// undivided is the verdict before any search.
+	undivided verdict
+	// chance tells that the blocks which the search found are no more than chance.
+	chance bool
 }
+
+// verdict holds the best choice for a partition, and the best of another family.
+type verdict struct{ chosen, runnerUp *choice }
 
 // Prepare checks a graph's values against the options, and fills in the
 // defaults that depend on them.
-func Prepare(g *graph.Graph, options *Options) (*Fit, error) {
+func Prepare(ctx context.Context, g *graph.Graph, options *Options) (*Fit, error) {
 	if options.Family == "" {
 		options.Family = Auto
 	}
 	if err := checkValueOptions(g, options); err != nil {
 		return nil, err
 	}
-	v := &Fit{Graph: g}
+	v := &Fit{Graph: g, seed: options.Seed}
+	unnamed := options.Structure == "" && options.Family == Auto
+	var err error
+	if options.Family == Multiplicities {
+		err = v.readMultiplicities(ctx, options)
+	} else {
+		err = v.readValues(options)
+	}
+	v.byDegree = options.Structure.CorrectsDegrees()
+	if v.byDegree || unnamed {
+		options.Activity = cmp.Or(options.Activity, Auto)
+	}
+	options.Activity = cmp.Or(options.Activity, Ignored)
+	v.activities = options.Activity == Auto
+	v.multiplicities = v.byDegree && options.Family == Auto
+	return v, err
+}
+
+func (v *Fit) readValues(options *Options) error {
+	g := v.Graph
 	if g.Values() != nil && options.Family != Ignored {
 		if err := v.readColumn(options); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if v.column != nil {
-		return v, v.listCandidates(options)
+		return v.listCandidates(options)
 	}
 	switch {
 	case options.Structure == model.None:
-		return nil, errors.New("structure none needs edge values that vary, since it leaves nothing else to carry the blocks")
+		return errors.New("structure none needs edge values that vary, since it leaves nothing else to carry the blocks")
 	case len(g.Covariates()) > 0 && options.Family == Ignored:
-		return nil, errors.New("covariates explain edge values, which the options ignore")
+		return errors.New("covariates explain edge values, which the options ignore")
 	case len(g.Covariates()) > 0:
-		return nil, errors.New("covariates explain edge values, and there are none that vary; " +
-			"zeros are read as no edge unless you pass --structure none")
+		return errors.New("covariates explain edge values, and there are none that vary; zeros are read as no edge unless the structure is none")
 	case options.Structure == "":
 		options.Structure = model.DegreeCorrected
 	}
 	if g.Values() != nil {
 		v.Graph = v.Graph.WithoutValues()
 	}
-	return v, nil
+	return nil
 }
 
 func checkValueOptions(g *graph.Graph, options *Options) error {
-	named := options.Family != Auto && options.Family != Ignored
+	named := options.Family != Auto && options.Family != Ignored && options.Family != Multiplicities
 	switch {
 	case named && !slices.Contains(family.Names(), options.Family):
-		return fmt.Errorf("values must be auto, none or one of %v, not %q", family.Names(), options.Family)
+		return fmt.Errorf("values must be auto, none, multiplicities or one of %v, not %q", family.Names(), options.Family)
+	case !slices.Contains([]string{"", Auto, Ignored}, options.Activity):
+		return fmt.Errorf("activity must be auto or none, not %q", options.Activity)
 	case named && g.Values() == nil:
 		return fmt.Errorf("the %s family needs edge values, and the graph has none", options.Family)
 	case options.L1 < 0 || math.IsNaN(options.L1) || math.IsInf(options.L1, 0):
@@ -124,6 +139,18 @@ func checkValueOptions(g *graph.Graph, options *Options) error {
 	return nil
 }
 
+func (v *Fit) readMultiplicities(ctx context.Context, options *Options) error {
+	if options.Structure = cmp.Or(options.Structure, model.DegreeCorrected); options.Structure == model.None {
+		return errors.New("multiplicities say which pairs are joined, and the structure none does not model that")
+	}
+	if v.Graph.Values() != nil {
+		v.dropZeros()
+	}
+	repeated, err := Repeated(ctx, v.Graph, options.Threads)
+	v.adoptMultiplicities(repeated, 0)
+	return err
+}
+
 // readColumn defaults the structure, drops the zeros that mean no edge, and
 // sets the column unless it is constant.
 func (v *Fit) readColumn(options *Options) error {
@@ -131,16 +158,16 @@ func (v *Fit) readColumn(options *Options) error {
 	if err := checkFinite(v.Graph, *values, "value"); err != nil {
 		return err
 	}
-	if varies(values.Numbers) {
+	if options.Family == Auto && values.Levels == nil {
+		v.dropMissingCodes()
+	}
+	if varies(v.Graph.Values().Numbers) {
 		if options.Structure == "" {
 			options.Structure = v.defaultStructure(options)
 		}
 		if options.Structure != model.None {
 			v.dropZeros()
 		}
-	}
-	if options.Family == Auto && values.Levels == nil {
-		v.dropWildValues()
 	}
 	numbers, err := v.usableValues()
 	if err != nil {
@@ -170,7 +197,7 @@ func (v *Fit) defaultStructure(options *Options) model.Structure {
 		v.note("Every pair is listed, but no family fits measurements with so many exact zeros, so the wiring describes those.")
 		return model.DegreeCorrected
 	}
-	v.note("Every pair is listed, so only the values carry the blocks (--structure changes this).")
+	v.note("Every pair is listed, so only the values carry the blocks (another structure can be named).")
 	return model.None
 }
 
@@ -210,7 +237,7 @@ func (v *Fit) dropZeros() {
 		return
 	}
 	v.Graph = v.Graph.Filter(func(edge int) bool { return values.Numbers[edge] != 0 })
-	v.note("A value of 0 was read as no edge, for %s (--structure none keeps zeros as values).",
+	v.note("A value of 0 was read as no edge, for %s (the structure none keeps zeros as values).",
 		prose.Count(len(values.Numbers)-v.Graph.EdgeCount(), "listed pair"))
 }
 
@@ -298,25 +325,4 @@ func locate(g *graph.Graph, number int) string {
 
 func (v *Fit) note(format string, arguments ...any) {
 	v.notes = append(v.notes, fmt.Sprintf(format, arguments...))
-}
-
-func (v *Fit) describe(tuned family.Family) *Model {
-	m := &Model{Spec: tuned.Describe()}
-	if v.runnerUp != nil {
-		m.RunnerUp, m.Margin = v.runnerUp.name, v.runnerUp.length-v.chosen.length
-	}
-	return m
-}
-
-// Finish reports on the values of a fit whose blocks have their final numbers.
-// With covariates it also revises the value parameters of the pairs.
-func (v *Fit) Finish(ctx context.Context, pairs *model.Report, draws [][]uint16) (*Report, error) {
-	report := &Report{Notes: v.notes}
-	if v.column != nil {
-		report.Model = v.describe(pairs.Values.(family.Family))
-	}
-	if v.covariates == nil {
-		return report, nil
-	}
-	return report, v.covariates.report(ctx, report, v.Graph, pairs, draws, v.chosen.regression)
 }

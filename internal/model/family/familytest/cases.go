@@ -14,7 +14,9 @@ type Case struct {
 	Family string
 	// Containing, unless empty, is a family of which this one is a special case.
 	Containing string
-	Draw       func(x float64, rng *rand.Rand) float64
+	// Bounded tells that the family's sums give a lower bound on its likelihood, and not the likelihood itself.
+	Bounded bool
+	Draw    func(x float64, rng *rand.Rand) float64
 	// Truth returns the reported parameters by name.
 	Truth func(x float64) map[string]float64
 }
@@ -83,6 +85,15 @@ func Cases() []Case {
 					"mean":           -2*p[0] - p[1] + p[2] + 5*p[3],
 					"probability:-2": p[0], "probability:-1": p[1], "probability:1": p[2], "probability:5": p[3],
 				}
+			},
+		},
+		{
+			Family: "discrete-lognormal", Bounded: true,
+			Draw: func(x float64, rng *rand.Rand) float64 {
+				return math.Floor(math.Exp(3 + x + deviation*rng.NormFloat64()))
+			},
+			Truth: func(x float64) map[string]float64 {
+				return map[string]float64{"mean": math.Exp(3+x+deviation*deviation/2) - 0.5, "log_mean": 3 + x, "log_sd": deviation}
 			},
 		},
 	}

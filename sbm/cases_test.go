@@ -1,0 +1,112 @@
+package sbm_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/model/planted"
+	"github.com/netfit/netfit/io/read"
+	"github.com/netfit/netfit/sbm"
+)
+
+func readCase(t *testing.T, name string) *graph.Graph {
+	g, _, err := read.File(t.Context(), "../testdata/cases/"+name, read.Options{})
+	return must(g, err)
+}
+
+func TestCasesGiveTheirBlocks(t *testing.T) {
+	for name, want := range map[string][]int{
+		"one-strong-module.csv":          {92, 8},
+		"correlations-unit-diagonal.csv": {20, 20, 20},
+	} {
+		if got := must(sbm.Fit(t.Context(), readCase(t, name), sbm.Options{})).Sizes(); !slices.Equal(got, want) {
+			t.Errorf("%s has blocks of %v nodes, want %v", name, got, want)
+		}
+	}
+}
+
+func TestPValuesGiveNumbersOfTheirOwnSize(t *testing.T) {
+	g := readCase(t, "p-values.csv")
+	fit := must(sbm.Fit(t.Context(), g, sbm.Options{}))
+	numbers := slices.Concat(
+		must(fit.MissingEdges(t.Context(), 20, sbm.PredictOptions{})).Values,
+		must(fit.Simulate(t.Context(), sbm.TwinOptions{})).Values.Numbers)
+	for _, p := range fit.Pairs {
+		if p.Parameter == "mean" {
+			numbers = append(numbers, p.Value, p.SE, p.Lower, p.Upper)
+		}
+	}
+	if least, most := slices.Min(numbers), slices.Max(numbers); !(least > 0 && most <= slices.Max(g.Values().Numbers)) {
+		t.Errorf("means, predictions and twins run from %v to %v", least, most)
+	}
+}
+
+// The exact upper bound for 0 of 23 is 0.148.
+func TestAnUnseenCategoryHasAnIntervalNearZero(t *testing.T) {
+	list := planted.Model{Blocks: make([]int32, 48)}.Nodes()
+	list.Values = &graph.Column{Levels: []string{"a", "b", "c"}}
+	fixed := make([]int32, 48)
+	for node := range int32(47) {
+		fixed[node+1] = (node + 1) / 24
+		list.Edges = append(list.Edges, graph.Edge{From: node, To: node + 1})
+		list.Values.Numbers = append(list.Values.Numbers, byPlace(node == 40, 2, float64(node%2)))
+	}
+	fit := must(sbm.Fit(t.Context(), must(graph.New(list)), sbm.Options{Fixed: fixed}))
+	p := fit.Pairs[slices.IndexFunc(fit.Pairs, func(p sbm.Pair) bool { return p.Parameter == "probability:c" })]
+	if p.Edges != 23 || p.Lower > 0.001 || math.Abs(p.Upper-0.148) > 0.02 {
+		t.Errorf("got %+v", p)
+	}
+}
+
+func TestAStarHasNothingToHoldOut(t *testing.T) {
+	if sbm.CheckHoldout(readCase(t, "star.csv"), 0.1) == nil || sbm.CheckHoldout(readCase(t, "p-values.csv"), 0.1) != nil {
+		t.Error("a star was accepted, or a graph with cycles refused")
+	}
+}
+
+// rewire swaps the ends of random edges, and keeps the degrees and the graph simple.
+func rewire(g *graph.Graph, seed uint64) *graph.Graph {
+	list, rng, joined := g.EdgeList(), rand.New(rand.NewPCG(seed, 7)), map[graph.Edge]bool{}
+	mark := func(e graph.Edge, is bool) {
+		if joined[e] = is; !list.Directed {
+			joined[graph.Edge{From: e.To, To: e.From}] = is
+		}
+	}
+	for _, edge := range list.Edges {
+		mark(edge, true)
+	}
+	for range 30 * len(list.Edges) {
+		a, b := &list.Edges[rng.IntN(len(list.Edges))], &list.Edges[rng.IntN(len(list.Edges))]
+		if !list.Directed && rng.IntN(2) == 0 {
+			a.From, a.To = a.To, a.From
+		}
+		x, y := graph.Edge{From: a.From, To: b.To}, graph.Edge{From: b.From, To: a.To}
+		if x.From != x.To && y.From != y.To && !joined[x] && !joined[y] {
+			mark(*a, false)
+			mark(*b, false)
+			mark(x, true)
+			mark(y, true)
+			*a, *b = x, y
+		}
+	}
+	return must(graph.New(list))
+}
+
+func TestRewiredGraphsGiveOneBlock(t *testing.T) {
+	for _, directed := range []bool{false, true} {
+		model := planted.Spec{Nodes: 600, Blocks: 2, Degree: 14, Noise: 0.1, Directed: directed}.Model()
+		for node := range model.Blocks {
+			model.Out = append(model.Out, 60*math.Pow(float64(node+1), -0.85))
+		}
+		g := model.Graph(1)
+		if fit := must(sbm.Fit(t.Context(), g, sbm.Options{})); fit.Blocks < 2 {
+			t.Errorf("directed %v: the planted blocks were lost", directed)
+		}
+		if fit := must(sbm.Fit(t.Context(), rewire(g, 1), sbm.Options{})); fit.Blocks != 1 || !hasNote(fit, "degrees alone") {
+			t.Errorf("directed %v: %d blocks, with %q", directed, fit.Blocks, fit.Notes)
+		}
+	}
+}
