@@ -34,8 +34,7 @@ func startFrom(s *searcher, start []int32) error {
 	s.rebuild(bulk.Converted[uint16](keys), blocks)
 	s.record()
 	s.wakeAll()
-	descend(s)
-	mergeBlocks(s)
+	s.runSteps(s.settle)
 	return nil
 }
 

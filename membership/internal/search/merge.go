@@ -57,16 +57,19 @@ type merge struct {
 	cost     float64
 }
 
+// boldShare of the blocks may be merged at once, where speed matters more than the last nats.
+const boldShare = 0.35
+
 // mergeBest makes the merges that pay, or that a fixed number of blocks
-// demands, best first. It stops at a third of the blocks, after which the
+// demands, best first. It stops at a share of the blocks, after which the
 // partners are worth choosing again. It returns the number of merges.
-func (s *merger) mergeBest() (merges int) {
+func (s *merger) mergeBest(share float64) (merges int) {
 	if s.Occupied < 2 {
 		return 0
 	}
 	candidates := s.bestMerges()
 	m, w := s.newMergeBatch(), s.workers[0]
-	limit, counts := max(1, s.Occupied*35/100), s.sideCounts()
+	limit, counts := max(1, int(share*float64(s.Occupied))), s.sideCounts()
 	changed := make([]bool, len(s.Blocks))
 	for i, c := range candidates {
 		from, to := m.heir(c.from), m.heir(c.to)

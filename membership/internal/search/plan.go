@@ -6,6 +6,8 @@ import "math"
 type plan struct {
 	// starts are tried in order, until one beats a single block.
 	starts []step
+	// settle follows a start that was given.
+	settle []step
 	// cycle is repeated until stop says otherwise, and finish then works on the best partition.
 	cycle, finish []step
 	// Each split takes the first of the seedings that suits its block.
@@ -33,6 +35,7 @@ func nodePlan(nested bool, nodes int, effort float64) plan {
 			{"annealed start", startFromFaintEdges, isLoose},
 			{"value start", startFromFaintValues, hasValues},
 		},
+		settle: []step{{"first descent", descend, nil}, {"first merges", mergeBlocks, nil}},
 		cycle: []step{
 			{"reconsider", reconsiderValues, hasTakenShape},
 			{"split", splitBlocks, nil},

@@ -4,6 +4,7 @@ package search
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/model"
@@ -12,7 +13,16 @@ import (
 // Search looks for the partition of g with the shortest description under the
 // model. The outcome depends on the seed, and not on the number of threads.
 func Search(ctx context.Context, g *graph.Graph, m model.Model, settings Settings) (*Found, error) {
-	return searchBy(ctx, g, m, settings, nodePlan(m.Nested, g.NodeCount(), settings.effort()))
+	p := nodePlan(m.Nested, g.NodeCount(), settings.effort())
+	if len(settings.Rivals) > 0 {
+		for _, blocks := range append([][]int32{settings.Start}, settings.Rivals...) {
+			if len(blocks) != g.NodeCount() || slices.Min(blocks) < 0 || slices.Max(blocks) >= model.MaxBlocks {
+				return nil, fmt.Errorf("the start and its rivals must give each node a block below %d", model.MaxBlocks)
+			}
+		}
+		p, settings.Start = p.withRivals(settings.Rivals), rivals(settings.Rivals).cut(settings.Start, g.Degree)
+	}
+	return searchBy(ctx, g, m, settings, p)
 }
 
 func searchBy(ctx context.Context, g *graph.Graph, m model.Model, settings Settings, p plan) (*Found, error) {

@@ -158,7 +158,7 @@ func reassignAll(l *level) {
 // mergeClusters spares the sweeps between its first merges, which join parts of one block.
 func mergeClusters(s *searcher) {
 	for merges := s.Occupied; merges > s.Occupied/20; {
-		merges = s.merger.mergeBest()
+		merges = s.merger.mergeBest(boldShare)
 	}
 	descend(s)
 	mergeBlocks(s)

@@ -46,7 +46,7 @@ func mergeBlocks(s *searcher) {
 	for {
 		s.restack(false)
 		before := s.Occupied
-		merges := s.merger.mergeBest()
+		merges := s.merger.mergeBest(boldShare)
 		if merges > 0 && s.Occupied > 1 {
 			s.sweeper.moveNodes(sweep{})
 		}

@@ -23,6 +23,8 @@ const (
 	closeAgreement          = 0.97
 	// Up to fewEdges all chains cost next to nothing, and two may agree by chance.
 	fewEdges = 2000
+	// lightEffort is enough for the chains of an automatic run, since combining them does the fine work.
+	lightEffort = 0.25
 	// combinedChains is the most that are combined, the shortest ones.
 	combinedChains = 4
 )
@@ -104,11 +106,24 @@ func (s Search) chains(ctx context.Context) (all []Chain, err error) {
 	if s.Chains == 0 && s.Graph.EdgeCount() <= fewEdges {
 		s.Chains = mostChains
 	}
+	if s.Chains == 0 && s.Settings.Start == nil {
+		s.Settings.Effort = lightEffort * cmp.Or(s.Settings.Effort, 1)
+	}
 	if all, err = s.runChains(ctx, 0, cmp.Or(s.Chains, firstChains)); err != nil || s.Chains > 0 || settled(all) {
 		return all, err
 	}
 	more, err := s.runChains(ctx, firstChains, mostChains)
 	return append(all, more...), err
+}
+
+// combine searches from the first chain, which is the best, with the others as its rivals.
+func (s Search) combine(ctx context.Context, all []Chain) (Chain, error) {
+	settings := s.Settings
+	settings.Start = all[0].Blocks
+	for _, c := range all[1:] {
+		settings.Rivals = append(settings.Rivals, c.Blocks)
+	}
+	return s.search(ctx, settings)
 }
 
 // startIsGiven reports whether a node that is not pinned has a block to start in.

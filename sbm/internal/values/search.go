@@ -153,7 +153,7 @@ func (v *Fit) alternate(ctx context.Context, m membership.Model, settings member
 			found.Values = v.chosen.evidence()
 			return found, nil
 		}
-		settings.Start, settings.Reconsider, last = found.Blocks, nil, found.DescriptionLength
+		settings.Start, settings.Rivals, settings.Reconsider, last = found.Blocks, nil, nil, found.DescriptionLength
 	}
 }
 

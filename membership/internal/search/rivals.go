@@ -1,0 +1,118 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/model"
+)
+
+// rivals are other good partitions. A cell, the nodes that share a block both
+// here and in a rival, often belongs together, and so is worth moving as one.
+type rivals [][]int32
+
+// withRivals lets a plan learn from other partitions.
+func (p plan) withRivals(others rivals) plan {
+	p.settle = []step{{"warm merges", mergeWarmly, nil}, {"cool", others.cool, nil}}
+	moveAllCells := func(s *searcher) {
+		for _, rival := range others {
+			moveCells(s, rival)
+		}
+	}
+	descent := slices.IndexFunc(p.cycle, func(st step) bool { return st.name == "descend" })
+	p.cycle = slices.Insert(p.cycle, max(descent, 0), step{"move cells", moveAllCells, isUnsettled})
+	p.stop.share *= 2 // the start is nearly as good as it gets
+	return p
+}
+
+// cut splits off the largest sets of nodes that all partitions keep together, as many as there are blocks.
+func (others rivals) cut(start []int32, volume func(node int) int) []int32 {
+	start = slices.Clone(start)
+	blocks, cellOf := len(bulk.Renumber(start)), start
+	for _, rival := range others {
+		cellOf = cellsOf(cellOf, len(start), rival)
+	}
+	volumes, cells := make([]int, len(start)), []int32(nil)
+	for node, cell := range cellOf {
+		if volumes[cell] += 1 + volume(node); int(cell) == node {
+			cells = append(cells, cell)
+		}
+	}
+	slices.SortStableFunc(cells, func(a, b int32) int { return volumes[b] - volumes[a] })
+	into, seen, next := slices.Clone(start), make([]bool, blocks), blocks
+	for _, cell := range cells {
+		if seen[start[cell]] && next < min(2*blocks, model.MaxBlocks/2) {
+			into[cell], next = int32(next), next+1
+		}
+		seen[start[cell]] = true
+	}
+	bulk.Relabel(cellOf, into)
+	return cellOf
+}
+
+// cellsOf names each node's cell after its last node. Labels are below count.
+func cellsOf[L uint16 | int32](labels []L, count int, rival []int32) []int32 {
+	var byLabel bulk.Groups
+	bulk.SortByLabel(&byLabel, labels, count, nil)
+	cellOf, last := make([]int32, len(labels)), make([]int32, slices.Max(rival)+1)
+	for label := range int32(count) {
+		members := byLabel.Members(label)
+		for _, node := range members {
+			last[rival[node]] = node
+		}
+		for _, node := range members {
+			cellOf[node] = last[rival[node]]
+		}
+	}
+	return cellOf
+}
+
+func moveCells(s *searcher, rival []int32) {
+	cells := grouping{groupOf: cellsOf(s.Labels, len(s.Blocks), rival), innerEnds: make([]int32, s.NodeCount)}
+	sizes := make([]int32, s.NodeCount)
+	for _, cell := range cells.groupOf {
+		sizes[cell]++
+	}
+	for node, cell := range cells.groupOf {
+		if 2*sizes[cell] > int32(s.Blocks[s.Labels[node]].Size) { // it would cost most to score, and merges cover it
+			cells.groupOf[node] = int32(node)
+			continue
+		}
+		for _, neighbour := range s.Of(node) {
+			cells.innerEnds[cell] += int32(bulk.OneIf(cells.groupOf[neighbour] == cell && int(neighbour) != node))
+		}
+	}
+	bulk.SortByLabel(&cells.Groups, cells.groupOf, s.NodeCount, nil)
+	s.sweeper.moveGroups(&cells)
+}
+
+// mergeWarmly merges a few blocks at a time, and lets the nodes in doubt wander between.
+func mergeWarmly(s *searcher) {
+	const temperature, share = 0.7, 0.15
+	for {
+		s.sweeper.moveNodes(sweep{temperature: temperature})
+		s.restack(false)
+		if before := s.Occupied; s.merger.mergeBest(share) <= before/50 {
+			break
+		}
+	}
+	if !s.onTarget() {
+		mergeBlocks(s)
+	}
+}
+
+// cool anneals slowly, and offers the cells of each rival in turn a move.
+func (others rivals) cool(s *searcher) {
+	const hottest = 1.1
+	sweeps := 2 * int(12*math.Sqrt(s.effort)+1)
+	s.restack(false)
+	s.wakeAll()
+	for i := range sweeps {
+		s.sweeper.moveNodes(sweep{temperature: hottest * float64(sweeps-i) / float64(sweeps)})
+		if i%2 == 1 {
+			moveCells(s, others[i/2%len(others)])
+		}
+	}
+	descend(s)
+}
