@@ -116,7 +116,7 @@ func TestCoarserDivisionsShowThePlantedGroups(t *testing.T) {
 	camps := slices.Clone(simulation.Blocks)
 	bulk.Relabel(camps, simulation.Parents[0])
 	fit := mustFit(t, g, sbm.Options{Nested: true})
-	for _, level := range []sbm.Level{fit.Hierarchy[len(fit.Hierarchy)-1]} {
+	for _, level := range []sbm.Level{fit.Hierarchy[len(fit.Hierarchy)-1], fit.Ladder[len(fit.Ladder)-1]} {
 		groups := slices.Clone(fit.Block)
 		bulk.Relabel(groups, level.Groups)
 		if similarity, _ := sbm.SimilarityOf(groups, camps); similarity.NMI < 0.99 || slices.Min(level.Probabilities) < 0.5 || slices.Min(level.Stability) < 0.99 {

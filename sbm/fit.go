@@ -72,7 +72,7 @@ func (f *fitter) fit(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	m := membership.Model{Structure: f.options.Structure, Nested: f.options.Nested}
-	searched, err := chains.Search{Graph: f.graph, Model: m, Values: f.values, Settings: settings, Chains: f.options.Chains, Saved: f.saved, Range: [2]int{f.options.MinBlocks, f.options.MaxBlocks}}.Run(ctx)
+	searched, err := chains.Search{Graph: f.graph, Model: m, Values: f.values, Settings: settings, Chains: f.options.Chains, Saved: f.saved}.Run(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +99,8 @@ func (f *fitter) fit(ctx context.Context) (*Result, error) {
 func (f *fitter) searchSettings() (settings membership.Settings, err error) {
 	o, cycles := &f.options, 0.0
 	settings = membership.Settings{
-		Blocks: o.Blocks, SideBlocks: o.SideBlocks, Effort: o.Effort, Seed: o.searchSeed(), Threads: o.Threads, Deadline: f.deadline(searchShare),
+		Blocks: o.Blocks, MinBlocks: o.MinBlocks, MaxBlocks: o.MaxBlocks, SideBlocks: o.SideBlocks,
+		Effort: o.Effort, Seed: o.searchSeed(), Threads: o.Threads, Deadline: f.deadline(searchShare),
 		Progress: func(blocks int) {
 			cycles++ // their number is not known beforehand
 			f.report("search", searchShare*(1-math.Pow(0.88, cycles/float64(cmp.Or(o.Chains, 2)))), blocks)

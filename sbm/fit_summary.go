@@ -80,9 +80,9 @@ func (f *fitter) fewerBlocks(ctx context.Context, result *Result, e *chains.Esti
 	}
 	const lightEffort = 0.1
 	fewer, err := membership.Search(ctx, f.graph, e.Model, membership.Settings{
-		Start: result.Partition, Effort: lightEffort, Seed: settings.Seed, Threads: settings.Threads, Deadline: settings.Deadline,
+		Start: result.Partition, MaxBlocks: result.Blocks - 1, Effort: lightEffort, Seed: settings.Seed, Threads: settings.Threads, Deadline: settings.Deadline,
 	})
-	if err != nil || fewer.DescriptionLength >= own || fewer.Count >= result.Blocks {
+	if err != nil || fewer.DescriptionLength >= own {
 		return nil, err
 	}
 	return []string{fmt.Sprintf("Fewer blocks describe the graph better: the description with %s is %.1f nats shorter.",

@@ -135,11 +135,7 @@ func NewHierarchy(g *graph.Graph, m Model, p Partition) (Hierarchy, error) {
 // MeasureGivenDegrees returns the description length of the edges alone, up to a constant,
 // once the degrees and the blocks are known. The structure must correct for degrees.
 func MeasureGivenDegrees(g *graph.Graph, m Model, p Partition) (float64, error) {
-	o, err := NewObjective(g, Model{Structure: m.Structure, Nested: m.Nested})
-	if err != nil {
-		return math.NaN(), err
-	}
-	levels, err := hierarchyOf(o, p, m.Nested)
+	levels, err := NewHierarchy(g, Model{Structure: m.Structure, Nested: m.Nested}, p)
 	if err != nil {
 		return math.NaN(), err
 	}

@@ -42,7 +42,8 @@ const (
 // as many where the settings fix them.
 //
 // It returns nil where it sees no more than the search did, where the settings
-// hold a start or pins, and once their deadline has passed.
+// hold a start or pins, and where it sees more blocks than they allow. If their
+// deadline stops it, it returns nil and marks what was found as cut short.
 func Find(ctx context.Context, g *graph.Graph, m model.Model, found *search.Found, settings search.Settings) (*model.Partition, error) {
 	f := finder{
 		model: m, settings: settings, searched: found.Partition,
@@ -57,7 +58,11 @@ func Find(ctx context.Context, g *graph.Graph, m model.Model, found *search.Foun
 	defer cancel()
 	partition, err := f.find(timed, g)
 	if err != nil {
+		found.CutShort = true
 		return nil, ctx.Err() // nil if only the deadline passed
+	}
+	if partition != nil && settings.MaxBlocks > 0 && partition.Count > settings.MaxBlocks {
+		return nil, nil
 	}
 	return partition, nil
 }

@@ -66,6 +66,10 @@ func hierarchyOf(p model.Partition) (levels []Level) {
 }
 
 func (e *Estimated) ladderOf(ctx context.Context, p model.Partition, settings membership.Settings) (levels []Level, err error) {
+	rungs, err := membership.Coarsen(ctx, e.Graph, e.Model, p, settings)
+	for _, rung := range rungs {
+		levels = append(levels, Level{Name: "coarse_" + strconv.Itoa(rung.Count), Groups: rung.Groups, DescriptionLength: rung.DescriptionLength})
+	}
 	return levels, err
 }
 

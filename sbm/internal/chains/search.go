@@ -46,8 +46,6 @@ type Search struct {
 	Chains int
 	// Saved, unless empty, holds chains that were run elsewhere, and no others are run.
 	Saved []Saved
-	// Range bounds the number of blocks; 0 leaves an end open.
-	Range [2]int
 }
 
 // Outcome holds the partition to report, and the chains that are not it.
@@ -191,10 +189,6 @@ func (s Search) settingsOf(number int) membership.Settings {
 func (s Search) search(ctx context.Context, settings membership.Settings) (c Chain, err error) {
 	c.Values = s.Values.Clone()
 	c.Found, err = c.Values.Search(ctx, s.Model, settings)
-	if err == nil && (c.Count < s.Range[0] || s.Range[1] > 0 && c.Count > s.Range[1]) {
-		settings.Blocks, s.Range = min(max(c.Count, s.Range[0]), cmp.Or(s.Range[1], s.Range[0])), [2]int{}
-		return s.search(ctx, settings)
-	}
 	if err == nil {
 		c.Partition = c.InNodeOrder()
 	}

@@ -12,7 +12,7 @@ import (
 
 // lessChance returns what a search found, less the blocks that the graph's degrees explain as well.
 func (v *Fit) lessChance(ctx context.Context, m membership.Model, settings membership.Settings, found *membership.Found) (_ *membership.Found, err error) {
-	if !v.byDegree || m.Attributes != nil || settings.Pinned != nil || settings.Blocks > 0 || settings.SideBlocks != [2]int{} {
+	if !v.byDegree || m.Attributes != nil || settings.Pinned != nil || max(settings.Blocks, settings.MinBlocks-1) > 0 || settings.SideBlocks != [2]int{} {
 		return found, nil
 	}
 	if v.column == nil && v.chosen != nil && v.Graph.LoopCount() == 0 {
@@ -21,7 +21,7 @@ func (v *Fit) lessChance(ctx context.Context, m membership.Model, settings membe
 		}
 	}
 	undivided, headStart, price := model.Undivided(v.Graph), 0.0, 0.0
-	if settings.Start != nil && !slices.Equal(settings.Start, undivided.Blocks) || found.Count == undivided.Count {
+	if settings.Start != nil && settings.Rivals == nil && !slices.Equal(settings.Start, undivided.Blocks) || found.Count == undivided.Count {
 		return found, nil
 	}
 	if v.column != nil {
@@ -44,7 +44,7 @@ func (v *Fit) lessChance(ctx context.Context, m membership.Model, settings membe
 // loops: each gets a block of its own, only so that it need expect no loops.
 func (v *Fit) mergeLoneHubs(ctx context.Context, m membership.Model, settings membership.Settings, found *membership.Found) (*membership.Found, error) {
 	for found.Count > model.Undivided(v.Graph).Count && hasLoneNode(found.Partition) {
-		settings.Start, settings.Blocks = found.Blocks, found.Count-1
+		settings.Start, settings.Rivals, settings.Blocks, settings.MaxBlocks = found.Blocks, nil, found.Count-1, 0
 		fewer, err := membership.Search(ctx, v.Graph, m, settings)
 		if err != nil {
 			return nil, err
