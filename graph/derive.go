@@ -19,7 +19,7 @@ func (g *Graph) Filter(keep func(edge int) bool) *Graph {
 	filtered := *g
 	filtered.loops = 0
 	var runner bulk.Runner // has no context, and so no errors
-	filtered.pickColumns(runner, &EdgeList{Values: g.values, Covariates: g.covariates, Lines: g.lines}, kept)
+	filtered.pickColumns(runner, g.columnList(), kept)
 	_ = filtered.link(runner, edges, g.Directed(), g.adjacency.Edges != nil)
 	return &filtered
 }
@@ -27,7 +27,9 @@ func (g *Graph) Filter(keep func(edge int) bool) *Graph {
 // WithoutValues returns the graph with no values and no covariates. It shares g's memory.
 func (g *Graph) WithoutValues() *Graph {
 	bare := *g
-	bare.values, bare.covariates, bare.adjacency.Edges = nil, nil, nil
+	if bare.values, bare.covariates = nil, nil; !g.Layered() {
+		bare.adjacency.Edges = nil
+	}
 	return &bare
 }
 

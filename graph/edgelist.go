@@ -29,6 +29,8 @@ type EdgeList struct {
 	Edges      []Edge
 	Values     *Column
 	Covariates []Column
+	// Layers has Levels, and Windows has whole numbers from 0. Neither has an unknown value.
+	Layers, Windows *Column
 	// Lines optionally holds each edge's line in its file, for error messages.
 	Lines      []int32
 	Attributes []Attribute
@@ -62,7 +64,7 @@ func Build(ctx context.Context, list EdgeList, threads int) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	numbered := list.Values != nil || len(list.Covariates) > 0
+	numbered := len(list.columns()) > 0
 	if numbered || list.Lines != nil {
 		err = g.sortWithColumns(runner, &list)
 	} else if !inPairOrder {
@@ -82,7 +84,7 @@ func Build(ctx context.Context, list EdgeList, threads int) (*Graph, error) {
 func (g *Graph) EdgeList() EdgeList {
 	list := EdgeList{
 		Directed: g.Directed(), Names: make([]string, g.NodeCount()), Edges: make([]Edge, g.EdgeCount()),
-		Values: g.values, Covariates: g.covariates, Lines: g.lines, Attributes: g.attributes,
+		Values: g.values, Covariates: g.covariates, Layers: g.layers, Windows: g.windows, Lines: g.lines, Attributes: g.attributes,
 	}
 	if g.bipartite {
 		list.Sides = make([]uint8, g.NodeCount())
@@ -177,10 +179,18 @@ func (g *Graph) pickColumns(runner bulk.Runner, list *EdgeList, rows []int32) {
 	for i, c := range columns {
 		columns[i].Numbers = bulk.Pick(runner, c.Numbers, rows)
 	}
-	if list.Values != nil {
-		g.values, columns = &columns[0], columns[1:]
+	g.values, columns = takeColumn(columns, list.Values != nil)
+	g.layers, columns = takeColumn(columns, list.Layers != nil)
+	g.windows, g.covariates = takeColumn(columns, list.Windows != nil)
+	g.lines = bulk.Pick(runner, list.Lines, rows)
+}
+
+// takeColumn parts the first column from the rest, if it is there.
+func takeColumn(columns []Column, there bool) (*Column, []Column) {
+	if !there || len(columns) == 0 {
+		return nil, columns
 	}
-	g.covariates, g.lines = columns, bulk.Pick(runner, list.Lines, rows)
+	return &columns[0], columns[1:]
 }
 
 func (list *EdgeList) validate() error {
@@ -204,6 +214,17 @@ func (list *EdgeList) validate() error {
 			return fmt.Errorf("graph: attribute %q has %d values for %d nodes", a.Name, len(a.Texts), nodes)
 		}
 	}
+	return list.validateLayers()
+}
+
+func (list *EdgeList) validateLayers() error {
+	if c := list.Layers; c != nil && (c.Levels == nil || slices.ContainsFunc(c.Numbers, math.IsNaN)) {
+		return errors.New("graph: every edge needs one of the Levels of Layers")
+	}
+	isWrong := func(x float64) bool { return x < 0 || x > math.MaxInt32 || x != math.Trunc(x) }
+	if c := list.Windows; c != nil && slices.ContainsFunc(c.Numbers, isWrong) {
+		return errors.New("graph: every edge needs a whole number from 0 in Windows")
+	}
 	return nil
 }
 
@@ -211,11 +232,18 @@ func (c Column) lacksLevel(x float64) bool {
 	return !math.IsNaN(x) && (x < 0 || x >= float64(len(c.Levels)) || x != math.Trunc(x))
 }
 
-func (list *EdgeList) columns() []Column {
-	if list.Values == nil {
-		return slices.Clone(list.Covariates)
+func (list *EdgeList) columns() (columns []Column) {
+	for _, c := range []*Column{list.Values, list.Layers, list.Windows} {
+		if c != nil {
+			columns = append(columns, *c)
+		}
 	}
-	return append([]Column{*list.Values}, list.Covariates...)
+	return append(columns, list.Covariates...)
+}
+
+// columnList returns a list with nothing but the graph's columns and lines.
+func (g *Graph) columnList() *EdgeList {
+	return &EdgeList{Values: g.values, Covariates: g.covariates, Layers: g.layers, Windows: g.windows, Lines: g.lines}
 }
 
 func (list *EdgeList) side(node int32) uint8 {

@@ -21,6 +21,9 @@ const (
 	bipartiteFlag
 	valuesFlag
 	zeroIsValueFlag
+	layersFlag
+	windowsFlag
+	allFlags = 1<<iota - 1
 )
 
 var errDamaged = errors.New("graph: the encoding is damaged, or is not a netfit graph of this version")
@@ -31,9 +34,9 @@ func (g *Graph) WriteTo(w io.Writer) (int64, error) {
 	out := &summingWriter{w: w}
 	e := codec.NewSaver(out)
 	e.Put(magic)
-	columns := (&EdgeList{Values: g.values, Covariates: g.covariates}).columns()
+	columns := g.columnList().columns()
 	e.Whole(flag(g.Directed(), directedFlag) | flag(g.bipartite, bipartiteFlag) | flag(g.values != nil, valuesFlag) |
-		flag(g.values != nil && g.values.ZeroIsValue, zeroIsValueFlag))
+		flag(g.values != nil && g.values.ZeroIsValue, zeroIsValueFlag) | flag(g.layers != nil, layersFlag) | flag(g.windows != nil, windowsFlag))
 	saveTexts(e, g.NodeCount(), g.Name)
 	e.Whole(g.firstSide)
 	e.Whole(g.EdgeCount())
@@ -112,7 +115,7 @@ func Decode(data []byte) (*Graph, error) {
 		return nil, errDamaged
 	}
 	d := codec.NewLoader(data[len(magic):end])
-	flags := upTo(d, directedFlag|bipartiteFlag|valuesFlag|zeroIsValueFlag)
+	flags := upTo(d, allFlags)
 	list := EdgeList{Directed: flags&directedFlag != 0, Names: loadTexts(d)}
 	if firstSide := upTo(d, len(list.Names)); flags&bipartiteFlag != 0 {
 		list.Sides = make([]uint8, len(list.Names))
@@ -124,10 +127,11 @@ func Decode(data []byte) (*Graph, error) {
 	for n := loadCount(d); n > 0 && !d.Failed(); n-- {
 		list.Covariates = append(list.Covariates, loadColumn(d, len(list.Edges)))
 	}
-	if flags&valuesFlag != 0 && len(list.Covariates) > 0 {
-		list.Values, list.Covariates = &list.Covariates[0], list.Covariates[1:]
+	if list.Values, list.Covariates = takeColumn(list.Covariates, flags&valuesFlag != 0); list.Values != nil {
 		list.Values.ZeroIsValue = flags&zeroIsValueFlag != 0
 	}
+	list.Layers, list.Covariates = takeColumn(list.Covariates, flags&layersFlag != 0)
+	list.Windows, list.Covariates = takeColumn(list.Covariates, flags&windowsFlag != 0)
 	for n := loadCount(d); n > 0 && !d.Failed(); n-- {
 		list.Attributes = append(list.Attributes, Attribute{string(d.Take(loadCount(d))), loadTexts(d)})
 	}

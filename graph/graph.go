@@ -23,6 +23,8 @@ type Graph struct {
 	loops      int
 	values     *Column
 	covariates []Column
+	layers     *Column
+	windows    *Column
 	lines      []int32
 	attributes []Attribute
 	gonumNodes []gonum.Node
@@ -37,7 +39,7 @@ type Adjacency struct {
 	Starts     []uint32
 	Neighbours []int32
 	// Edges gives the edge behind each entry of Neighbours. It is nil unless
-	// the graph has values or covariates.
+	// the graph has a column, such as values.
 	Edges []int32
 }
 
@@ -205,6 +207,15 @@ func (g *Graph) Values() *Column { return g.values }
 
 // Covariates returns the explanatory columns of the edges.
 func (g *Graph) Covariates() []Column { return g.covariates }
+
+// Layers returns each edge's kind of tie, as a categorical column, or nil if all are of one kind.
+func (g *Graph) Layers() *Column { return g.layers }
+
+// Windows returns the number of each edge's window of time, or nil if the edges have none.
+func (g *Graph) Windows() *Column { return g.windows }
+
+// Layered reports whether the edges have layers or windows.
+func (g *Graph) Layered() bool { return g.layers != nil || g.windows != nil }
 
 // Attributes returns the descriptive columns of the nodes.
 func (g *Graph) Attributes() []Attribute { return g.attributes }

@@ -96,6 +96,9 @@ func Coarsen(ctx context.Context, g *graph.Graph, m Model, partition Partition, 
 // FindFaint looks for blocks that are too faint to shorten a description, and
 // returns a draw of them to start a sampler from, or nil if it sees no more than the search did.
 func FindFaint(ctx context.Context, g *graph.Graph, m Model, found *Found, settings Settings) (*Partition, error) {
+	if g.Layers() != nil { // a pair that several layers join would pass for structure
+		return nil, ctx.Err()
+	}
 	return faint.Find(ctx, g, m, found, settings)
 }
 

@@ -3,6 +3,7 @@ package sbm
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -48,6 +49,9 @@ func (m ComparedModel) Name() string {
 // ranks them. The options' Structure matters only if it is [None], which has no
 // rival, and Nested not at all. The time limit and the progress hold for each fit in turn.
 func Compare(ctx context.Context, g *graph.Graph, options Options) (*Comparison, error) {
+	if g != nil && g.Layered() {
+		return nil, errors.New("a graph with layers or windows has one model only, so there is nothing to compare")
+	}
 	if options.Nested = false; options.Structure != None {
 		options.Structure = ""
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/netfit/netfit/membership"
 	"github.com/netfit/netfit/sbm/internal/chains"
 	"github.com/netfit/netfit/sbm/internal/estimator"
+	"github.com/netfit/netfit/sbm/internal/layers"
 	"github.com/netfit/netfit/sbm/internal/values"
 	"github.com/netfit/netfit/vrsgd"
 )
@@ -45,7 +46,7 @@ func fitFrom(ctx context.Context, g *graph.Graph, options Options, saved []chain
 	}
 	options.fillDefaults()
 	f := &fitter{graph: edgeValues.Graph, values: edgeValues, options: options, saved: saved, started: started}
-	result, err := f.fit(ctx)
+	result, err := f.fitLayers(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +65,10 @@ type fitter struct {
 	schedule vrsgd.Schedule
 	started  time.Time
 	done     float64
+	// These are nil without layers or windows.
+	keys   []layers.Key
+	copies *layers.Copies
+	search chains.SearchFunc
 }
 
 func (f *fitter) fit(ctx context.Context) (*Result, error) {
@@ -71,8 +76,8 @@ func (f *fitter) fit(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := membership.Model{Structure: f.options.Structure, Nested: f.options.Nested}
-	searched, err := chains.Search{Graph: f.graph, Model: m, Values: f.values, Settings: settings, Chains: f.options.Chains, Saved: f.saved}.Run(ctx)
+	m := membership.Model{Structure: f.options.Structure, Nested: f.options.Nested, Persistent: f.copies != nil}
+	searched, err := chains.Search{Graph: f.graph, Model: m, Values: f.values, Own: f.search, Settings: settings, Chains: f.options.Chains, Saved: f.saved}.Run(ctx)
 	if err != nil {
 		return nil, err
 	}

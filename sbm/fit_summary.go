@@ -24,13 +24,18 @@ func (f *fitter) summarise(ctx context.Context, searched *chains.Outcome, e *cha
 		Pairs: report.Pairs, Spread: report.Spread, Shares: report.Shares, Draws: pooled.Draws,
 		Stability: pooled.Stability, Agreement: pooled.Agreement, ChainBlocks: searched.BlockCounts,
 		Search: e.Found.Steps, GradientNorms: e.GradientNorms, Schedule: describeSchedule(f.graph, f.options.Schedule, f.schedule),
-		Converged: e.Arrived && e.Steady, CutShort: searched.CutShort || e.Run.CutShort,
+		Converged: e.Arrived && e.Steady, CutShort: searched.CutShort || e.CutShort,
 	}
 	for _, pinned := range e.Pinned {
 		result.Pinned += bulk.OneIf(pinned)
 	}
 	var err error
-	if result.Hierarchy, result.Ladder, err = pooled.Levels(ctx, settings, threads); err != nil {
+	if f.keys == nil {
+		result.Hierarchy, result.Ladder, err = pooled.Levels(ctx, settings, threads)
+	} else {
+		result.Layering, err = f.describeLayers(e.Model, result, report)
+	}
+	if err != nil {
 		return nil, err
 	}
 	fewer, err := f.fewerBlocks(ctx, result, e, settings)

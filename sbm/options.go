@@ -181,6 +181,9 @@ func ValueFamilies() []string { return family.Names() }
 
 // prepareValues checks a graph's values against the options, and fills in the defaults that depend on them.
 func (o *Options) prepareValues(ctx context.Context, g *graph.Graph) (*values.Fit, error) {
+	if err := o.checkLayers(g); err != nil {
+		return nil, err
+	}
 	own := values.Options{Structure: o.Structure, Family: o.Values, Activity: o.Activity, Nested: o.Nested, L1: o.L1, AutoL1: o.AutoL1, Seed: o.Seed, Threads: o.Threads}
 	v, err := values.Prepare(ctx, g, &own)
 	o.Structure, o.Values, o.Activity = own.Structure, own.Family, own.Activity

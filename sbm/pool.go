@@ -44,8 +44,11 @@ func Pool(ctx context.Context, fits []*Result, options PoolOptions) (*Result, er
 	})
 	var saved []chains.Saved
 	for _, fit := range fits {
-		partition := membership.Partition{Blocks: fit.Partition, Parents: fit.Parents}.InNodeOrder()
-		found := &membership.Found{Partition: partition, DescriptionLength: fit.DescriptionLength, Steps: fit.Search}
+		partition := membership.Partition{Blocks: fit.Partition, Parents: fit.Parents}
+		if fit.Timeline != nil {
+			partition.Blocks = fit.Timeline.Partition
+		}
+		found := &membership.Found{Partition: partition.InNodeOrder(), DescriptionLength: fit.DescriptionLength, Steps: fit.Search}
 		saved = append(saved, chains.Saved{Found: found, Alone: fit.Options.Chains == 1, Seed: fit.Options.searchSeed()})
 	}
 	own := fits[0].Options

@@ -57,6 +57,11 @@ type Result struct {
 	// Activities is nil unless the values follow their nodes' activities. It holds one for
 	// each node or, in a directed graph, that for sending and that for receiving in turn.
 	Activities []Activity
+	// Layering is nil for a graph without layers or windows. With them, Pairs pools them all.
+	Layering *Layering
+	// Timeline is nil for a graph without windows. With them, Block, Partition and Draws hold each node's commonest
+	// block, Memberships its expected share of windows in each, and Shares those of all nodes' windows.
+	Timeline *Timeline
 	// Draws holds samples of every node's block from the posterior.
 	Draws [][]uint16
 	// Converged reports whether the descent's mean iterate is within a standard
@@ -178,6 +183,9 @@ func (r *Result) ValueDistribution() (*ValueDistribution, error) {
 func (r *Result) fittedModel() (*fitted.Model, error) {
 	if r.Graph == nil || len(r.Block) == 0 || len(r.Block) != r.Graph.NodeCount() {
 		return nil, errors.New("the result holds no fitted graph")
+	}
+	if r.Layering != nil {
+		return nil, errLayered
 	}
 	law, err := r.ValueDistribution()
 	wiring := fitted.WiringOf(r.Options.Structure)

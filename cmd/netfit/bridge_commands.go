@@ -24,7 +24,7 @@ const orderFile = "order.json"
 func bridgeCommands(public []*cli.Command) []*cli.Command {
 	return []*cli.Command{
 		{Name: "describe", Usage: "list each command's flags", Action: func(c *cli.Context) error { return printJSON(c, describe(public)) }},
-		{Name: "roles", Usage: "choose the columns of the edge table whose top is in FILE", Flags: slices.Concat(modelFlags(), readFlags()), Action: runRoles},
+		{Name: "roles", Usage: "choose the columns of the edge table whose top is in FILE", Flags: slices.Concat(modelFlags(), readFlags(), timeFlags(), []cli.Flag{layerFlag()}), Action: runRoles},
 		{Name: "copy", Usage: "check the result in DIR and save it again", Flags: []cli.Flag{outputFlag(""), forceFlag()}, Action: runCopy},
 	}
 }

@@ -35,8 +35,8 @@ func fitCommand() *cli.Command {
 			&cli.IntFlag{Name: "chain", Usage: "run only chain number `I`, from 1, for netfit pool to join", DefaultText: "all"},
 			&cli.Float64Flag{Name: "holdout", Usage: "also fit without this `SHARE` of the edges, and score their prediction", DefaultText: "none"},
 			&cli.StringFlag{Name: "export", Usage: "write the graph with its blocks to `FILE`.graphml or FILE.gexf"},
-			scheduleFlag(), threadsFlag(), quietFlag(), forceFlag(),
-		}, modelFlags(), searchFlags(), readFlags()),
+			scheduleFlag(), threadsFlag(), quietFlag(), forceFlag(), layerFlag(),
+		}, timeFlags(), modelFlags(), searchFlags(), readFlags()),
 		Action: runFit,
 	}
 }

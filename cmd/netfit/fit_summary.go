@@ -31,6 +31,9 @@ func (j *fitJob) summarise() {
 		if len(fit.Coefficients) > 0 {
 			tables += ", coefficients.csv"
 		}
+		if fit.Timeline != nil {
+			tables += ", timeline.csv (each node's block in each window), transitions.csv"
+		}
 		if len(fit.Hierarchy)+len(fit.Ladder) > 0 {
 			tables += ", groups.csv and ladder.csv (coarser divisions)"
 		}

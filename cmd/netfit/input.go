@@ -65,6 +65,9 @@ func readOptions(c *cli.Context) (read.Options, error) {
 	if c.String("values") == "none" {
 		options.Weight = "none"
 	}
+	if err := readLayerFlags(c, &options); err != nil {
+		return options, err
+	}
 	if err := options.Validate(); err != nil {
 		return options, usageError{err}
 	}

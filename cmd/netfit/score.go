@@ -20,7 +20,7 @@ func scoreCommand() *cli.Command {
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "truth", Usage: "also print NMI and ARI against the labels in `FILE`"},
 			&cli.BoolFlag{Name: "nested", Usage: "use the nested model", DefaultText: "if PARTITION has a level_1 column"},
-			jsonFlag(), threadsFlag(), quietFlag(),
+			jsonFlag(), threadsFlag(), quietFlag(), layerFlag(),
 		}, modelFlags(), readFlags()),
 		Action: runScore,
 	}

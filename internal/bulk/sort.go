@@ -192,3 +192,17 @@ func Ties[P Pair](pairs []P) iter.Seq2[int, int] {
 		}
 	}
 }
+
+// Distinct sorts pairs, and returns the different ones and the place among those of each pair as it was given.
+func Distinct[P Pair](pairs []P) (distinct []P, places []int32) {
+	order, places := Indices(len(pairs)), make([]int32, len(pairs))
+	_ = Sort(Runner{}, pairs, order) // the runner has no context, and so no errors
+	distinct = pairs[:0]
+	for i, p := range pairs {
+		if i == 0 || Key(p) != Key(distinct[len(distinct)-1]) {
+			distinct = append(distinct, p)
+		}
+		places[order[i]] = int32(len(distinct) - 1)
+	}
+	return distinct, places
+}

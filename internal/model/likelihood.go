@@ -52,15 +52,19 @@ func NewLikelihood(g *graph.Graph, m Model, start Partition, pool *parallel.Pool
 }
 
 func newLikelihood(g *graph.Graph, m Model, start Partition, maxCells int, pool *parallel.Pool) *Likelihood {
+	m.Values = m.evidence(g)
 	net, blocks := counts.NewNetwork(g, m.Values), start.Count
 	l := &Likelihood{Census: counts.NewCensus(net, start.Blocks, blocks, m.censusRules(g), pool), pool: pool}
-	if (ratePlanes+net.Width)*blocks*blocks<<net.DirectionBits <= maxCells {
+	layers, layered := m.Values.(*layering)
+	if layered || (ratePlanes+net.Width)*blocks*blocks<<net.DirectionBits <= maxCells {
 		l.table = newScoreTable(net, blocks)
 	}
 	l.factors = []Factor{newShareFactor(l)}
-	switch m.Structure {
-	case None:
-	case Assortative:
+	switch {
+	case layered:
+		l.factors = append(l.factors, newLayerFactor(l, layers))
+	case m.Structure == None:
+	case m.Structure == Assortative:
 		l.factors = append(l.factors, communityFactor{newRateFactor(l, jeffreys)})
 	default:
 		l.factors = append(l.factors, newRateFactor(l, goodTuring(l.Totals())))
@@ -75,7 +79,7 @@ func newLikelihood(g *graph.Graph, m Model, start Partition, maxCells int, pool 
 }
 
 func (m Model) censusRules(g *graph.Graph) counts.CensusRules {
-	return counts.CensusRules{ByDegree: m.Structure.CorrectsDegrees(), Bernoulli: m.Structure.Bernoulli(g), DiagonalFirst: m.Structure.CommunitiesOnly()}
+	return counts.CensusRules{ByDegree: m.Structure.CorrectsDegrees() && g.Layers() == nil, Bernoulli: m.Structure.Bernoulli(g), DiagonalFirst: m.Structure.CommunitiesOnly()}
 }
 
 // baseFactor ties a factor to its likelihood, and gives it the methods that it has no use for.
@@ -171,7 +175,10 @@ type MassShifts struct {
 	gains   []float32
 	listed  []bool
 	columns []int32
+	moves   []nodeMove
 }
+
+type nodeMove struct{ node, from, to int32 }
 
 // NewMassShifts returns an empty collection.
 func NewMassShifts(net *counts.Network, blocks int) MassShifts {
@@ -182,12 +189,13 @@ func (m *MassShifts) reset() {
 	for _, column := range m.columns {
 		m.gains[column], m.listed[column] = 0, false
 	}
-	m.columns = m.columns[:0]
+	m.columns, m.moves = m.columns[:0], m.moves[:0]
 }
 
 // AddMove notes a move that the likelihood's census is about to make.
 func (m *MassShifts) AddMove(l *Likelihood, node, to int32) {
 	ends, from := l.Net.Ends(node), int32(l.Labels[node])
+	m.moves = append(m.moves, nodeMove{node, from, to})
 	for direction := range l.Net.Directions() {
 		// A node's own out-mass is what others' in-links run into.
 		mass, seenAs := l.Mass(ends[direction]), direction^int(l.Net.DirectionBits)

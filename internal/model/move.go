@@ -15,6 +15,7 @@ type Move struct {
 	// target holds the set's links to the new block, by direction.
 	target [2]int
 	sums   sumsScratch
+	layers layerScratch
 	_      [parallel.CacheLinePad]byte
 }
 

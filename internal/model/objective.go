@@ -23,8 +23,9 @@ func NewObjective(g *graph.Graph, m Model) (*Objective, error) {
 	if err := m.Check(g); err != nil {
 		return nil, err
 	}
-	o := &Objective{Network: counts.NewNetwork(g, m.Values), Structure: m.Structure, Values: m.Values}
-	if m.Structure.CorrectsDegrees() {
+	values := m.evidence(g)
+	o := &Objective{Network: counts.NewNetwork(g, values), Structure: m.Structure, Values: values}
+	if m.Structure.CorrectsDegrees() && g.Layers() == nil {
 		o.ClassifyDegrees()
 	}
 	if m.Attributes != nil {
@@ -60,6 +61,19 @@ type Term interface {
 
 // listTerms is where a model becomes a list of terms.
 func (st *State) listTerms() []Term {
+	var terms []Term
+	if layers, ok := st.Values.(*layering); ok {
+		terms = layers.terms(st)
+	} else {
+		terms = st.singleLayerTerms()
+	}
+	if st.Attributes != nil {
+		terms = append(terms, attributeTerm{baseTerm{st}})
+	}
+	return terms
+}
+
+func (st *State) singleLayerTerms() []Term {
 	terms := []Term{partitionTerm{baseTerm{st}}}
 	switch st.Structure {
 	case None:
@@ -74,9 +88,6 @@ func (st *State) listTerms() []Term {
 	}
 	if st.Values != nil {
 		terms = append(terms, newValueTerm(st))
-	}
-	if st.Attributes != nil {
-		terms = append(terms, attributeTerm{baseTerm{st}})
 	}
 	return terms
 }

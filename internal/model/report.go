@@ -47,6 +47,8 @@ type Posterior struct {
 	Divisions []counts.Totals
 	// Observed numbers the pairs, and counts their edges under each node's likeliest block.
 	Observed *counts.PairCounts
+	// Likeliest holds that block.
+	Likeliest []int32
 	// Draw is any one draw of the memberships.
 	Draw []uint16
 }
@@ -69,7 +71,7 @@ func CountDraws(g *graph.Graph, m Model, draws [][]uint16, blocks int, index *co
 	if len(draws) == 0 {
 		return nil
 	}
-	net, rules, all := counts.NewNetwork(g, m.Values), m.censusRules(g), make([]counts.Totals, len(draws))
+	net, rules, all := counts.NewNetwork(g, m.evidence(g)), m.censusRules(g), make([]counts.Totals, len(draws))
 	pool.Run(len(draws), func(_, i int) {
 		census := counts.NewCensus(net, bulk.Converted[int32](draws[i]), blocks, rules, nil)
 		var numbers []int
@@ -88,6 +90,8 @@ type Report struct {
 	Shares []Estimate
 	// Values is the family with its shared dispersion fitted, or nil.
 	Values family.Likelihood
+	// Layers holds each layer's own pairs. Pairs then pools the layers.
+	Layers [][]PairEstimate
 }
 
 // reporter gives each parameter its variance with the blocks known, plus those between sweeps and between divisions.
@@ -132,7 +136,14 @@ func (p *Posterior) newReporter(g *graph.Graph, m Model) *reporter {
 
 // Report gives the parameters of the listed pairs, in order of their blocks, and the blocks' shares.
 func (p *Posterior) Report(g *graph.Graph, m Model, pool *parallel.Pool) *Report {
-	r, listed := p.newReporter(g, m), bulk.Indices(len(p.Observed.Counts))
+	if g.Layers() != nil {
+		return p.reportLayers(g, m, pool)
+	}
+	return p.report(p.newReporter(g, m), pool)
+}
+
+func (p *Posterior) report(r *reporter, pool *parallel.Pool) *Report {
+	listed := bulk.Indices(len(p.Observed.Counts))
 	slices.SortFunc(listed, func(a, b int32) int {
 		x, y := r.Pairs[a], r.Pairs[b]
 		return int(cmp.Or(x.From-y.From, x.To-y.To))

@@ -15,12 +15,14 @@ type mixing struct {
 	sides   []uint8
 	masses  counts.Masses
 	leaving [2]float64 // the outgoing mass of each side
+	total   float64    // edges
 	between float64    // edges between distinct blocks
 }
 
 // newMixing takes the blocks' sides from a draw of the memberships.
 func newMixing(g *graph.Graph, structure Structure, draw []uint16, edges *counts.PairCounts, masses counts.Masses) *mixing {
-	m := &mixing{graph: g, structure: structure, PairCounts: edges, masses: masses, sides: sidesOf(g, draw, len(masses.Out)), between: float64(g.EdgeCount())}
+	m := &mixing{graph: g, structure: structure, PairCounts: edges, masses: masses, sides: sidesOf(g, draw, len(masses.Out)), total: float64(g.EdgeCount())}
+	m.between = m.total
 	for r, side := range m.sides {
 		m.leaving[side] += masses.Out[r]
 		m.between -= m.Count(int32(r), int32(r))
@@ -44,7 +46,7 @@ func (m *mixing) isTied(p counts.BlockPair) bool {
 // independent Poisson counts. A log affinity is the logarithm of the pair's
 // count, less those of its two margins, plus that of the total.
 func (m *mixing) covariance(p, q counts.BlockPair) float64 {
-	total := float64(m.graph.EdgeCount())
+	total := m.total
 	if m.graph.Directed() {
 		if m.sides[p.From] != m.sides[q.From] {
 			return 0

@@ -66,6 +66,12 @@ func edgeFields(g *graph.Graph) []field {
 		}
 		fields = append(fields, columnField(name, values))
 	}
+	if layers := g.Layers(); layers != nil {
+		fields = append(fields, columnField("layer", layers))
+	}
+	if windows := g.Windows(); windows != nil {
+		fields = append(fields, columnField("window", windows))
+	}
 	for _, c := range g.Covariates() {
 		own = append(own, columnField(c.Name, &c))
 	}

@@ -42,7 +42,7 @@ func sizeRange(sizes []int) string {
 
 // Model gives a sentence each on the hierarchy, the ladder and the edge values, where the fit has them.
 func Model(fit *sbm.Result) []string {
-	var lines []string
+	lines := layerLines(fit)
 	if len(fit.Parents) > 0 {
 		var groups []string
 		for _, parents := range fit.Parents {

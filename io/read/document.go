@@ -129,7 +129,8 @@ func (d *document) setEdge(line, edge int, name, text string) error {
 			return errManyAttributes(line)
 		}
 		d.edgeColumns[name], d.columns = i, append(d.columns, &textColumn{name: name})
-		d.wanted = append(d.wanted, weightRank(name) > 0 || d.job.Weight != "" || len(d.job.Covariates) > 0)
+		d.wanted = append(d.wanted, weightRank(name) > 0 || d.job.Weight != "" || len(d.job.Covariates) > 0 ||
+			d.job.namesLayer() || d.job.Time != "" || strings.EqualFold(name, layerName))
 	}
 	if c := d.columns[i]; d.wanted[i] && c.cells <= edge {
 		c.pad(edge, d.edgeDefaults[name])

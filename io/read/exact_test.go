@@ -87,9 +87,9 @@ func TestExactDataOfAnotherLengthIsRefused(t *testing.T) {
 
 func TestRolesAreTheReaders(t *testing.T) {
 	for text, want := range map[string]Roles{
-		"weight,to,from,type\n1,a,b,Directed\n": {Source: 2, Target: 1, Value: 0, Direction: 3, ValueNamed: true},
-		"a,b,0.5\nb,c,2\n":                      {Source: 0, Target: 1, Value: 2, Direction: -1},
-		"a,b,1700000000\nb,c,1700000060\n":      {Source: 0, Target: 1, Value: -1, Direction: -1},
+		"weight,to,from,type\n1,a,b,Directed\n": {Source: 2, Target: 1, Value: 0, Direction: 3, Layer: -1, ValueNamed: true},
+		"a,b,0.5\nb,c,2\n":                      {Source: 0, Target: 1, Value: 2, Direction: -1, Layer: -1},
+		"a,b,1700000000\nb,c,1700000060\n":      {Source: 0, Target: 1, Value: -1, Direction: -1, Layer: -1},
 	} {
 		got, err := FindRoles(t.Context(), strings.NewReader(text), "f", Options{})
 		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); err != nil || diff != "" {

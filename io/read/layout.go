@@ -178,7 +178,7 @@ func (l *layout) mayHaveLayers() bool {
 func (j *job) noteUnused(l *layout, used []int) {
 	for _, column := range l.dataColumns() {
 		if hasWord(l.name(column), timeWords+layerWords) && !l.isEmpty(column) && column != l.source && column != l.target && !slices.Contains(used, column) {
-			j.note("Set the column %.60q aside: rows that differ only there are repeats of one pair.", l.name(column))
+			j.note("Set the column %.60q aside: rows that differ only there are repeats of one pair (netfit fit can use it: --layer, --time).", l.name(column))
 		}
 	}
 }

@@ -120,6 +120,9 @@ func serialNames(n int) []string {
 // parseColumns returns the listing with its columns parsed and its rows still as they were.
 func (j *job) parseColumns(l *listing) (list graph.EdgeList, err error) {
 	list = graph.EdgeList{Names: l.names, Sides: l.sides, Edges: l.edges, Lines: l.lines, Attributes: l.attributes}
+	if list.Layers, list.Windows, err = j.readLayers(l); err != nil {
+		return list, err
+	}
 	if l.value != nil && j.Weight != none {
 		if list.Values, err = j.readValues(l); err != nil {
 			return list, err
@@ -136,10 +139,12 @@ func (j *job) parseColumns(l *listing) (list graph.EdgeList, err error) {
 	return list, nil
 }
 
-// columnsOf returns the values, if any, and the covariates.
+// columnsOf returns those that the list has.
 func columnsOf(list *graph.EdgeList) (columns []*graph.Column) {
-	if list.Values != nil {
-		columns = append(columns, list.Values)
+	for _, c := range []*graph.Column{list.Values, list.Layers, list.Windows} {
+		if c != nil {
+			columns = append(columns, c)
+		}
 	}
 	for i := range list.Covariates {
 		columns = append(columns, &list.Covariates[i])
@@ -170,7 +175,7 @@ func (j *job) settle(l *listing) (graph.EdgeList, error) {
 	if len(columnsOf(&list)) == 0 {
 		list.Lines = nil
 	}
-	if err := j.merge(l, &list); err != nil {
+	if err := j.mergeWithin(l, &list); err != nil {
 		return list, err
 	}
 	return list, nil

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,6 +26,13 @@ type Options struct {
 	Target     string   `json:"target,omitempty"`
 	Weight     string   `json:"weight,omitempty"`
 	Covariates []string `json:"covariates,omitempty"`
+	// Layer and Time give the columns of the edges' layers and times. With FindLayer, an empty
+	// Layer takes a column named "layer", unless another option asks for values.
+	Layer     string `json:"layer,omitempty"`
+	Time      string `json:"time,omitempty"`
+	FindLayer bool   `json:"-"`
+	// Window is the length of a window of time, such as "30m", "7d" or a number in the times' unit. "" chooses one.
+	Window string `json:"window,omitempty"`
 	// IfPresent takes a column that the file lacks as not given, Source and Target together.
 	IfPresent bool `json:"-"`
 	// Nodes is the path of a table of nodes, which adds isolated ones and attributes.
@@ -86,7 +94,7 @@ func (o *Options) Validate() error {
 		}
 	}
 	_, err := findEncoding(o.Encoding)
-	return err
+	return cmp.Or(err, o.validateLayers())
 }
 
 // findEncoding knows the web's names, such as cp1252, and IANA's, such as ibm850.

@@ -131,6 +131,8 @@ type job struct {
 	extension string
 	// mayBeMatrix says that a table taken for a list of edges has a matrix's shape.
 	mayBeMatrix bool
+	// foundLayer says that Layer was not given.
+	foundLayer bool
 }
 
 func (j *job) run(ctx context.Context, r io.Reader, read func(*input) error) error {

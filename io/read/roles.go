@@ -11,6 +11,7 @@ type Roles struct {
 	Target    int `json:"target"`
 	Value     int `json:"value"`
 	Direction int `json:"direction"`
+	Layer     int `json:"layer"`
 	// ValueNamed says that its name, and not only its place, makes a column the value.
 	ValueNamed bool `json:"value_named"`
 	// Notes are those of an [Account], less the one on how the table is spelt.
@@ -27,7 +28,10 @@ func FindRoles(ctx context.Context, r io.Reader, name string, options Options) (
 			if err != nil {
 				return err
 			}
-			roles = Roles{l.source, l.target, -1, l.direction, !l.unnamed, j.account.Notes[spelling+1:]}
+			roles = Roles{l.source, l.target, -1, l.direction, -1, !l.unnamed, j.account.Notes[spelling+1:]}
+			if j.foundLayer {
+				roles.Layer = indexFold(t.header, layerName)
+			}
 			if l.hasValue && (!l.unnamed || l.isNumeric(l.fields[0].column) && !looksLikeTimes(l.sample(l.fields[0].column))) {
 				roles.Value = l.fields[0].column
 			}

@@ -59,6 +59,9 @@ func (j *job) chooseColumns(names []string, taken ...int) (value int, covariates
 	if j.lacks(names, j.Weight) {
 		j.Weight = ""
 	}
+	if covariates, err = j.claimLayers(names, taken, claim); err != nil {
+		return 0, nil, err
+	}
 	for _, wanted := range j.Covariates {
 		if j.lacks(names, wanted) {
 			continue
@@ -84,7 +87,7 @@ func (j *job) chooseColumns(names []string, taken ...int) (value int, covariates
 			rival = i
 		}
 	}
-	if rival >= 0 {
+	if rival >= 0 && len(covariates) <= len(j.Covariates) { // layers set all values aside
 		return 0, nil, fmt.Errorf("both %q and %q could be the edges' value; choose with --weight NAME or --weight none", names[value], names[rival])
 	}
 	return value, covariates, nil

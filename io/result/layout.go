@@ -38,19 +38,11 @@ func codeFit(c *codec.Coder, fit *sbm.Result, summaryJSON *string, version int) 
 	c.Text(summaryJSON)
 	codec.Array(c, &fit.Block)
 	codec.Array(c, &fit.Partition)
-	codec.Array(c, &fit.Memberships.Starts)
-	codec.Array(c, &fit.Memberships.Blocks)
-	codec.Array(c, &fit.Memberships.Probabilities)
+	codeMemberships(c, &fit.Memberships)
 	codec.List(c, &fit.Parents, func(level *[]int32) { codec.Array(c, level) })
 	codec.List(c, &fit.Draws, func(draw *[]uint16) { codec.Array(c, draw) })
 	codec.List(c, &fit.Shares, func(e *sbm.Estimate) { codeEstimate(c, e) })
-	codec.List(c, &fit.Pairs, func(p *sbm.Pair) {
-		c.Integer(&p.From)
-		c.Integer(&p.To)
-		c.Text(&p.Parameter)
-		codeEstimate(c, &p.Estimate)
-		c.Integer(&p.Edges)
-	})
+	codePairs(c, &fit.Pairs)
 	codec.Array(c, &fit.Spread.Edges)
 	codec.Array(c, &fit.Spread.Masses[0])
 	codec.Array(c, &fit.Spread.Masses[1])
@@ -80,6 +72,23 @@ func codeFit(c *codec.Coder, fit *sbm.Result, summaryJSON *string, version int) 
 	codec.List(c, &fit.Activities, func(a *sbm.Activity) {
 		c.Float(&a.Value)
 		c.Float(&a.SE)
+	})
+	codeLayers(c, fit)
+}
+
+func codeMemberships(c *codec.Coder, m *sbm.Memberships) {
+	codec.Array(c, &m.Starts)
+	codec.Array(c, &m.Blocks)
+	codec.Array(c, &m.Probabilities)
+}
+
+func codePairs(c *codec.Coder, pairs *[]sbm.Pair) {
+	codec.List(c, pairs, func(p *sbm.Pair) {
+		c.Integer(&p.From)
+		c.Integer(&p.To)
+		c.Text(&p.Parameter)
+		codeEstimate(c, &p.Estimate)
+		c.Integer(&p.Edges)
 	})
 }
 

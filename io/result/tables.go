@@ -111,6 +111,9 @@ func (n nodeRows) appendRow(row []byte, i int) []byte {
 }
 
 func pairTable(fit *sbm.Result) sheet.Table {
+	if fit.Layering != nil {
+		return layerPairTable(fit)
+	}
 	const header = "from,to,parameter,estimate,se,lower,upper,edges"
 	return sheet.Table{Header: header, Rows: len(fit.Pairs), AppendRow: func(row []byte, i int) []byte {
 		pair := &fit.Pairs[i]

@@ -46,7 +46,7 @@ func validate(fit *sbm.Result) error {
 		}
 		groups = int(slices.Max(parents)) + 1
 	}
-	return nil
+	return validateLayers(fit)
 }
 
 // labels reports whether there are count numbers, all in [0, limit).

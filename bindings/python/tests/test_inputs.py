@@ -187,6 +187,18 @@ def test_columns_by_keyword(planted, same_as_command):
     assert not fit.predict(edges.head(5)).equals(fit.predict(edges.head(5)[["a", "b"]]))
 
 
+def test_layers_and_times(planted, same_as_command):
+    random = np.random.default_rng(0)
+    edges = planted.iloc[:, :2].assign(layer=random.choice(["u", "v"], len(planted)))
+    edges["when"] = pd.Timestamp("2024-03-01") + pd.to_timedelta(random.integers(48, size=len(edges)), unit="h")
+    fit = netfit.fit(edges)
+    same_as_command(fit, edges)
+    assert set(fit.pairs["layer"]) == {"u", "v"}
+    fit = netfit.fit(edges, layer="none", time="when", window="1d")
+    same_as_command(fit, edges, "--layer", "none", "--time", "when", "--window", "1d")
+    assert set(fit.timeline["window"]) == {0, 1}
+
+
 class Opaque:
     pass
 

@@ -25,7 +25,7 @@ to_listing <- function(data, reading) {
 is_adjacency <- function(frame) nrow(frame) == ncol(frame) && nrow(frame) > 0 && setequal(rownames(frame), names(frame))
 
 # Lets the command choose the columns, from the first rows. Any that an option mentions go along too.
-find_roles <- function(top, reading, keywords = c("source", "target", "weight", "covariates")) {
+find_roles <- function(top, reading, keywords = c("source", "target", "weight", "covariates", "layer", "time")) {
   labels <- names(top)
   if (anyDuplicated(labels) > 0) fail("usage", reading$name, ": two columns have the same name")
   flags <- c("--format=edgelist", "--delimiter=comma", "--comments=no", "--header=yes")
@@ -42,7 +42,7 @@ find_roles <- function(top, reading, keywords = c("source", "target", "weight", 
   ends <- labels[c(roles$source, roles$target) + 1]
   words <- as.character(unlist(Filter(is.character, c(reading$options, reading$fitted))))
   named <- labels[tolower(labels) %in% tolower(c(words, unlist(strsplit(words, ",", fixed = TRUE))))]
-  columns <- stats::setNames(nm = setdiff(c(named, labels[c(roles$value, roles$direction) + 1]), ends))
+  columns <- stats::setNames(nm = setdiff(c(named, labels[c(roles$value, roles$direction, roles$layer) + 1]), ends))
   if (roles$value >= 0 && !roles$value_named) names(columns)[columns == labels[roles$value + 1]] <- "weight"
   list(ends = ends, columns = columns, notes = I(as.character(roles$notes)))
 }
@@ -78,7 +78,7 @@ from_igraph <- function(graph, reading) {
   columns <- igraph::edge_attr(graph)
   labels <- union(c("source", "target"), names(columns))
   top <- sapply(labels, function(label) character(), simplify = FALSE)
-  chosen <- find_roles(top, reading, c("weight", "covariates"))$columns
+  chosen <- find_roles(top, reading, c("weight", "covariates", "layer", "time"))$columns
   ends <- igraph::as_edgelist(graph, names = FALSE)
   direction <- if (igraph::is_directed(graph)) "directed" else "undirected"
   new_listing(new_nodes(plain_ids(ids)), ends[, 1], ends[, 2], direction, lapply(chosen, function(c) columns[[c]]), attributes)

@@ -23,7 +23,8 @@ print.summary.netfit <- function(x, rows = 20, ...) {
 estimates <- function(fit) {
   columns <- c("estimate", "lower", "upper")
   table <- as.matrix(rbind(fit$coefficients[columns], fit$pairs[columns]))
-  `rownames<-`(table, c(fit$coefficients$name, sprintf("%s[%d,%d]", fit$pairs$parameter, fit$pairs$from, fit$pairs$to)))
+  places <- do.call(paste, c(fit$pairs[intersect(c("from", "to", "layer", "window"), names(fit$pairs))], sep = ","))
+  `rownames<-`(table, c(fit$coefficients$name, sprintf("%s[%s]", fit$pairs$parameter, places)))
 }
 
 coef.netfit <- function(object, ...) {

@@ -175,7 +175,7 @@ func (p *Pooled) setPosterior(number []int32, redrawn [][]uint16, threads *paral
 	all := append([]counts.Totals{e.Theta}, e.Totals...)
 	threads.Run(len(all), func(_, i int) { all[i] = all[i].Renamed(number, pairs, len(listed.Pairs)) })
 	p.Posterior = model.Posterior{
-		Theta: all[0], Sweeps: all[1:], Independent: float64(len(e.Totals)) / e.Correlation, Observed: listed, Draw: p.Draws[0],
+		Theta: all[0], Sweeps: all[1:], Independent: float64(len(e.Totals)) / e.Correlation, Observed: listed, Likeliest: p.Block, Draw: p.Draws[0],
 		Divisions: model.CountDraws(e.Graph, e.Model, redrawn, blocks, listed.PairIndex, threads),
 	}
 	e.Totals = nil

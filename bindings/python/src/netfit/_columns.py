@@ -13,7 +13,7 @@ from ._process import Job, UsageError, run
 
 SAMPLE_ROWS = 100
 LONGEST_CELL = 200
-COLUMN_KEYWORDS = ("source", "target", "weight", "covariates")
+COLUMN_KEYWORDS = ("source", "target", "weight", "covariates", "layer", "time")
 USUAL = ["source", "target", "weight"]
 
 
@@ -71,7 +71,7 @@ def find_roles(labels: Sequence[Any], rows: Iterable[Iterable[Any]], reading: Re
         value = reading.get(keyword)
         wanted = [] if value is None else value.split(",") if keyword == "covariates" and isinstance(value, str) else value
         for text in map(spell, wanted if isinstance(wanted, list | tuple) else [wanted]):
-            if text in texts or (keyword == "weight" and text == "none"):
+            if text in texts or (keyword in ("weight", "layer") and text == "none"):
                 flags.append(f"--{keyword}={text if has_header or text == 'none' else texts.index(text) + 1}")
             elif keyword in reading.options:
                 raise UsageError(f"{reading.name}: {keyword}={text!r} is not among the columns {texts[:30]}")
@@ -82,7 +82,7 @@ def find_roles(labels: Sequence[Any], rows: Iterable[Iterable[Any]], reading: Re
     roles = _ask(reading.name, top.getvalue().encode(), *flags)
     ends = labels[roles["source"]], labels[roles["target"]]
     columns = {spell(label): label for label in reading.named(labels) if label not in ends}
-    columns |= {texts[at]: labels[at] for at in (roles["value"], roles["direction"]) if at >= 0}
+    columns |= {texts[at]: labels[at] for at in (roles["value"], roles["direction"], roles["layer"]) if at >= 0}
     if roles["value"] >= 0 and reading.get("weight") is None and not reading.named([texts[roles["value"]]]):
         name = texts[roles["value"]]
         columns[name if roles["value_named"] else "weight"] = columns.pop(name)

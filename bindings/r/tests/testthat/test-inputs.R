@@ -97,3 +97,14 @@ test_that("an interrupt stops the command", {
   expect_length(ps::ps_children(ps::ps_handle()), 0)
   expect_length(dir(tempdir(), "^netfit-"), 0)
 })
+
+test_that("layers and times reach the command", {
+  set.seed(1)
+  edges <- planted[1:2]
+  edges$layer <- sample(c("u", "v"), nrow(edges), replace = TRUE)
+  edges$when <- as.Date("2024-03-01") + sample(0:1, nrow(edges), replace = TRUE)
+  fit <- netfit(edges)
+  expect_same_as_command(fit, edges)
+  expect_true("affinity[0,0,u]" %in% names(coef(fit)))
+  expect_setequal(netfit(edges, layer = "none", time = "when", window = "1d")$timeline$window, 0:1)
+})

@@ -1,0 +1,139 @@
+package read
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/prose"
+)
+
+// layerName is the name of the column that Options.FindLayer takes.
+const layerName = "layer"
+
+func (o *Options) namesLayer() bool { return o.Layer != "" && o.Layer != none }
+
+func (o *Options) validateLayers() error {
+	switch {
+	case o.Window != "" && o.Time == "":
+		return errors.New("--window needs --time, the column of the times")
+	case (o.namesLayer() || o.Time != "") && o.asksForValues():
+		return errors.New("edge values cannot be fitted together with --layer or --time; leave out the flags for one or the other")
+	}
+	_, err := parseSpan(o.Window)
+	return err
+}
+
+func (o *Options) asksForValues() bool {
+	return o.Weight != "" && o.Weight != none || len(o.Covariates) > 0 || o.TextValues || o.KeepZeros || o.Repeats == "sum" || o.Repeats == "mean"
+}
+
+// claimLayers returns the columns of the layers and of the times, those that there are. They travel as covariates.
+func (j *job) claimLayers(names []string, taken []int, claim func(flag, wanted string) (int, error)) (columns []int, err error) {
+	if i := indexFold(names, layerName); j.FindLayer && j.Layer == "" && i >= 0 && !slices.Contains(taken, i) && !j.asksForValues() && !strings.EqualFold(j.Time, layerName) {
+		j.Layer, j.foundLayer = names[i], true
+	}
+	for _, part := range []struct {
+		flag, wanted string
+		given        bool
+	}{{"layer", j.Layer, j.namesLayer()}, {"time", j.Time, j.Time != ""}} {
+		if part.given {
+			i, err := claim(part.flag, part.wanted)
+			if err != nil {
+				return nil, err
+			}
+			columns = append(columns, i)
+		}
+	}
+	return columns, nil
+}
+
+// readLayers takes the layers and the windows from a listing's covariates. Either may be nil.
+func (j *job) readLayers(l *listing) (layers, windows *graph.Column, err error) {
+	wanted := bulk.OneIf(j.namesLayer()) + bulk.OneIf(j.Time != "")
+	if wanted == 0 {
+		return nil, nil, nil
+	}
+	columns := l.covariates
+	if l.covariates = nil; len(columns) < wanted {
+		return nil, nil, errors.New("the format has no columns for --layer or --time to name")
+	}
+	if j.namesLayer() {
+		if layers, err = j.readLayerNames(l, columns[0]); err != nil {
+			return nil, nil, err
+		}
+	}
+	if j.Time != "" {
+		if windows, err = j.readWindows(l, columns[wanted-1]); err != nil {
+			return nil, nil, err
+		}
+	}
+	if layers != nil || windows != nil {
+		if l.value != nil && !l.valueUnnamed && j.Weight != none {
+			j.note("Set the values in %.60q aside, since they cannot be fitted together with layers or windows (--weight %[1].60q uses them instead).", l.value.name)
+		}
+		j.Weight = none
+	}
+	return layers, windows, nil
+}
+
+// readLayerNames returns nil where there is only one.
+func (j *job) readLayerNames(l *listing, c *textColumn) (*graph.Column, error) {
+	layers := c.categories()
+	if row := slices.IndexFunc(layers.Numbers, math.IsNaN); row >= 0 && (layers.Levels != nil || !j.foundLayer) {
+		return nil, errorAt(l.line(row), "the edge has no layer in column %.60q; give it one, or pass --layer none", c.name)
+	}
+	if len(layers.Levels) < 2 {
+		j.note("The column %.60q does not part the edges, so the graph has no layers.", c.name)
+		return nil, nil
+	}
+	j.note("The edges are in %s, from %.60q (--layer names another column, or none).", prose.Count(len(layers.Levels), "layer"), c.name)
+	return layers, nil
+}
+
+// mergeWithin is merge for rows that repeat each other only within one layer and window.
+// It gives each node a stand-in for each of those, and afterwards takes them back.
+func (j *job) mergeWithin(l *listing, list *graph.EdgeList) error {
+	if list.Layers == nil && list.Windows == nil {
+		return j.merge(l, list)
+	}
+	places, columns := make([]graph.Edge, len(list.Edges)), [2]*graph.Column{list.Layers, list.Windows}
+	for row := range places {
+		places[row] = graph.Edge{From: numberAt(columns[0], row), To: numberAt(columns[1], row)}
+	}
+	places, placeOf := bulk.Distinct(places)
+	ends := make([]graph.Edge, 0, 2*len(list.Edges))
+	for row, e := range list.Edges {
+		ends = append(ends, graph.Edge{From: e.From, To: placeOf[row]}, graph.Edge{From: e.To, To: placeOf[row]})
+	}
+	standIns, standInOf := bulk.Distinct(ends)
+	apart := graph.EdgeList{Names: make([]string, len(standIns)), Edges: list.Edges}
+	for row := range apart.Edges {
+		apart.Edges[row] = graph.Edge{From: standInOf[2*row], To: standInOf[2*row+1]}
+	}
+	if err := cmp.Or(checkSize(0, len(standIns), 0), j.merge(l, &apart)); err != nil {
+		return err
+	}
+	list.Directed, list.Edges, list.Lines = apart.Directed, apart.Edges, nil
+	for row, e := range list.Edges {
+		place := places[standIns[e.From].To]
+		list.Edges[row] = graph.Edge{From: standIns[e.From].From, To: standIns[e.To].From}
+		for i, number := range [2]int32{place.From, place.To} {
+			if columns[i] != nil {
+				columns[i].Numbers = append(columns[i].Numbers[:row], float64(number))
+			}
+		}
+	}
+	return nil
+}
+
+func numberAt(c *graph.Column, row int) int32 {
+	if c == nil {
+		return 0
+	}
+	return int32(c.Numbers[row])
+}

@@ -1,0 +1,129 @@
+// Package layers fits graphs whose edges have layers, or windows of time. Windows
+// are layers in which each node has a copy, with links from each copy to the next.
+package layers
+
+import (
+	"context"
+	"slices"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/model"
+	"github.com/netfit/netfit/membership"
+)
+
+// someBlocks are imposed for a start where a search has found none.
+const someBlocks = 8
+
+// Search is membership.Search for a graph with layers. It searches again without
+// those that do not follow the blocks found, since they have only made blocks dearer.
+func Search(ctx context.Context, g *graph.Graph, m model.Model, settings membership.Settings) (*membership.Found, error) {
+	m = m.Prepared(g)
+	found, err := membership.Search(ctx, g, m, settings)
+	switch {
+	case err != nil || found.CutShort || settings.Start != nil:
+	case settings.Blocks > 0 || settings.SideBlocks != [2]int{}:
+		found, err = searchFromChosen(ctx, g, m, found, settings)
+	default:
+		found, err = searchParts(ctx, g, m, found, settings)
+	}
+	if err != nil || found.CutShort {
+		return found, err
+	}
+	_, savings, err := model.MeasureLayers(g, m, found.Blocks)
+	carries := append(model.Carriers(savings), true) // any links between copies stay
+	if err != nil || !slices.Contains(carries, false) {
+		return found, err
+	}
+	settings.Start = found.Blocks
+	again, err := searchAmong(ctx, g, m, carries, settings)
+	if err != nil {
+		return nil, err
+	}
+	return shorter(found, again), nil
+}
+
+// searchFromChosen imposes the number of blocks on those of a free search. Where the pooled
+// layers show nothing, a start with that number is noise, and has no merges or splits to mend it.
+func searchFromChosen(ctx context.Context, g *graph.Graph, m model.Model, found *membership.Found, settings membership.Settings) (*membership.Found, error) {
+	free := settings
+	free.Blocks, free.SideBlocks = 0, [2]int{}
+	chosen, err := Search(ctx, g, m, free)
+	if err != nil {
+		return nil, err
+	}
+	settings.Start = chosen.Blocks
+	again, err := membership.Search(ctx, g, m, settings)
+	if err != nil {
+		return nil, err
+	}
+	return shorter(found, again), nil
+}
+
+// searchParts looks again where no blocks were found, since layers of noise can drown the
+// others. It tries the sparsest layers together, and then starts from blocks imposed on each of the densest,
+// since one layer may show too little to pay for them and yet enough to start from.
+func searchParts(ctx context.Context, g *graph.Graph, m model.Model, found *membership.Found, settings membership.Settings) (*membership.Found, error) {
+	const mostAlone = 8
+	edges := make([]int, len(g.Layers().Levels))
+	for _, layer := range g.Layers().Numbers {
+		edges[int(layer)]++
+	}
+	order := bulk.Indices(len(edges))
+	slices.SortStableFunc(order, func(a, b int32) int { return edges[a] - edges[b] })
+	var parts [][]int32
+	for count := 1; count < len(order); count *= 2 {
+		parts = append(parts, order[:count])
+	}
+	together := len(parts)
+	parts = slices.AppendSeq(parts, slices.Chunk(order[max(0, len(order)-mostAlone):], 1))
+	for i, part := range parts {
+		if found.Count > 1+bulk.OneIf(g.Bipartite()) || found.CutShort {
+			break
+		}
+		kept := make([]bool, len(order))
+		for _, layer := range part {
+			kept[layer] = true
+		}
+		own := settings
+		own.Blocks = min(someBlocks, g.NodeCount()) * bulk.OneIf(i >= together)
+		again, err := searchAmong(ctx, g, m, kept, own)
+		if err != nil {
+			return nil, err
+		}
+		if i < together {
+			found = shorter(found, again)
+		}
+		if again.Count > 1+bulk.OneIf(g.Bipartite()) {
+			own.Blocks, own.Start = 0, again.Blocks // the other layers may show these blocks too
+			if again, err = membership.Search(ctx, g, m, own); err != nil {
+				return nil, err
+			}
+			found = shorter(found, again)
+		}
+	}
+	return found, nil
+}
+
+// searchAmong searches some of the layers, and measures the outcome on all.
+func searchAmong(ctx context.Context, g *graph.Graph, m model.Model, kept []bool, settings membership.Settings) (*membership.Found, error) {
+	layers, part := g.Layers().Numbers, m
+	part.Values = nil
+	found, err := membership.Search(ctx, g.Filter(func(edge int) bool { return kept[int(layers[edge])] }), part, settings)
+	if err != nil {
+		return nil, err
+	}
+	found.DescriptionLength, err = model.Measure(g, m, found.Partition)
+	found.Values, found.Steps = m.Values, []membership.Step{{Blocks: found.Count, DescriptionLength: found.DescriptionLength}}
+	return found, err
+}
+
+// shorter returns the better of two searches, with the steps of both.
+func shorter(first, second *membership.Found) *membership.Found {
+	best := *first
+	if second.DescriptionLength < first.DescriptionLength {
+		best = *second
+	}
+	best.Steps, best.CutShort = slices.Concat(first.Steps, second.Steps), first.CutShort || second.CutShort
+	return &best
+}
