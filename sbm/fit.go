@@ -10,6 +10,7 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/membership"
+	"github.com/netfit/netfit/sbm/internal/attributes"
 	"github.com/netfit/netfit/sbm/internal/chains"
 	"github.com/netfit/netfit/sbm/internal/estimator"
 	"github.com/netfit/netfit/sbm/internal/layers"
@@ -46,6 +47,9 @@ func fitFrom(ctx context.Context, g *graph.Graph, options Options, saved []chain
 	}
 	options.fillDefaults()
 	f := &fitter{graph: edgeValues.Graph, values: edgeValues, options: options, saved: saved, started: started}
+	if f.attributes, err = attributes.Read(g, options.Attributes, options.Features); err != nil {
+		return nil, err
+	}
 	result, err := f.fitLayers(ctx)
 	if err != nil {
 		return nil, err
@@ -58,13 +62,16 @@ func fitFrom(ctx context.Context, g *graph.Graph, options Options, saved []chain
 }
 
 type fitter struct {
-	graph    *graph.Graph
-	values   *values.Fit
-	options  Options
-	saved    []chains.Saved
-	schedule vrsgd.Schedule
-	started  time.Time
-	done     float64
+	graph      *graph.Graph
+	values     *values.Fit
+	attributes attributes.Set
+	// blocksAlone counts those that the edges give without the attributes.
+	blocksAlone int
+	options     Options
+	saved       []chains.Saved
+	schedule    vrsgd.Schedule
+	started     time.Time
+	done        float64
 	// These are nil without layers or windows.
 	keys   []layers.Key
 	copies *layers.Copies
@@ -77,6 +84,9 @@ func (f *fitter) fit(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	m := membership.Model{Structure: f.options.Structure, Nested: f.options.Nested, Persistent: f.copies != nil}
+	if m.Attributes, err = f.weighAttributes(ctx, settings); err != nil {
+		return nil, err
+	}
 	searched, err := chains.Search{Graph: f.graph, Model: m, Values: f.values, Own: f.search, Settings: settings, Chains: f.options.Chains, Saved: f.saved}.Run(ctx)
 	if err != nil {
 		return nil, err
@@ -119,7 +129,7 @@ func (f *fitter) searchSettings() (settings membership.Settings, err error) {
 // there are any. It searches again from those, since they may shorten the
 // description although no split from fewer blocks does.
 func (f *fitter) estimatorStart(ctx context.Context, e *chains.Estimated, settings membership.Settings) (*membership.Partition, error) {
-	faint, err := membership.FindFaint(ctx, f.graph, e.Model, e.Found, settings)
+	faint, err := f.findFaint(ctx, e, settings)
 	if faint == nil {
 		return &e.Found.Partition, err
 	}

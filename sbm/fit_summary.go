@@ -26,6 +26,7 @@ func (f *fitter) summarise(ctx context.Context, searched *chains.Outcome, e *cha
 		Search: e.Found.Steps, GradientNorms: e.GradientNorms, Schedule: describeSchedule(f.graph, f.options.Schedule, f.schedule),
 		Converged: e.Arrived && e.Steady, CutShort: searched.CutShort || e.CutShort,
 	}
+	result.Attributes = f.attributes.Uses(membership.Partition{Blocks: result.Partition, Count: result.Blocks})
 	for _, pinned := range e.Pinned {
 		result.Pinned += bulk.OneIf(pinned)
 	}

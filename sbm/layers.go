@@ -49,6 +49,8 @@ func (o *Options) checkLayers(g *graph.Graph) error {
 		return nil
 	case g.Values() != nil && o.Values != NoValues || len(g.Covariates()) > 0:
 		return errors.New("edge values and covariates cannot be fitted together with layers or windows")
+	case len(o.Attributes) > 0 || o.Features != nil:
+		return errors.New("attributes and features cannot be fitted together with layers or windows")
 	case g.Windows() != nil && g.Bipartite():
 		return errors.New("windows of time need a graph with one kind of node; a two-sided graph can have them as layers")
 	}

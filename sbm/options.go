@@ -67,6 +67,12 @@ type Options struct {
 	L1 float64 `json:"l1"`
 	// AutoL1 chooses that weight.
 	AutoL1 bool `json:"auto_l1"`
+	// Attributes names those of the graph's node attributes that may inform the blocks.
+	// Each does so only if it follows the network more than chance would. The
+	// suffix ":category" marks numbers as codes.
+	Attributes []string `json:"attributes,omitempty"`
+	// Features, unless nil, may inform them likewise.
+	Features *graph.Features `json:"-"`
 	// Init holds a block for each node to start from, or -1 for none. The
 	// result keeps its numbering where it can.
 	Init []int32 `json:"-"`

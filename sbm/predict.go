@@ -110,12 +110,14 @@ func (r *Result) Locate(list graph.EdgeList) ([]graph.Edge, error) {
 
 // AssignOptions configure [Result.Assign]. The zero value is a good default.
 type AssignOptions struct {
+	// Features, unless nil, holds those of the nodes of the graph that is given.
+	Features *graph.Features
 	// Threads limits the cores used; 0 uses all. It never changes the result.
 	Threads int
 }
 
-// Assign places the nodes of g that the fitted graph lacks, from their edges and
-// values, and leaves the fit as it is. Nodes are matched by name. Edges between
+// Assign places the nodes of g that the fitted graph lacks, from their edges,
+// values and attributes, and leaves the fit as it is. Nodes are matched by name. Edges between
 // new nodes count too; loops and edges between fitted nodes do not.
 //
 // The cost is the new nodes' edges times the number of blocks.
@@ -123,5 +125,5 @@ func (r *Result) Assign(ctx context.Context, g *graph.Graph, options AssignOptio
 	if g == nil {
 		return nil, errors.New("there are no edges to assign nodes from")
 	}
-	return withPredictor(r, options.Threads, func(p *predict.Predictor) (*Assignment, error) { return p.Assign(ctx, g) })
+	return withPredictor(r, options.Threads, func(p *predict.Predictor) (*Assignment, error) { return p.Assign(ctx, g, options.Features) })
 }

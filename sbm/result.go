@@ -62,6 +62,8 @@ type Result struct {
 	// Timeline is nil for a graph without windows. With them, Block, Partition and Draws hold each node's commonest
 	// block, Memberships its expected share of windows in each, and Shares those of all nodes' windows.
 	Timeline *Timeline
+	// Attributes says what part each of Options.Attributes has, and then the features.
+	Attributes []AttributeUse
 	// Draws holds samples of every node's block from the posterior.
 	Draws [][]uint16
 	// Converged reports whether the descent's mean iterate is within a standard
@@ -188,11 +190,12 @@ func (r *Result) fittedModel() (*fitted.Model, error) {
 		return nil, errLayered
 	}
 	law, err := r.ValueDistribution()
+	set, setErr := r.attributeSet()
 	wiring := fitted.WiringOf(r.Options.Structure)
 	holdsZeros := r.Graph.Values() != nil && slices.ContainsFunc(r.Graph.Values().Numbers, func(x float64) bool { return x <= 0 })
 	return &fitted.Model{
 		Graph: r.Graph, Wiring: wiring, Blocks: r.Blocks, Block: r.Block, Sizes: r.Sizes(), Memberships: r.Memberships,
-		Parents: r.Parents, Pairs: r.Pairs, Draws: r.Draws, Values: law, Counted: r.Values != nil && law == nil, Seed: r.Options.Seed,
+		Parents: r.Parents, Pairs: r.Pairs, Draws: r.Draws, Values: law, Counted: r.Values != nil && law == nil, Seed: r.Options.Seed, Attributes: set,
 		ZerosDropped: !wiring.PairsGiven && r.Options.Values != NoValues && !holdsZeros,
-	}, err
+	}, errors.Join(err, setErr)
 }

@@ -28,6 +28,9 @@ func Score(ctx context.Context, g *graph.Graph, options Options, labels []int32,
 	if g == nil || g.NodeCount() == 0 {
 		return nil, errors.New("the graph has no nodes")
 	}
+	if len(options.Attributes) > 0 || options.Features != nil {
+		return nil, errors.New("a score covers the edges and their values, and no attributes")
+	}
 	if len(above) > 0 && !options.Nested {
 		return nil, errors.New("only a nested model has levels above its blocks")
 	}

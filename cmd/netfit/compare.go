@@ -15,7 +15,7 @@ func compareCommand() *cli.Command {
 		Usage:       "find which model suits a network best",
 		ArgsUsage:   "FILE",
 		Description: "Fits each structure that applies, flat and nested, and ranks them by description length.",
-		Flags:       slices.Concat([]cli.Flag{jsonFlag(), threadsFlag(), quietFlag()}, modelFlags(), searchFlags(), readFlags()),
+		Flags:       slices.Concat([]cli.Flag{jsonFlag(), threadsFlag(), quietFlag()}, modelFlags(), attributeFlags(), searchFlags(), readFlags()),
 		Action:      runCompare,
 	}
 }
@@ -34,6 +34,9 @@ func runCompare(c *cli.Context) error {
 	}
 	g, account, err := readGraph(c, args[0])
 	if err != nil {
+		return err
+	}
+	if g, options.Features, err = readFeatures(c, g, account); err != nil {
 		return err
 	}
 	bar := newProgress(c)

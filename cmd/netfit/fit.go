@@ -36,7 +36,7 @@ func fitCommand() *cli.Command {
 			&cli.Float64Flag{Name: "holdout", Usage: "also fit without this `SHARE` of the edges, and score their prediction", DefaultText: "none"},
 			&cli.StringFlag{Name: "export", Usage: "write the graph with its blocks to `FILE`.graphml or FILE.gexf"},
 			scheduleFlag(), threadsFlag(), quietFlag(), forceFlag(), layerFlag(),
-		}, timeFlags(), modelFlags(), searchFlags(), readFlags()),
+		}, timeFlags(), modelFlags(), attributeFlags(), searchFlags(), readFlags()),
 		Action: runFit,
 	}
 }
@@ -132,6 +132,9 @@ func (j *fitJob) readAndFit(path string) error {
 		return err
 	}
 	j.account = account
+	if g, whole, err = j.readFeatures(g, whole); err != nil {
+		return err
+	}
 	notes, err := readStart(j.c, g, &j.options)
 	if err != nil {
 		return err

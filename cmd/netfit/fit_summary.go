@@ -34,6 +34,9 @@ func (j *fitJob) summarise() {
 		if fit.Timeline != nil {
 			tables += ", timeline.csv (each node's block in each window), transitions.csv"
 		}
+		if len(fit.Attributes) > 0 {
+			tables += ", attributes.csv"
+		}
 		if len(fit.Hierarchy)+len(fit.Ladder) > 0 {
 			tables += ", groups.csv and ladder.csv (coarser divisions)"
 		}

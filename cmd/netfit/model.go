@@ -22,7 +22,7 @@ func modelFlags() []cli.Flag {
 			Usage: "`FAMILY` of the edge values: " + strings.Join(valueChoices(), ", ")},
 		&cli.StringFlag{Name: "activity", DefaultText: "auto where degrees are corrected for",
 			Usage: "`auto` gives each node its own effect on its edges' values where that pays; none never does"},
-		&cli.StringSliceFlag{Name: "covariates", Usage: "columns `A,B` that help explain the values"},
+		&cli.StringSliceFlag{Name: "covariates", Usage: "columns `A,B` that help explain the values; same:NAME and difference:NAME make one from a node attribute"},
 		&cli.StringFlag{Name: "l1", Usage: "select among the covariates with penalty `TAU`, or auto"},
 	}
 }
@@ -52,7 +52,7 @@ func fitOptions(c *cli.Context) (sbm.Options, error) {
 	options := sbm.Options{
 		Structure: sbm.Structure(c.String("structure")), Nested: c.Bool("nested"), Values: c.String("values"), Activity: c.String("activity"),
 		Schedule: sbm.Schedule(c.String("schedule")), Chain: c.Int("chain"), Effort: c.Float64("effort"),
-		Seed: c.Uint64("seed"), Threads: c.Int("threads"),
+		Seed: c.Uint64("seed"), Threads: c.Int("threads"), Attributes: c.StringSlice("attributes"),
 	}
 	for _, err := range []error{
 		oneOf(c, "values", valueChoices()...),

@@ -17,11 +17,12 @@ func predictCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "predict",
 		Usage:     "give the edge probability of pairs of nodes, or the likeliest missing edges",
-		UsageText: "netfit predict DIR PAIRS\nnetfit predict DIR --top N",
+		UsageText: "netfit predict DIR PAIRS\nnetfit predict DIR --top N\nnetfit predict DIR --attribute NAME",
 		Description: "Prints source,target,probability for each row of PAIRS, in order, from the fit saved in DIR.\n" +
 			"A fit with edge values adds the expected value.",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.IntFlag{Name: "top", Usage: "list the `N` likeliest missing edges instead of reading PAIRS", DefaultText: "none"},
+			&cli.StringFlag{Name: "attribute", Usage: "print node,value,probability for the nodes that lack the attribute `NAME`"},
 			&cli.Float64Flag{Name: "effort", Usage: "sample `N` times as much", DefaultText: "the fit's effort times its chains"},
 			switchFlag("blocks-only", "use the fitted blocks alone, without finer blocks or shared neighbours"),
 			outputFlag("write the table to `FILE`"), threadsFlag(), quietFlag(), forceFlag(),
@@ -31,6 +32,9 @@ func predictCommand() *cli.Command {
 }
 
 func runPredict(c *cli.Context) error {
+	if c.IsSet("attribute") {
+		return predictAttribute(c)
+	}
 	wanted := []string{"DIR", "PAIRS"}
 	if c.IsSet("top") {
 		wanted = wanted[:1]
@@ -80,7 +84,7 @@ func predictPairs(c *cli.Context, fit *savedFit, path string, options sbm.Predic
 	if err != nil {
 		return nil, inFile(path, err)
 	}
-	if options.Covariates = list.Covariates; len(list.Covariates) == 0 && len(fit.Coefficients) > 0 {
+	if options.Covariates = list.Covariates; len(list.Covariates) == 0 && len(reading.Covariates) > 0 && len(fit.Coefficients) > 0 {
 		say(c, "The pairs come without covariates, so values are those at average covariates.")
 	}
 	predictions, err := fit.Predict(c.Context, pairs, options)

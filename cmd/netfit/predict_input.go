@@ -70,6 +70,7 @@ func (f *savedFit) readOptions(c *cli.Context, path string) (read.Options, error
 	} else if isColumnNumber(fitted.Source) || isColumnNumber(fitted.Target) {
 		fitted.Source, fitted.Target = "", ""
 	}
+	o.Covariates = slices.DeleteFunc(slices.Clone(o.Covariates), g.MakesCovariate)
 	o.Source, o.Target, o.Weight = cmp.Or(o.Source, fitted.Source), cmp.Or(o.Target, fitted.Target), cmp.Or(o.Weight, fitted.Weight)
 	return o, nil
 }

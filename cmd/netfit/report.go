@@ -13,7 +13,7 @@ import (
 // A report is made to be sent to others, so it names files without their directories.
 
 // inputFlags are the flags that name a file to read.
-var inputFlags = []string{"nodes", "init", "fixed"}
+var inputFlags = []string{"nodes", "init", "fixed", "features"}
 
 // incidentalFlags change nothing in a report.
 var incidentalFlags = []string{"output", "export", "force", "quiet", "threads"}

@@ -38,9 +38,9 @@ func rateEstimate(count, exposure, variance float64) Estimate {
 	return e
 }
 
-// proportionEstimate gives count/trials with Wilson's interval, for a variance
+// ProportionEstimate gives count/trials with Wilson's interval, for a variance
 // that is designEffect times the binomial one.
-func proportionEstimate(count, trials, designEffect float64) Estimate {
+func ProportionEstimate(count, trials, designEffect float64) Estimate {
 	lower, upper := family.Wilson(min(count/trials, 1), trials/designEffect)
 	value := min(positiveRate(count, trials), 1)
 	return Estimate{

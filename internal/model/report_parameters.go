@@ -92,7 +92,7 @@ func (p *reporter) probability(number int) Estimate {
 	if p.bernoulli {
 		trials = max(trials, 1)
 		within := leastCount(edges) * leastCount(trials-edges) / trials
-		return proportionEstimate(edges, trials, p.totalVariance(within)/within)
+		return ProportionEstimate(edges, trials, p.totalVariance(within)/within)
 	}
 	rate := rateEstimate(edges, max(trials, jeffreys), p.totalVariance(leastCount(edges)))
 	atLeastOne := func(rate float64) float64 { return -math.Expm1(-rate) }
@@ -105,7 +105,7 @@ func (p *reporter) share(block int) Estimate {
 	nodes, _ := p.ratio(func(t counts.Totals) (float64, float64) { return t.Sizes()[block], sideNodes })
 	e, within := Estimate{1, 0, 1, 1}, nodes*(sideNodes-nodes)/sideNodes
 	if within > 1e-6 {
-		e = proportionEstimate(nodes, sideNodes, p.totalVariance(within)/within)
+		e = ProportionEstimate(nodes, sideNodes, p.totalVariance(within)/within)
 	}
 	scale := sideNodes / float64(p.graph.NodeCount())
 	return Estimate{e.Value * scale, e.SE * scale, e.Lower * scale, e.Upper * scale}

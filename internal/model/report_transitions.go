@@ -44,7 +44,7 @@ func Transitions(first []int32, draws [][]uint16, blocks int) (all []Transition)
 			between += square(steps[i].Count(pair.From, pair.To)-count/trials*leaving[i][pair.From]) * (1 + 1/n) / math.Max(n-1, 1)
 		}
 		within := leastCount(count) * leastCount(trials-count) / trials
-		e := proportionEstimate(count, trials, 1+between/within)
+		e := ProportionEstimate(count, trials, 1+between/within)
 		e.Value = count / trials // so that a block's chances sum to 1
 		e.Lower = min(e.Lower, e.Value)
 		all = append(all, Transition{int(pair.From), int(pair.To), e})

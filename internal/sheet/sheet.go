@@ -142,3 +142,12 @@ func (t Table) format(chunk []byte, from, to int) []byte {
 	}
 	return chunk
 }
+
+// IsMissing reports whether a cell is one of the usual ways to write that there is no value.
+func IsMissing[T string | []byte](cell T) bool {
+	switch string(cell) {
+	case "", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NULL", "null", "None", `\N`, "?":
+		return true
+	}
+	return false
+}

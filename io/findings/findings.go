@@ -69,7 +69,7 @@ func Model(fit *sbm.Result) []string {
 		}
 		lines = append(lines, line+" (--values).")
 	}
-	return lines
+	return append(lines, attributeLines(fit)...)
 }
 
 // stableFrom is the stability from which a block is said to come back in the other chains.

@@ -122,7 +122,10 @@ func (t *table) nodeColumn(isName func(string) bool) int {
 	}
 	merit := t.distinct
 	if isName != nil {
-		merit = func(column int) int { return t.count(func(r row) bool { return isName(r.cell(column)) }) }
+		// Labels such as 0 and 1 may be names too, but repeat themselves.
+		merit = func(column int) int {
+			return min(t.distinct(column), t.count(func(r row) bool { return isName(r.cell(column)) }))
+		}
 	}
 	return slices.MaxFunc(candidates, func(a, b int) int { return merit(a) - merit(b) })
 }
@@ -135,6 +138,9 @@ func (l *Labels) Columns() []string {
 	}
 	return names
 }
+
+// Rows returns the nodes' names and the other columns, in the table's order.
+func (l *Labels) Rows() (names []string, columns []graph.Attribute) { return l.names, l.columns }
 
 // Has reports whether there is a column of that name, in any letter case.
 func (l *Labels) Has(column string) bool { return indexFold(l.Columns(), column) >= 0 }
@@ -153,7 +159,7 @@ func (l *Labels) Blocks(g *graph.Graph, column string) (blocks []int32, levels [
 	for row, label := range labels {
 		var found int
 		if node, found = l.find(g, row, node+1); found > 1 {
-			return nil, nil, &Error{l.file, l.lines[row], fmt.Errorf("both sides have a node %.60q; add a column side that says 0 or 1", l.names[row])}
+			return nil, nil, l.onBothSides(row)
 		}
 		if found == 0 || isMissing([]byte(label)) && !strings.EqualFold(label, none) { // None can be a party or a faith
 			continue
@@ -174,6 +180,10 @@ func (l *Labels) Blocks(g *graph.Graph, column string) (blocks []int32, levels [
 		}
 	}
 	return rows, levels, nil
+}
+
+func (l *Labels) onBothSides(row int) error {
+	return &Error{l.file, l.lines[row], fmt.Errorf("both sides have a node %.60q; add a column side that says 0 or 1", l.names[row])}
 }
 
 func (l *Labels) column(name string) ([]string, error) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/netfit/netfit/graph"
@@ -157,7 +158,7 @@ func (j *job) settle(l *listing) (graph.EdgeList, error) {
 	if j.account.Rows = len(l.edges); len(l.edges) == 0 {
 		return graph.EdgeList{}, errors.New("the file holds no edges")
 	}
-	if !j.IfPresent && (len(l.covariates) < len(j.Covariates) || l.value == nil && j.Weight != "" && !isAmong(j.Weight, " none weight ")) {
+	if !j.IfPresent && (len(l.covariates) < len(slices.DeleteFunc(slices.Clone(j.Covariates), graph.IsPairCovariate)) || l.value == nil && j.Weight != "" && !isAmong(j.Weight, " none weight ")) {
 		return graph.EdgeList{}, errors.New("the format has no columns for --weight or --covariates to name")
 	}
 	if l.isTable && j.Names != "id" {

@@ -83,3 +83,18 @@ func (j *job) addNodeFile(ctx context.Context, l *listing) error {
 	j.note("%s adds %s and %s (--nodes).", table.file, prose.Count(len(l.names)-before, "isolated node"), prose.Count(len(table.columns), "attribute"))
 	return nil
 }
+
+// addPairCovariates makes those of the covariates that come from the attributes of each edge's ends.
+func (j *job) addPairCovariates(list *graph.EdgeList) error {
+	for _, name := range j.Covariates {
+		if !graph.IsPairCovariate(name) || slices.ContainsFunc(list.Covariates, func(c graph.Column) bool { return c.Name == name }) {
+			continue
+		}
+		column, err := graph.PairCovariate(name, list.Attributes, list.Edges)
+		if err != nil {
+			return fmt.Errorf("--covariates: %w", err)
+		}
+		list.Covariates = append(list.Covariates, column)
+	}
+	return nil
+}

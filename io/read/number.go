@@ -8,16 +8,12 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/netfit/netfit/internal/sheet"
 )
 
 // isMissing reports what spreadsheets, R, pandas and databases write for an unknown value.
-func isMissing(cell []byte) bool {
-	switch string(cell) {
-	case "", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NULL", "null", "None", `\N`, "?":
-		return true
-	}
-	return false
-}
+func isMissing(cell []byte) bool { return sheet.IsMissing(cell) }
 
 func isNumber(text string) bool {
 	if _, ok := parseNumber([]byte(text), '.'); ok {

@@ -92,8 +92,10 @@ func From(ctx context.Context, r io.Reader, name string, options Options) (*grap
 				return err
 			}
 		}
-		list, err = j.settle(l)
-		return err
+		if list, err = j.settle(l); err != nil {
+			return err
+		}
+		return j.addPairCovariates(&list)
 	})
 	if fault, ok := errors.AsType[*Error](err); ok && j.mayBeMatrix {
 		fault.Err = fmt.Errorf("%w; if the table is a matrix, pass --format matrix", fault.Err)

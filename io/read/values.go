@@ -63,7 +63,7 @@ func (j *job) chooseColumns(names []string, taken ...int) (value int, covariates
 		return 0, nil, err
 	}
 	for _, wanted := range j.Covariates {
-		if j.lacks(names, wanted) {
+		if j.lacks(names, wanted) || graph.IsPairCovariate(wanted) && !slices.Contains(names, wanted) {
 			continue
 		}
 		i, err := claim("covariates", wanted)

@@ -73,6 +73,7 @@ func codeFit(c *codec.Coder, fit *sbm.Result, summaryJSON *string, version int) 
 		c.Float(&a.Value)
 		c.Float(&a.SE)
 	})
+	codeFeatures(c, &fit.Options.Features)
 	codeLayers(c, fit)
 }
 

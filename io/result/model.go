@@ -59,13 +59,17 @@ type summary struct {
 	Options           sbm.Options             `json:"options"`
 	Values            *sbm.ValueModel         `json:"values,omitempty"`
 	Schedule          sbm.ScheduleDescription `json:"schedule"`
+	Attributes        []sbm.AttributeUse      `json:"attributes,omitempty"`
 }
 
 func summarise(fit *sbm.Result) summary {
-	return summary{fit.Blocks, fit.DescriptionLength, fit.Converged, fit.CutShort, fit.Agreement, fit.ChainBlocks, fit.Pinned, fit.Notes, fit.Options, fit.Values, fit.Schedule}
+	options := fit.Options
+	options.Features = nil // they have their own part of fit.bin
+	return summary{fit.Blocks, fit.DescriptionLength, fit.Converged, fit.CutShort, fit.Agreement, fit.ChainBlocks, fit.Pinned, fit.Notes, options, fit.Values, fit.Schedule, fit.Attributes}
 }
 
 func (s *summary) restore(fit *sbm.Result) {
+	fit.Attributes, s.Options.Features = s.Attributes, fit.Options.Features
 	fit.Blocks, fit.DescriptionLength, fit.Converged, fit.CutShort = s.Blocks, s.DescriptionLength, s.Converged, s.CutShort
 	fit.Agreement, fit.Notes, fit.Options, fit.Values, fit.Schedule = s.Agreement, s.Notes, s.Options, s.Values, s.Schedule
 	fit.ChainBlocks, fit.Pinned = s.ChainBlocks, s.Pinned

@@ -36,7 +36,7 @@ const (
 	fitFile          = "fit.bin"
 )
 
-var coreFiles = []string{nodesFile, pairsFile, blocksFile, coefficientsFile, groupsFile, ladderFile, timelineFile, transitionsFile, graphFile, fitFile}
+var coreFiles = []string{nodesFile, pairsFile, blocksFile, coefficientsFile, attributesFile, groupsFile, ladderFile, timelineFile, transitionsFile, graphFile, fitFile}
 
 // ErrExists is wrapped by the error for a directory that already holds a result.
 var ErrExists = errors.New("already holds a result")
@@ -110,6 +110,13 @@ func writeFiles(ctx context.Context, dir string, fit *sbm.Result, options Option
 	}
 	if fit.Timeline != nil {
 		files = append(files, tableFile(timelineFile, timelineTable(fit)), tableFile(transitionsFile, transitionTable(fit.Timeline)))
+	}
+	if len(fit.Attributes) > 0 {
+		shares, err := fit.AttributeShares()
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, tableFile(attributesFile, attributeTable(shares)))
 	}
 	if len(levelsOf(fit)) > 0 {
 		files = append(files, tableFile(groupsFile, groupTable(fit)), tableFile(ladderFile, ladderTable(fit)))

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -46,7 +47,7 @@ func validate(fit *sbm.Result) error {
 		}
 		groups = int(slices.Max(parents)) + 1
 	}
-	return validateLayers(fit)
+	return cmp.Or(validateLayers(fit), validateAttributes(fit))
 }
 
 // labels reports whether there are count numbers, all in [0, limit).

@@ -288,3 +288,17 @@ def test_partitions_in_any_form(football, same_as_command):
     same_as_command(fit, football, "--init", DATA / "football-groups.csv")
     pinned = netfit.fit(football, fixed={"Iowa": 1, "Utah": 1, "Alabama": 0, "Texas": None})
     assert list(pinned.nodes.loc[["Iowa", "Utah", "Alabama"], "block"]) == [1, 1, 0]
+
+
+def test_attributes_and_features_inform_the_blocks():
+    graph = nx.relabel_nodes(nx.barbell_graph(12, 0), lambda number: ("person", number))
+    nx.set_node_attributes(graph, {node: "ab"[node[1] // 12] for node in list(graph)[1:]}, "block")
+    nx.set_edge_attributes(graph, {edge: number % 7 + 1.5 for number, edge in enumerate(graph.edges)}, "weight")
+    nx.set_node_attributes(graph, {node: node[1] for node in graph}, "age")
+    words = pd.DataFrame([(node, f"{word}{node[1] // 12}") for node in graph for word in "xy"], columns=["who", "word"])
+    fit = netfit.fit(graph, attributes=["block"], features=words, covariates=["difference:age"])
+    assert [attribute["strength"] > 0 for attribute in fit.model["attributes"]] == [True, True]
+    assert set(fit.attributes["value"]) == {"a", "b", "x0", "y0", "x1", "y1"}
+    assert list(fit.coefficients["name"]) == ["difference:age"]
+    assert fit.nodes["input_block"].iloc[-1] == "b"
+    assert fit.predict(attribute="block")["value"].to_dict() == {("person", 0): "a"}

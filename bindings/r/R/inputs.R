@@ -142,6 +142,7 @@ to_node_table <- function(table, name, known) {
     nodes <- new_nodes(plain_ids(table[[key]]), if (sided) table$side)
     return(new_listing(nodes, attributes = as.list(table)[setdiff(names(table)[-key], if (sided) "side")]))
   }
+  if (name == "features") fail("usage", "features must be a path, or a data frame of node, feature and perhaps count")
   if (!is.atomic(table)) fail("usage", name, " must be a path, a vector or a data frame, not ", class(table)[1])
   if (name == "nodes") {
     return(new_listing(new_nodes(plain_ids(table))))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/model"
+	"github.com/netfit/netfit/sbm/internal/attributes"
 	"github.com/netfit/netfit/sbm/internal/values"
 )
 
@@ -25,7 +26,8 @@ type Model struct {
 	// Values is nil without a model of the edge values.
 	Values *values.Distribution
 	// Counted says that values stand for repeated edges.
-	Counted bool
+	Counted    bool
+	Attributes attributes.Set
 	// ZerosDropped says that a value of 0 in other data stands for no edge, as it would have in the fit.
 	ZerosDropped bool
 	Seed         uint64

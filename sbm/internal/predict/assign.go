@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model"
 )
 
@@ -15,19 +16,22 @@ type Assignment struct {
 	// Block holds the most probable block of each of Nodes, and Memberships their probabilities.
 	Block       []int32
 	Memberships model.Memberships
-	// Unreached counts the new nodes with no path to a fitted one. Only their
-	// degrees and the blocks' sizes place them.
+	// Unreached counts the new nodes with no path to a fitted one, and no attribute that
+	// the fit uses. Only their degrees and the blocks' sizes place them.
 	Unreached int
 }
 
 // Assign places the nodes of g that the fitted graph lacks.
-func (p *Predictor) Assign(ctx context.Context, g *graph.Graph) (*Assignment, error) {
+func (p *Predictor) Assign(ctx context.Context, g *graph.Graph, features *graph.Features) (*Assignment, error) {
 	g, err := p.ReadAlike(ctx, g)
 	if err != nil {
 		return nil, err
 	}
 	placer, err := p.newPlacer(ctx, g)
 	if err != nil {
+		return nil, err
+	}
+	if placer.evidence, err = p.Attributes.Evidence(g, features, &p.Memberships, p.Blocks); err != nil {
 		return nil, err
 	}
 	assignment := &Assignment{Graph: g}
@@ -54,13 +58,13 @@ func (p *Predictor) Assign(ctx context.Context, g *graph.Graph) (*Assignment, er
 	for _, node := range assignment.Nodes {
 		if waiting[node] {
 			wave = append(wave, int32(node))
+			assignment.Unreached += bulk.OneIf(!placer.evidence.Has(node))
 		}
 	}
 	placer.update(ctx, wave, beliefs)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	assignment.Unreached = len(wave)
 	assignment.collect(beliefs)
 	return assignment, nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/netfit/netfit/internal/entropy"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/model/activity"
+	"github.com/netfit/netfit/sbm/internal/attributes"
 )
 
 const (
@@ -28,6 +29,7 @@ type placer struct {
 	edgeValues  []float64
 	edgeOffsets linearOffsets
 	rates       rateCache
+	evidence    *attributes.Evidence
 	// By direction, out then in: reach holds the edges expected of a node of
 	// propensity 1 in each block, and classes the fitted nodes by degree class and block.
 	reach   [2][]float64
@@ -108,7 +110,12 @@ type link struct {
 func (pl *placer) place(node int, beliefs []belief) belief {
 	logs, side := make([]float64, pl.Blocks), pl.edges.Side(node)
 	activities := make([][2]float64, pl.Blocks)
-	for direction := range 1 + bulk.OneIf(pl.edges.Directed()) {
+	pl.evidence.AddTo(logs, node)
+	directions := 1 + bulk.OneIf(pl.edges.Directed())
+	if pl.edges.EdgeCount() == 0 {
+		directions = 0 // the edges are unknown, not absent
+	}
+	for direction := range directions {
 		links, degree := pl.linksOf(node, direction, beliefs)
 		var prior activity.Prior
 		if pl.edgeValues != nil {

@@ -66,7 +66,7 @@ func (p *Predictor) drawFurther(ctx context.Context, parts int, effort float64) 
 func (p *Predictor) runFurtherChain(ctx context.Context, start []uint16, parts, sweeps, draws int, stream random.Stream) ([]*blockView, error) {
 	partition, parents := cutBlocks(start, parts, &stream)
 	averaged := max(1, sweeps*3/4/draws) * draws
-	run, err := estimator.Estimate(ctx, p.Graph, model.Model{Structure: p.Untied}, partition, estimator.Settings{
+	run, err := estimator.Estimate(ctx, p.Graph, model.Model{Structure: p.Untied, Attributes: p.Attributes.Model()}, partition, estimator.Settings{
 		SamplerSettings: membership.SamplerSettings{Seed: stream.Uint64(), Threads: 1}, Roam: true,
 		Schedule: vrsgd.ClassSchedule(p.Graph.NodeCount(), p.Graph.Degree, vrsgd.DefaultAlpha),
 		Length:   estimator.Length{BurnIn: sweeps - averaged, Least: averaged, Draws: draws},

@@ -59,6 +59,10 @@ func (p *Predictor) DrawFurther(ctx context.Context, finer bool, effort float64)
 
 // Predict answers for some pairs, which may have covariates.
 func (p *Predictor) Predict(ctx context.Context, pairs []graph.Edge, covariates []graph.Column) (*Predictions, error) {
+	covariates, err := p.withPairCovariates(covariates, p.Graph, func() []graph.Edge { return pairs })
+	if err != nil {
+		return nil, err
+	}
 	offsets, err := p.offsets(covariates, len(pairs))
 	if err != nil {
 		return nil, err

@@ -40,7 +40,11 @@ func (p *Predictor) observed(g *graph.Graph) (values []float64, offsets linearOf
 	if values, err = p.Values.Encode(g.Values()); err != nil {
 		return nil, nil, err
 	}
-	offsets, err = p.offsets(g.Covariates(), g.EdgeCount())
+	covariates, err := p.withPairCovariates(g.Covariates(), g, func() []graph.Edge { return g.EdgeList().Edges })
+	if err != nil {
+		return nil, nil, err
+	}
+	offsets, err = p.offsets(covariates, g.EdgeCount())
 	return values, offsets, err
 }
 

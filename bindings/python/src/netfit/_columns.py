@@ -71,6 +71,8 @@ def find_roles(labels: Sequence[Any], rows: Iterable[Iterable[Any]], reading: Re
         value = reading.get(keyword)
         wanted = [] if value is None else value.split(",") if keyword == "covariates" and isinstance(value, str) else value
         for text in map(spell, wanted if isinstance(wanted, list | tuple) else [wanted]):
+            if keyword == "covariates" and text.startswith(("same:", "difference:")) and text not in texts:
+                continue  # the command makes it from the nodes' attributes
             if text in texts or (keyword in ("weight", "layer") and text == "none"):
                 flags.append(f"--{keyword}={text if has_header or text == 'none' else texts.index(text) + 1}")
             elif keyword in reading.options:

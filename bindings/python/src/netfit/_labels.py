@@ -17,7 +17,9 @@ def to_node_table(table: Any, name: str, known: Nodes | None) -> Listing:
     if is_instance(table, "polars", "DataFrame"):
         table = pd.DataFrame({label: column_of(table, label) for label in table.columns})
     if isinstance(table, pd.DataFrame):
-        return _from_table(table, known)
+        return _from_table(table, known, repeats_nodes=name == "features")
+    if name == "features":
+        raise TypeError(f"features must be a path, or a frame of node, feature and perhaps count, not {type(table).__name__}")
     if isinstance(table, pd.Series) and name != "nodes":
         return Listing(Nodes.of(index_of(table.index), None, known), attributes={"block": table})
     if isinstance(table, Mapping) and name != "nodes":
@@ -36,12 +38,12 @@ def to_node_table(table: Any, name: str, known: Nodes | None) -> Listing:
     return Listing(known, attributes={"block": labels})
 
 
-def _from_table(table: pd.DataFrame, known: Nodes | None) -> Listing:
+def _from_table(table: pd.DataFrame, known: Nodes | None, repeats_nodes: bool) -> Listing:
     columns = {spell(label): column for label, column in table.items()}
     first = next(iter(columns), None)
     if "node" in columns:
         ids = index_of(columns.pop("node"))
-    elif first is not None and _is_unlabelled(table.index) and _holds_nodes(columns[first], known):
+    elif first is not None and _is_unlabelled(table.index) and (repeats_nodes or _holds_nodes(columns[first], known)):
         ids = index_of(columns.pop(first))
     else:
         ids = index_of(table.index)

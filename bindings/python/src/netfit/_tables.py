@@ -34,7 +34,7 @@ def read_table(text: bytes, numbered: bool = False, columns: tuple[str, ...] | N
     for label, column in frame.items():
         if column.dtype.kind == "O" and b"'" in text:
             frame[label] = column.astype(object).str.replace(GUARD, "", regex=True)
-        elif str(label).endswith("_block"):  # which may have gaps
+        elif label == "second_block":  # which may have gaps
             frame[label] = column.astype("Int64")
         elif column.dtype.kind == "i" and REAL_COLUMNS.fullmatch(str(label)):
             frame[label] = column.astype(float)

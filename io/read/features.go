@@ -1,0 +1,103 @@
+package read
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/netfit/netfit/graph"
+)
+
+// FeatureTable is a table with a row for each feature of each node: node, feature and perhaps count.
+type FeatureTable struct {
+	rows     *Labels
+	features []string
+	counts   []float64 // nil without that column
+}
+
+// FeatureFileOf reads one for the nodes of a graph. Of the options, it uses only Encoding and Threads.
+func FeatureFileOf(ctx context.Context, g *graph.Graph, path string, options Options) (*FeatureTable, error) {
+	// With no name known, the nodes are in the column called node, or else in the first.
+	rows, err := readLabels(ctx, path, options, func(string) bool { return false }, false)
+	if err != nil {
+		return nil, err
+	}
+	if len(rows.columns) == 0 || len(rows.columns) > 2 {
+		return nil, &Error{File: rows.file, Err: errors.New("features need two or three columns: node, feature and perhaps count. " +
+			"For a table with a column for each attribute, use --nodes and --attributes")}
+	}
+	rows.dropUnknownHeader(g)
+	t := &FeatureTable{rows: rows, features: rows.columns[0].Texts}
+	if len(rows.columns) == 1 {
+		return t, nil
+	}
+	t.counts = rows.columns[1].Numbers()
+	for row, text := range rows.columns[1].Texts {
+		if t.counts == nil && !isNumber(text) || t.counts != nil && t.features[row] != "" && !(t.counts[row] >= 0) {
+			return nil, &Error{rows.file, rows.lines[row], fmt.Errorf("the count %.60q is not a number of at least 0", text)}
+		}
+	}
+	if t.counts == nil {
+		return nil, &Error{File: rows.file, Err: errors.New("the counts must be plain, finite numbers")}
+	}
+	return t, nil
+}
+
+// dropUnknownHeader takes a first row like person,tag for a header, if the edges and the other rows have neither word.
+func (l *Labels) dropUnknownHeader(g *graph.Graph) {
+	features := &l.columns[0]
+	if _, found := l.find(g, 0, 0); found > 0 || g.EdgeCount() == 0 || len(l.names) == 1 || len(l.columns) > 1 || l.sides != nil ||
+		features.Name != unnamed(1) || slices.Contains(l.names[1:], l.names[0]) || slices.Contains(features.Texts[1:], features.Texts[0]) {
+		return
+	}
+	l.names, l.lines, features.Texts = l.names[1:], l.lines[1:], features.Texts[1:]
+}
+
+// Of returns the features of a graph's nodes. Those of a repeated row add up.
+func (t *FeatureTable) Of(g *graph.Graph) (*graph.Features, error) {
+	type entry struct {
+		node, feature int32
+		count         float64
+	}
+	f := &graph.Features{Names: slices.Compact(slices.Sorted(slices.Values(t.features))), Starts: make([]uint32, g.NodeCount()+1)}
+	entries, node := make([]entry, 0, len(t.features)), 0
+	for row, name := range t.features {
+		var found int
+		if node, found = t.rows.find(g, row, node); found > 1 {
+			return nil, t.rows.onBothSides(row)
+		}
+		count := 1.0
+		if t.counts != nil {
+			count = t.counts[row]
+		}
+		if feature, _ := slices.BinarySearch(f.Names, name); found == 1 && name != "" && float32(count) > 0 {
+			entries = append(entries, entry{int32(node), int32(feature), count})
+		}
+	}
+	if len(entries) == 0 {
+		return nil, &Error{t.rows.file, t.rows.lines[0], fmt.Errorf("no node of the graph has a feature in this table, which starts with the node %.60q", t.rows.names[0])}
+	}
+	slices.SortFunc(entries, func(a, b entry) int {
+		return cmp.Or(int(a.node-b.node), int(a.feature-b.feature), cmp.Compare(a.count, b.count))
+	})
+	for i, e := range entries {
+		if i == 0 || e.node != entries[i-1].node || e.feature != entries[i-1].feature {
+			f.Held, f.Counts = append(f.Held, e.feature), append(f.Counts, 0)
+			f.Starts[e.node+1]++
+		}
+		sum := &f.Counts[len(f.Counts)-1]
+		*sum = float32(min(float64(*sum)+e.count, math.MaxFloat32))
+	}
+	for node := range g.NodeCount() {
+		f.Starts[node+1] += f.Starts[node]
+	}
+	return f, nil
+}
+
+// Strangers returns the names in the table that are not a graph's, once each.
+func (t *FeatureTable) Strangers(g *graph.Graph) (names []string) {
+	return slices.Compact(slices.Sorted(slices.Values(t.rows.Strangers(g))))
+}

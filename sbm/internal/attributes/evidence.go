@@ -1,0 +1,73 @@
+package attributes
+
+import (
+	"math"
+
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/model"
+	"github.com/netfit/netfit/internal/model/counts"
+)
+
+// Evidence is what the attributes of another graph's nodes say of their blocks.
+type Evidence struct {
+	traits []counts.Traits
+	// logShares holds each attribute's, at level·blocks + block.
+	logShares [][]float64
+}
+
+// Evidence codes those of the attributes in use that a graph has, and its features unless they are nil.
+func (s Set) Evidence(g *graph.Graph, features *graph.Features, fitted *model.Memberships, blocks int) (*Evidence, error) {
+	e := new(Evidence)
+	for _, c := range s.used() {
+		if _, lacking := graph.FindAttribute(g.Attributes(), c.Name); c.Kind == Features && features == nil || c.Kind != Features && lacking != nil {
+			continue
+		}
+		traits, err := c.code(g, features, false)
+		if err != nil {
+			return nil, err
+		}
+		held, totals := c.expectedCounts(fitted, blocks)
+		overall, _ := c.attribute().Shares()
+		for at, count := range held {
+			held[at] = math.Log((c.Strength*overall[at/blocks] + count) / (c.Strength + totals[at%blocks]))
+		}
+		e.traits, e.logShares = append(e.traits, traits), append(e.logShares, held)
+	}
+	return e, nil
+}
+
+// expectedCounts returns the observations at level·blocks + block, and their sums by block.
+func (c *Column) expectedCounts(m *model.Memberships, blocks int) (held, totals []float64) {
+	held, totals = make([]float64, c.Keys*blocks), make([]float64, blocks)
+	for node := range len(c.Starts) - 1 {
+		possible, chances := m.Of(node)
+		for _, own := range c.TraitsOf(int32(node)) {
+			for i, block := range possible {
+				count := float64(own.Count) * float64(chances[i])
+				held[int(own.Key)*blocks+int(block)], totals[block] = held[int(own.Key)*blocks+int(block)]+count, totals[block]+count
+			}
+		}
+	}
+	return held, totals
+}
+
+// Has reports whether a node has any.
+func (e *Evidence) Has(node int) bool {
+	for _, t := range e.traits {
+		if len(t.TraitsOf(int32(node))) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// AddTo adds the log probability of a node's attributes in each block.
+func (e *Evidence) AddTo(logs []float64, node int) {
+	for i, t := range e.traits {
+		for _, own := range t.TraitsOf(int32(node)) {
+			for block, logShare := range e.logShares[i][int(own.Key)*len(logs):][:len(logs)] {
+				logs[block] += float64(own.Count) * logShare
+			}
+		}
+	}
+}
