@@ -29,28 +29,30 @@ const searchShare = 0.8
 // The cost is about linear in the edges. The result depends on the graph and
 // the options alone, not on the number of threads, unless a time limit ends it.
 func Fit(ctx context.Context, g *graph.Graph, options Options) (*Result, error) {
-	return fitFrom(ctx, g, options, nil)
+	return (&fitter{options: options}).run(ctx, g)
 }
 
-// fitFrom takes any saved chains in place of its own searches.
-func fitFrom(ctx context.Context, g *graph.Graph, options Options, saved []chains.Saved) (*Result, error) {
-	started := time.Now()
+func (f *fitter) run(ctx context.Context, g *graph.Graph) (result *Result, err error) {
+	f.started = time.Now()
 	if g == nil || g.EdgeCount() == 0 {
 		return nil, errors.New("the graph has no edges")
 	}
+	options := &f.options
 	if err := options.check(g); err != nil {
 		return nil, err
 	}
-	edgeValues, err := options.prepareValues(ctx, g)
-	if err != nil {
+	if f.values, err = options.prepareValues(ctx, g, f.inner); err != nil {
 		return nil, err
 	}
 	options.fillDefaults()
-	f := &fitter{graph: edgeValues.Graph, values: edgeValues, options: options, saved: saved, started: started}
 	if f.attributes, err = attributes.Read(g, options.Attributes, options.Features); err != nil {
 		return nil, err
 	}
-	result, err := f.fitLayers(ctx)
+	if f.graph = f.values.Graph; options.Mixed {
+		result, err = f.fitMixed(ctx)
+	} else {
+		result, err = f.fitLayers(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -68,10 +70,13 @@ type fitter struct {
 	// blocksAlone counts those that the edges give without the attributes.
 	blocksAlone int
 	options     Options
-	saved       []chains.Saved
-	schedule    vrsgd.Schedule
-	started     time.Time
-	done        float64
+	// saved holds any chains that take the place of searches.
+	saved []chains.Saved
+	// inner marks a step of another fit, which needs no advice and must keep its graph.
+	inner    bool
+	schedule vrsgd.Schedule
+	started  time.Time
+	done     float64
 	// These are nil without layers or windows.
 	keys   []layers.Key
 	copies *layers.Copies

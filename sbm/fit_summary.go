@@ -77,7 +77,7 @@ func doubts(result *Result, e *chains.Estimated) (notes []string) {
 // fewerBlocks returns a note if the number of blocks was forced up, and merging some shortens the description.
 func (f *fitter) fewerBlocks(ctx context.Context, result *Result, e *chains.Estimated, settings membership.Settings) ([]string, error) {
 	forced := f.options.ImposesBlocks() || result.Blocks == f.options.MinBlocks || result.Pinned > 0
-	if !forced || !result.Divided() || result.CutShort || e.Faint {
+	if !forced || !result.Divided() || result.CutShort || e.Faint || f.inner {
 		return nil, nil
 	}
 	own, err := membership.DescriptionLength(f.graph, e.Model, membership.Partition{Blocks: result.Partition, Parents: result.Parents})

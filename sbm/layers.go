@@ -47,6 +47,8 @@ func (o *Options) checkLayers(g *graph.Graph) error {
 	switch {
 	case !g.Layered():
 		return nil
+	case o.Mixed:
+		return errors.New("mixed membership cannot be fitted together with layers or windows")
 	case g.Values() != nil && o.Values != NoValues || len(g.Covariates()) > 0:
 		return errors.New("edge values and covariates cannot be fitted together with layers or windows")
 	case len(o.Attributes) > 0 || o.Features != nil:

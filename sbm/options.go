@@ -56,6 +56,8 @@ type Options struct {
 	Structure Structure `json:"structure"`
 	// Nested fits a hierarchy of blocks.
 	Nested bool `json:"nested"`
+	// Mixed gives each node shares of the blocks. In a two-sided graph, Blocks is then that of the first side: the topics.
+	Mixed bool `json:"mixed,omitempty"`
 	// Values names the family of the edge values, or is "none" to ignore them or
 	// "multiplicities" to read them as repeated edges. The default, "auto", picks by description length.
 	Values string `json:"values"`
@@ -131,7 +133,7 @@ func (o *Options) Validate() error {
 	case o.TimeLimit < 0:
 		return errors.New("the time limit must not be negative")
 	}
-	return nil
+	return o.validateMixed()
 }
 
 // check also reports an option that does not suit the graph.
@@ -143,7 +145,7 @@ func (o *Options) check(g *graph.Graph) error {
 	switch {
 	case max(o.Blocks, o.MinBlocks) > g.NodeCount():
 		return fmt.Errorf("%d blocks are more than the graph's %d nodes", max(o.Blocks, o.MinBlocks), g.NodeCount())
-	case (o.Blocks == 1 || o.MaxBlocks == 1) && g.Bipartite():
+	case (o.Blocks == 1 || o.MaxBlocks == 1) && g.Bipartite() && !o.HasTopics(g):
 		return errors.New("a bipartite graph needs at least 2 blocks, one for each side")
 	case o.SideBlocks != [2]int{} && !g.Bipartite():
 		return errors.New("a number of blocks for each side needs a bipartite graph")
@@ -165,7 +167,7 @@ func (o *Options) fillDefaults() {
 
 // Progress reports how far a fit has come.
 type Progress struct {
-	// Stage is "search", "estimate" or "refine".
+	// Stage is "search", "estimate", "mix" or "refine".
 	Stage string
 	// Done is a rough share of the whole fit, from 0 to 1.
 	Done   float64
@@ -186,11 +188,14 @@ const (
 func ValueFamilies() []string { return family.Names() }
 
 // prepareValues checks a graph's values against the options, and fills in the defaults that depend on them.
-func (o *Options) prepareValues(ctx context.Context, g *graph.Graph) (*values.Fit, error) {
+func (o *Options) prepareValues(ctx context.Context, g *graph.Graph, keepEdges bool) (*values.Fit, error) {
 	if err := o.checkLayers(g); err != nil {
 		return nil, err
 	}
-	own := values.Options{Structure: o.Structure, Family: o.Values, Activity: o.Activity, Nested: o.Nested, L1: o.L1, AutoL1: o.AutoL1, Seed: o.Seed, Threads: o.Threads}
+	if o.Mixed {
+		o.Structure = cmp.Or(o.Structure, DegreeCorrected)
+	}
+	own := values.Options{Structure: o.Structure, Family: o.Values, Activity: o.Activity, Nested: o.Nested, KeepEdges: keepEdges, L1: o.L1, AutoL1: o.AutoL1, Seed: o.Seed, Threads: o.Threads}
 	v, err := values.Prepare(ctx, g, &own)
 	o.Structure, o.Values, o.Activity = own.Structure, own.Family, own.Activity
 	return v, err

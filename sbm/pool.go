@@ -59,7 +59,7 @@ func Pool(ctx context.Context, fits []*Result, options PoolOptions) (*Result, er
 	if fits[0].Values != nil && fits[0].Values.Family == Multiplicities {
 		own.Values = Multiplicities // the fitted graph has the repeats, and no values
 	}
-	return fitFrom(ctx, fits[0].Graph, own, saved)
+	return (&fitter{options: own, saved: saved}).run(ctx, fits[0].Graph)
 }
 
 func (o *Options) searchSeed() uint64 { return chains.Seed(o.Seed, max(0, o.Chain-1)) }
@@ -69,6 +69,8 @@ func checkPool(fits []*Result) error {
 	for i, fit := range fits {
 		reason := ""
 		switch {
+		case fit.Mixture != nil:
+			reason = "has mixed membership, which cannot be pooled"
 		case !fit.Graph.Equal(fits[0].Graph):
 			reason = "is of other data than the first"
 		case !reflect.DeepEqual(modelOptions(fit.Options), model):

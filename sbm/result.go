@@ -31,6 +31,9 @@ type Result struct {
 	Block []int32
 	// Memberships holds each node's probabilities.
 	Memberships Memberships
+	// Mixture is nil unless Options.Mixed is set. Memberships then holds shares, and
+	// the other fields over nodes and blocks describe the division by largest share.
+	Mixture *Mixture
 	// Partition holds each node's block in the shortest description found,
 	// numbered to match Block. Near the detection threshold it may use fewer blocks.
 	Partition []int32
@@ -194,7 +197,7 @@ func (r *Result) fittedModel() (*fitted.Model, error) {
 	wiring := fitted.WiringOf(r.Options.Structure)
 	holdsZeros := r.Graph.Values() != nil && slices.ContainsFunc(r.Graph.Values().Numbers, func(x float64) bool { return x <= 0 })
 	return &fitted.Model{
-		Graph: r.Graph, Wiring: wiring, Blocks: r.Blocks, Block: r.Block, Sizes: r.Sizes(), Memberships: r.Memberships,
+		Graph: r.Graph, Wiring: wiring, Blocks: r.Blocks, Block: r.Block, Sizes: r.Sizes(), Memberships: r.Memberships, Mixture: r.Mixture,
 		Parents: r.Parents, Pairs: r.Pairs, Draws: r.Draws, Values: law, Counted: r.Values != nil && law == nil, Seed: r.Options.Seed, Attributes: set,
 		ZerosDropped: !wiring.PairsGiven && r.Options.Values != NoValues && !holdsZeros,
 	}, errors.Join(err, setErr)

@@ -38,7 +38,7 @@ func Score(ctx context.Context, g *graph.Graph, options Options, labels []int32,
 	if err != nil {
 		return nil, err
 	}
-	edgeValues, err := options.prepareValues(ctx, g)
+	edgeValues, err := options.prepareValues(ctx, g, false)
 	if err != nil {
 		return nil, err
 	}

@@ -30,6 +30,7 @@ func fitCommand() *cli.Command {
 		Flags: slices.Concat([]cli.Flag{
 			outputFlag("save the result in `DIR` instead of printing the node table"),
 			switchFlag("nested", "fit a hierarchy, which can see smaller blocks"),
+			switchFlag("mixed", "give each node shares of the blocks: overlapping groups, or topics"),
 			&cli.StringFlag{Name: "init", Usage: "start from the partition in `FILE` and keep its numbering"},
 			&cli.StringFlag{Name: "fixed", Usage: "pin the nodes in `FILE` to their blocks"},
 			&cli.IntFlag{Name: "chain", Usage: "run only chain number `I`, from 1, for netfit pool to join", DefaultText: "all"},

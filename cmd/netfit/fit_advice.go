@@ -19,7 +19,7 @@ const maxTriedEdges = 2000
 func (j *fitJob) mayNeedAnotherModel() bool {
 	const tooFewToMatter = 5
 	fit := j.fit
-	if j.c.Command.Name != "fit" || j.c.IsSet("blocks") || fit.Options.Chain > 0 || !fit.Chosen() || fit.CutShort || fit.Layering != nil {
+	if j.c.Command.Name != "fit" || j.c.IsSet("blocks") || fit.Options.Chain > 0 || !fit.Chosen() || fit.CutShort || fit.Layering != nil || fit.Mixture != nil {
 		return false
 	}
 	crowded := fit.Blocks > tooFewToMatter && 4*fit.Blocks*fit.Blocks >= fit.Graph.NodeCount()

@@ -16,11 +16,16 @@ func (j *fitJob) summarise() {
 	}
 	say(c, "%s with the %s model.", findings.Headline(fit), modelName(fit.Options))
 	length := fmt.Sprintf("Description length: %.2f nats. Between fits of the same data, shorter is better.", fit.DescriptionLength)
+	if fit.Mixture != nil {
+		length = fmt.Sprintf("Description length without mixing: %.2f nats.", fit.DescriptionLength)
+	}
 	sayNotes(c, slices.Concat(findings.Model(fit), []string{length}, fit.Notes, j.advice(asTyped)))
 	if certainty := findings.Certainty(fit); len(certainty) > 0 {
 		say(c, "%s", certainty[0])
 		sayNotes(c, certainty[1:])
 	}
+	const listedTopics = 20
+	sayNotes(c, findings.Topics(fit, listedTopics))
 	if j.holdout != nil {
 		say(c, "%s", j.holdout)
 	}
@@ -28,6 +33,9 @@ func (j *fitJob) summarise() {
 		say(c, "Printed each node's block. Add -o DIR to save the parameters and a report as well.")
 	} else {
 		tables := "nodes.csv (each node's block), blocks.csv and pairs.csv (estimates with 95% intervals)"
+		if fit.Mixture != nil {
+			tables += ", shares.csv (each node's shares)"
+		}
 		if len(fit.Coefficients) > 0 {
 			tables += ", coefficients.csv"
 		}
@@ -49,5 +57,8 @@ func (j *fitJob) summarise() {
 }
 
 func modelName(options sbm.Options) string {
+	if options.Mixed {
+		return "mixed-membership"
+	}
 	return sbm.ComparedModel{Structure: options.Structure, Nested: options.Nested}.Name()
 }

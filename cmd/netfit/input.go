@@ -53,7 +53,8 @@ func readFlags() []cli.Flag {
 func readOptions(c *cli.Context) (read.Options, error) {
 	options := read.Options{
 		Directed: c.Bool("directed"), Undirected: c.Bool("undirected"), Bipartite: c.Bool("bipartite"), Unipartite: c.Bool("unipartite"),
-		Source: c.String("source"), Target: c.String("target"), Weight: c.String("weight"),
+		PreferSides: c.Bool("mixed") && c.String("structure") != "assortative",
+		Source:      c.String("source"), Target: c.String("target"), Weight: c.String("weight"),
 		Nodes: c.String("nodes"), Repeats: c.String("repeats"), Format: c.String("format"),
 		Encoding: c.String("encoding"), Delimiter: c.String("delimiter"), Decimal: c.String("decimal"),
 		Header: c.String("header"), Comments: c.String("comments"), Sheet: c.String("sheet"), Names: c.String("names"),

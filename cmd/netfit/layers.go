@@ -27,6 +27,8 @@ func readLayerFlags(c *cli.Context, options *read.Options) error {
 	switch structure, values := c.String("structure"), c.String("values"); {
 	case c.Bool("nested"):
 		obstacle = "--nested"
+	case c.Bool("mixed"):
+		obstacle = "--mixed"
 	case c.IsSet("holdout"):
 		obstacle = "--holdout"
 	case structure != "" && structure != string(sbm.DegreeCorrected):

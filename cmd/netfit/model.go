@@ -50,7 +50,8 @@ func scheduleFlag() cli.Flag {
 // fitOptions gathers whichever of the flags for a fit the command has.
 func fitOptions(c *cli.Context) (sbm.Options, error) {
 	options := sbm.Options{
-		Structure: sbm.Structure(c.String("structure")), Nested: c.Bool("nested"), Values: c.String("values"), Activity: c.String("activity"),
+		Structure: sbm.Structure(c.String("structure")), Nested: c.Bool("nested"), Mixed: c.Bool("mixed"),
+		Values: c.String("values"), Activity: c.String("activity"),
 		Schedule: sbm.Schedule(c.String("schedule")), Chain: c.Int("chain"), Effort: c.Float64("effort"),
 		Seed: c.Uint64("seed"), Threads: c.Int("threads"), Attributes: c.StringSlice("attributes"),
 	}

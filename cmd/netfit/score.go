@@ -18,7 +18,7 @@ func scoreCommand() *cli.Command {
 		Description: "Prints the description length of the graph in FILE under PARTITION, a table of nodes and their\n" +
 			"blocks such as nodes.csv. Shorter is better.",
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "truth", Usage: "also print NMI and ARI against the labels in `FILE`"},
+			&cli.StringFlag{Name: "truth", Usage: "also print NMI and ARI against the labels in `FILE`, or the overlapping NMI"},
 			&cli.BoolFlag{Name: "nested", Usage: "use the nested model", DefaultText: "if PARTITION has a level_1 column"},
 			jsonFlag(), threadsFlag(), quietFlag(), layerFlag(),
 		}, modelFlags(), readFlags()),
@@ -30,6 +30,7 @@ type scores struct {
 	*sbm.PartitionScore
 	Nested bool `json:"nested"`
 	*sbm.Similarity
+	OverlappingNMI *float64 `json:"overlapping_nmi,omitempty"`
 }
 
 func runScore(c *cli.Context) error {
@@ -52,13 +53,18 @@ func runScore(c *cli.Context) error {
 	if !c.IsSet("nested") && options.Structure.Nests() {
 		options.Nested = partition.Has(levelColumn(1))
 	}
-	levels, err := partition.levels(options.Nested)
-	if err != nil {
-		return err
-	}
 	found := scores{Nested: options.Nested}
-	if found.PartitionScore, err = sbm.Score(c.Context, g, options, levels[0], levels[1:]...); err != nil {
-		return fmt.Errorf("%s with %s: %w", account.File, args[1], err)
+	// Overlapping groups have no description length, and can only be compared.
+	if _, overlapping, _ := partition.groups(); !overlapping || !c.IsSet("truth") {
+		levels, err := partition.levels(options.Nested)
+		if err != nil && overlapping {
+			return fmt.Errorf("%w; overlapping groups can only be compared with --truth", err)
+		} else if err != nil {
+			return err
+		}
+		if found.PartitionScore, err = sbm.Score(c.Context, g, options, levels[0], levels[1:]...); err != nil {
+			return fmt.Errorf("%s with %s: %w", account.File, args[1], err)
+		}
 	}
 	notes := partition.notes()
 	if c.IsSet("truth") {
@@ -66,7 +72,7 @@ func runScore(c *cli.Context) error {
 		if err != nil {
 			return err
 		}
-		if found.Similarity, err = similarity(partition, truth); err != nil {
+		if err = found.compare(partition, truth); err != nil {
 			return err
 		}
 		notes = append(notes, truth.notes()...)
@@ -94,16 +100,12 @@ func (f *labelFile) levels(nested bool) ([][]int32, error) {
 	return levels, nil
 }
 
-// similarity compares two files. In a nodes.csv it takes each node's most probable block.
+// similarity compares two files.
 func similarity(a, b *labelFile) (*sbm.Similarity, error) {
 	var labels [2][]int32
 	for i, file := range []*labelFile{a, b} {
-		column := ""
-		if file.Has("block") {
-			column = "block"
-		}
 		var err error
-		if labels[i], _, err = file.column(column); err != nil {
+		if labels[i], _, err = file.column(file.likeliestColumn()); err != nil {
 			return nil, err
 		}
 	}
@@ -113,9 +115,14 @@ func similarity(a, b *labelFile) (*sbm.Similarity, error) {
 
 func (s scores) print(c *cli.Context) error {
 	w := newTable(c)
-	fmt.Fprintf(w, "blocks\t%d\ndescription_length\t%.6f\nnested\t%t\n", s.Blocks, s.DescriptionLength, s.Nested)
-	if s.Values != nil {
-		fmt.Fprintf(w, "values\t%s\n", s.Values.Family)
+	if s.PartitionScore != nil {
+		fmt.Fprintf(w, "blocks\t%d\ndescription_length\t%.6f\nnested\t%t\n", s.Blocks, s.DescriptionLength, s.Nested)
+		if s.Values != nil {
+			fmt.Fprintf(w, "values\t%s\n", s.Values.Family)
+		}
+	}
+	if s.OverlappingNMI != nil {
+		fmt.Fprintf(w, "overlapping_nmi\t%.4f\n", *s.OverlappingNMI)
 	}
 	if s.Similarity != nil {
 		fmt.Fprintf(w, "nmi\t%.4f\nari\t%.4f\nlabelled_nodes\t%d\n", s.NMI, s.ARI, s.Nodes)

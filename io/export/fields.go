@@ -1,6 +1,7 @@
 package export
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -37,6 +38,11 @@ func nodeFields(r *sbm.Result) []field {
 			_, probabilities := r.Memberships.Of(node)
 			return strconv.FormatFloat(float64(probabilities[0]), 'g', -1, 32)
 		}},
+	}
+	if r.Mixture != nil {
+		groups := r.Groups()
+		fields[1].name = "share"
+		fields = append(fields, field{"blocks", kindText, func(node int) string { return strings.Trim(fmt.Sprint(groups[node]), "[]") }})
 	}
 	if g.Bipartite() {
 		fields = append(fields, field{"side", kindInteger, func(node int) string { return strconv.Itoa(g.Side(node)) }})

@@ -22,6 +22,8 @@ func Headline(fit *sbm.Result) string {
 		return "The time limit cut the fit short, at " + blocks
 	case fit.Pinned > 0:
 		return fmt.Sprintf("Fitted %s around %s", blocks, prose.Count(fit.Pinned, "pinned node"))
+	case o.HasTopics(fit.Graph):
+		return fmt.Sprintf("Imposed %s on the first side and found %d on the second", prose.Count(o.Blocks, "block"), fit.Blocks-o.Blocks)
 	case o.ImposesBlocks():
 		return "Imposed " + blocks
 	case fit.Divided() && fit.Blocks == o.MinBlocks:
@@ -77,7 +79,7 @@ const stableFrom = 0.75
 
 // MayCallSure reports whether a fit has grounds to call a node's block sure.
 func MayCallSure(fit *sbm.Result) bool {
-	return fit.Weighed() && fit.Chosen() && fit.Blocks != fit.Options.MinBlocks
+	return fit.Mixture == nil && fit.Weighed() && fit.Chosen() && fit.Blocks != fit.Options.MinBlocks
 }
 
 // Certainty says how far a fit can be trusted: on the nodes' blocks, and on the blocks themselves.
@@ -85,6 +87,8 @@ func Certainty(fit *sbm.Result) []string {
 	switch {
 	case fit.CutShort:
 		return []string{"A full run may give other blocks, so do not rely on these, on their number or on the probabilities."}
+	case fit.Mixture != nil:
+		return mixing(fit)
 	case !fit.Weighed() && fit.Divided():
 		return []string{"The probabilities and intervals hold within this one division of the nodes. Others may fit as well, and one chain cannot see them."}
 	case !fit.Weighed():

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -155,20 +154,15 @@ func (l *Labels) Blocks(g *graph.Graph, column string) (blocks []int32, levels [
 		return nil, nil, blame(l.file, err)
 	}
 	rows, codes := slices.Repeat([]int32{-1}, g.NodeCount()), map[string]int32{}
-	node := -1
-	for row, label := range labels {
-		var found int
-		if node, found = l.find(g, row, node+1); found > 1 {
-			return nil, nil, l.onBothSides(row)
-		}
-		if found == 0 || isMissing([]byte(label)) && !strings.EqualFold(label, none) { // None can be a party or a faith
-			continue
-		}
-		label = wholeLabel(label)
+	err = l.eachLabel(g, labels, func(row, node int, label string) error {
 		if before := rows[node]; before >= 0 && wholeLabel(labels[before]) != label {
-			return nil, nil, &Error{l.file, l.lines[row], fmt.Errorf("node %.60q has another label on line %d", l.names[row], l.lines[before])}
+			return fmt.Errorf("node %.60q has another label on line %d", l.names[row], l.lines[before])
 		}
 		rows[node], codes[label] = int32(row), 0
+		return nil
+	})
+	if err != nil {
+		return nil, nil, err
 	}
 	levels = slices.SortedFunc(maps.Keys(codes), compareLabels)
 	for block, label := range levels {

@@ -16,6 +16,8 @@ import (
 type Options struct {
 	Directed   bool `json:"directed,omitempty"`
 	Undirected bool `json:"undirected,omitempty"`
+	// PreferSides makes a graph bipartite if no node is both a source and a target, unless Unipartite is set.
+	PreferSides bool `json:"-"`
 	// Bipartite makes sources and targets different kinds of node, even where their names coincide.
 	Bipartite bool `json:"bipartite,omitempty"`
 	// Unipartite makes them one kind, where the columns' names suggest two.

@@ -38,7 +38,10 @@ func (j *job) settleSides(l *listing) error {
 	if trial.splitSides() != nil {
 		return l.refuseSharedNumbers()
 	}
-	if len(l.edges) > 1 {
+	if j.PreferSides {
+		l.sides = trial.sides
+		j.note("The graph is bipartite: no node is both a source and a target (--unipartite).")
+	} else if len(l.edges) > 1 {
 		j.note("The graph has two sides, with edges only between them, but is read as having one kind of node (--bipartite).")
 	}
 	return nil

@@ -24,6 +24,7 @@ type pageData struct {
 	Directed        bool             `json:"directed"`
 	Bipartite       bool             `json:"bipartite"`
 	ValuesOnly      bool             `json:"valuesOnly"`
+	Mixed           bool             `json:"mixed,omitempty"`
 	SureProbability float64          `json:"sureProbability"`
 	Blocks          blockColumns     `json:"blocks"`
 	Groupings       [][]grouping     `json:"groupings"`
@@ -48,6 +49,7 @@ func extract(r *sbm.Result, blocks []block) *pageData {
 		Directed:        g.Directed(),
 		Bipartite:       g.Bipartite(),
 		ValuesOnly:      r.Options.Structure == sbm.None,
+		Mixed:           r.Mixture != nil,
 		SureProbability: findings.SureProbability,
 		Blocks:          listBlocks(r, blocks),
 		Groupings:       listGroupings(r),

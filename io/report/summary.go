@@ -38,6 +38,10 @@ func summarise(r *sbm.Result, blocks []block, opts Options) string {
 	paragraph("found", blockMeaning(r), findings.Headline(r)+".", kindCounts(r, blocks), innerShare(r, blocks))
 	paragraph("found", findings.Model(r)...)
 	paragraph("found", findings.Certainty(r)...)
+	const listedTopics = 200
+	for _, topic := range findings.Topics(r, listedTopics) {
+		fmt.Fprintf(&page, "<p class=\"found\">%s</p>\n", html.EscapeString(topic))
+	}
 	paragraph("found", slices.Concat(r.Notes, opts.Notes)...)
 	if opts.Command != "" {
 		fmt.Fprintf(&page, "<p class=\"note\">Made by <kbd>%s</kbd></p>\n", html.EscapeString(opts.Command))
@@ -78,6 +82,9 @@ func facts(r *sbm.Result) []fact {
 	if r.Options.Nested {
 		model = "nested " + model
 	}
+	if r.Mixture != nil {
+		model = "mixed-membership"
+	}
 	length := prose.Grouped(int(math.Round(math.Abs(r.DescriptionLength))))
 	if r.DescriptionLength < 0 {
 		length = "−" + length
@@ -87,6 +94,9 @@ func facts(r *sbm.Result) []fact {
 }
 
 func blockMeaning(r *sbm.Result) string {
+	if r.Mixture != nil {
+		return "A block is a way of connecting to the rest, and a node's share of it is the part of its edges that it has in that way."
+	}
 	if r.Options.Structure == sbm.None {
 		return "A block is a group of nodes whose values with the rest are alike."
 	}

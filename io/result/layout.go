@@ -74,6 +74,7 @@ func codeFit(c *codec.Coder, fit *sbm.Result, summaryJSON *string, version int) 
 		c.Float(&a.SE)
 	})
 	codeFeatures(c, &fit.Options.Features)
+	codeMixture(c, fit)
 	codeLayers(c, fit)
 }
 

@@ -36,7 +36,7 @@ const (
 	fitFile          = "fit.bin"
 )
 
-var coreFiles = []string{nodesFile, pairsFile, blocksFile, coefficientsFile, attributesFile, groupsFile, ladderFile, timelineFile, transitionsFile, graphFile, fitFile}
+var coreFiles = []string{nodesFile, pairsFile, blocksFile, coefficientsFile, attributesFile, groupsFile, ladderFile, timelineFile, transitionsFile, sharesFile, graphFile, fitFile}
 
 // ErrExists is wrapped by the error for a directory that already holds a result.
 var ErrExists = errors.New("already holds a result")
@@ -120,6 +120,9 @@ func writeFiles(ctx context.Context, dir string, fit *sbm.Result, options Option
 	}
 	if len(levelsOf(fit)) > 0 {
 		files = append(files, tableFile(groupsFile, groupTable(fit)), tableFile(ladderFile, ladderTable(fit)))
+	}
+	if fit.Mixture != nil {
+		files = append(files, tableFile(sharesFile, shareTable(fit)))
 	}
 	entries := make([]entry, len(files))
 	var names []string

@@ -108,6 +108,7 @@ func TestEveryFieldSurvivesSavingAndLoading(t *testing.T) {
 	for name, fit := range map[string]*sbm.Result{
 		"one block":  fitSample(t, "karate.csv", sbm.Options{}),
 		"valued":     fitSample(t, "lesmis.csv", sbm.Options{Chains: 2, Seed: math.MaxUint64}),
+		"mixed":      must(sbm.Fit(t.Context(), withCovariate(planted.Bipartite).WithoutValues(), sbm.Options{Mixed: true, Blocks: 2})),
 		"nested":     fitSample(t, "football.csv", sbm.Options{Nested: true}),
 		"directed":   must(sbm.Fit(t.Context(), directed, sbm.Options{Structure: sbm.Plain})),
 		"activities": must(sbm.Fit(t.Context(), withActivities(), sbm.Options{})),

@@ -40,6 +40,9 @@ func validate(fit *sbm.Result) error {
 	if !validActivities(fit) {
 		return errors.New("the activities do not match the nodes")
 	}
+	if !validMixture(fit) {
+		return errors.New("the shares do not match the nodes")
+	}
 	groups := blocks
 	for _, parents := range fit.Parents {
 		if !labels(parents, groups, groups) {

@@ -8,6 +8,7 @@ import (
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/sbm/internal/attributes"
+	"github.com/netfit/netfit/sbm/internal/mixed"
 	"github.com/netfit/netfit/sbm/internal/values"
 )
 
@@ -23,6 +24,8 @@ type Model struct {
 	Parents     [][]int32
 	Pairs       []model.PairEstimate
 	Draws       [][]uint16
+	// Mixture, unless nil, makes Memberships the nodes' shares.
+	Mixture *mixed.Mixture
 	// Values is nil without a model of the edge values.
 	Values *values.Distribution
 	// Counted says that values stand for repeated edges.

@@ -27,11 +27,12 @@ func (p *Predictor) Assign(ctx context.Context, g *graph.Graph, features *graph.
 	if err != nil {
 		return nil, err
 	}
-	placer, err := p.newPlacer(ctx, g)
+	evidence, err := p.Attributes.Evidence(g, features, &p.Memberships, p.Blocks)
 	if err != nil {
 		return nil, err
 	}
-	if placer.evidence, err = p.Attributes.Evidence(g, features, &p.Memberships, p.Blocks); err != nil {
+	place, err := p.placement(ctx, g, evidence)
+	if err != nil {
 		return nil, err
 	}
 	assignment := &Assignment{Graph: g}
@@ -52,16 +53,16 @@ func (p *Predictor) Assign(ctx context.Context, g *graph.Graph, features *graph.
 	// node does not hear its own echo. A second pass adds that from within a wave.
 	for len(wave) > 0 && ctx.Err() == nil {
 		wave = nextWave(g, wave, waiting)
-		placer.update(ctx, wave, beliefs)
-		placer.update(ctx, wave, beliefs)
+		place(ctx, wave, beliefs)
+		place(ctx, wave, beliefs)
 	}
 	for _, node := range assignment.Nodes {
 		if waiting[node] {
 			wave = append(wave, int32(node))
-			assignment.Unreached += bulk.OneIf(!placer.evidence.Has(node))
+			assignment.Unreached += bulk.OneIf(!evidence.Has(node))
 		}
 	}
-	placer.update(ctx, wave, beliefs)
+	place(ctx, wave, beliefs)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -52,6 +52,8 @@ func (p *Predictor) DrawFurther(ctx context.Context, finer bool, effort float64)
 	parts := 1
 	if finer {
 		parts, p.closure = blockParts, p.estimateClosure(ctx)
+	} else if p.Mixture != nil {
+		return nil // a draw gives each node one block, which is not the fitted model
 	}
 	p.further, err = p.drawFurther(ctx, parts, effort)
 	return err
@@ -118,11 +120,14 @@ func (p *Predictor) blockChances(ctx context.Context, pairs []graph.Edge) []floa
 	if len(p.further) == 0 {
 		return chances
 	}
-	products := make([]float64, len(pairs))
-	for i, pair := range pairs {
-		chances[i], products[i] = fittedShare*chances[i], p.product(pair)
+	products, own := make([]float64, len(pairs)), fittedShare
+	if p.Mixture != nil {
+		own = sharesWeight
 	}
-	weight := (1 - fittedShare) / float64(len(p.further))
+	for i, pair := range pairs {
+		chances[i], products[i] = own*chances[i], p.product(pair)
+	}
+	weight := (1 - own) / float64(len(p.further))
 	for _, view := range p.further {
 		rates := view.cached(len(pairs))
 		p.inChunks(ctx, len(pairs), func(from, to int) {
@@ -141,6 +146,9 @@ func (p *Predictor) blockChances(ctx context.Context, pairs []graph.Edge) []floa
 
 // averageChance averages a pair's chance of an edge over both nodes' membership probabilities.
 func (p *Predictor) averageChance(rates rateCache, pair graph.Edge) float64 {
+	if p.Mixture != nil {
+		return p.mixedChance(rates, pair)
+	}
 	var chance, total float64
 	product := p.product(pair)
 	p.overBlocks(pair, func(r, s uint16, weight float64) {

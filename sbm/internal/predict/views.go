@@ -28,6 +28,9 @@ func (p *Predictor) newView(labels []uint16, table *rateTable, hierarchy [][]int
 // posterior draws, since counting under the best blocks overstates their contrast.
 func (p *Predictor) likeliestView() *blockView {
 	labels := bulk.Converted[uint16](p.Block)
+	if p.Mixture != nil {
+		return p.newView(labels, p.mixedRates(), nil)
+	}
 	draws := [][]uint16{labels}
 	if len(p.Draws) > 0 {
 		draws = spacedDraws(p.Draws, min(len(p.Draws), 1+countedEdges/(p.Graph.EdgeCount()+len(labels))))

@@ -33,7 +33,9 @@ type Twin struct {
 func (t Twin) Draw(runner bulk.Runner, r *fitted.Model) (twin graph.EdgeList, err error) {
 	twin = r.Graph.WithoutValues().EdgeList()
 	twin.Lines = nil
-	if !r.PairsGiven {
+	if r.Mixture != nil {
+		err = t.drawMixed(runner, &twin, r)
+	} else if !r.PairsGiven {
 		err = DrawEdges(runner, &twin, t.rates(r), r.Graph.EdgeCount(), t.Seed)
 	}
 	if err == nil && r.Values != nil && !t.WithoutValues {

@@ -33,6 +33,8 @@ type Options struct {
 	Family    string
 	Activity  string
 	Nested    bool
+	// KeepEdges bars Auto from reading counts as repeated edges.
+	KeepEdges bool
 	// L1 is the weight of the penalty that selects among covariates, and AutoL1 chooses it.
 	L1      float64
 	AutoL1  bool
@@ -92,7 +94,7 @@ func Prepare(ctx context.Context, g *graph.Graph, options *Options) (*Fit, error
 	}
 	options.Activity = cmp.Or(options.Activity, Ignored)
 	v.activities = options.Activity == Auto
-	v.multiplicities = v.byDegree && options.Family == Auto
+	v.multiplicities = v.byDegree && options.Family == Auto && !options.KeepEdges
 	return v, err
 }
 
@@ -121,6 +123,9 @@ func (v *Fit) readValues(options *Options) error {
 	}
 	return nil
 }
+
+// Notes tells what was made of the values as they were read.
+func (v *Fit) Notes() []string { return v.notes }
 
 func checkValueOptions(g *graph.Graph, options *Options) error {
 	named := options.Family != Auto && options.Family != Ignored && options.Family != Multiplicities

@@ -12,6 +12,7 @@ class AssignKeywords(TypedDict, total=False):
     delimiter: Setting | None
     directed: bool | None
     encoding: Setting | None
+    features: Table | None
     force: bool | None
     format: Setting | None
     header: Setting | None
@@ -57,6 +58,8 @@ class CheckKeywords(TypedDict, total=False):
 
 
 class CompareKeywords(TypedDict, total=False):
+    activity: Setting | None
+    attributes: Setting | None
     bipartite: bool | None
     blocks: Setting | None
     chains: Setting | None
@@ -67,6 +70,7 @@ class CompareKeywords(TypedDict, total=False):
     directed: bool | None
     effort: float | None
     encoding: Setting | None
+    features: Table | None
     format: Setting | None
     header: Setting | None
     k: Setting | None
@@ -90,6 +94,8 @@ class CompareKeywords(TypedDict, total=False):
 
 
 class FitKeywords(TypedDict, total=False):
+    activity: Setting | None
+    attributes: Setting | None
     bipartite: bool | None
     blocks: Setting | None
     chain: int | None
@@ -102,6 +108,7 @@ class FitKeywords(TypedDict, total=False):
     effort: float | None
     encoding: Setting | None
     export: Table | None
+    features: Table | None
     fixed: Table | None
     force: bool | None
     format: Setting | None
@@ -110,6 +117,8 @@ class FitKeywords(TypedDict, total=False):
     init: Table | None
     k: Setting | None
     l1: Setting | None
+    layer: Setting | None
+    mixed: bool | None
     names: Setting | None
     nested: bool | None
     nodes: Table | None
@@ -124,11 +133,13 @@ class FitKeywords(TypedDict, total=False):
     structure: Setting | None
     target: Setting | None
     threads: int | None
+    time: Setting | None
     time_limit: Setting | None
     undirected: bool | None
     unipartite: bool | None
     values: Setting | None
     weight: Setting | None
+    window: Setting | None
 
 
 class GenerateKeywords(TypedDict, total=False):
@@ -160,6 +171,7 @@ class PoolKeywords(TypedDict, total=False):
 
 
 class PredictKeywords(TypedDict, total=False):
+    attribute: Setting | None
     bipartite: bool | None
     blocks_only: bool | None
     comments: Setting | None
@@ -184,6 +196,7 @@ class PredictKeywords(TypedDict, total=False):
 
 
 class ScoreKeywords(TypedDict, total=False):
+    activity: Setting | None
     bipartite: bool | None
     comments: Setting | None
     covariates: Setting | None
@@ -194,6 +207,7 @@ class ScoreKeywords(TypedDict, total=False):
     format: Setting | None
     header: Setting | None
     l1: Setting | None
+    layer: Setting | None
     names: Setting | None
     nested: bool | None
     nodes: Table | None

@@ -1,0 +1,148 @@
+package mixed
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/netfit/netfit/vrsgd"
+)
+
+const (
+	batches = 2
+	// maxEpochs is for effort 1.
+	maxEpochs = 40
+	// tolerance is the root mean square of the gradient, in complete-data standard errors, that counts as none.
+	tolerance = 0.02
+)
+
+// descent is the model, with each node's blocks given, as a vrsgd.Model. An item is a node, with the latent blocks of its edges.
+//
+// θ holds what the model expects: the edge ends of each mixed node in each of its
+// blocks, and then the edges of each pair of blocks that has any. The gradient is θ less
+// those totals under the latent blocks, whose posterior is summed over and not sampled.
+type descent struct {
+	*state
+	// starts says where each node's part of θ begins, and cells which pairs follow.
+	starts []uint32
+	cells  []int32
+	// totals holds what each node was last found to have, and tallies each batch's part of the pairs'.
+	totals  []float64
+	tallies []tally
+	turn    int
+}
+
+func (s *state) newDescent(batches int) (*descent, []float64) {
+	d := &descent{state: s, starts: make([]uint32, len(s.mixes)+1)}
+	for node := range s.mixes {
+		if d.starts[node+1] = d.starts[node]; s.mixes[node].count > 1 {
+			d.starts[node+1] += uint32(s.mixes[node].count)
+		}
+	}
+	d.totals = make([]float64, d.starts[len(s.mixes)])
+	ends := s.newTally()
+	s.eachNode(func(v *solver, node int) { d.observe(v, node, ends) })
+	for cell, edges := range s.edgesOf(ends) {
+		if edges > 0 {
+			d.cells, d.totals = append(d.cells, int32(cell)), append(d.totals, edges)
+		}
+	}
+	for range batches {
+		d.tallies = append(d.tallies, s.newTally())
+	}
+	return d, append([]float64(nil), d.totals...)
+}
+
+func (d *descent) ofNode(vector []float64, node int) []float64 {
+	return vector[d.starts[node]:d.starts[node+1]]
+}
+
+func (d *descent) ofPairs(vector []float64) []float64 { return vector[d.starts[len(d.mixes)]:] }
+
+// observe records where the loaded node's edge ends are expected to be.
+func (d *descent) observe(v *solver, node int, ends tally) {
+	if totals := d.ofNode(d.totals, node); len(totals) > 0 {
+		perRate := v.perRate()
+		for i, p := range v.parts {
+			totals[i] = p.ends(perRate)
+		}
+	}
+	v.addEnds(ends)
+}
+
+// moveTo sets the shares and the rates.
+func (d *descent) moveTo(theta []float64) {
+	for node := range d.mixes {
+		ends, total := d.ofNode(theta, node), 0.0
+		for _, x := range ends {
+			total += max(x, leastShare)
+		}
+		for i, x := range ends {
+			d.mixes[node].shares[i] = float32(max(x, leastShare) / total)
+		}
+	}
+	clear(d.edges)
+	for i, edges := range d.ofPairs(theta) {
+		d.edges[d.cells[i]] = max(edges, 0)
+	}
+	d.setEdges(d.edges)
+}
+
+// visit finds the posterior of a batch's latent blocks, and leaves their sum in ends.
+func (d *descent) visit(theta []float64, batch []vrsgd.Item, ends tally) {
+	d.moveTo(theta)
+	clear(ends)
+	d.each(len(batch), func(v *solver, i int) {
+		if node := batch[i].Index; v.loadNode(node) {
+			d.observe(v, node, ends)
+		}
+	})
+}
+
+func (d *descent) Draw(theta []float64, batch []vrsgd.Item, _ *rand.Rand) {
+	d.visit(theta, batch, d.tallies[d.turn%len(d.tallies)])
+	if d.turn++; d.turn >= len(d.tallies) {
+		edges, totals := d.edgesOf(d.tallies...), d.ofPairs(d.totals)
+		for i, cell := range d.cells {
+			totals[i] = edges[cell]
+		}
+	}
+}
+
+func (d *descent) Gradient(dst, theta []float64) { floats.SubTo(dst, theta, d.totals) }
+
+// gap is the root mean square of the gradient, in complete-data standard errors.
+func (d *descent) gap(theta []float64) float64 {
+	squares := 0.0
+	for i, total := range d.totals {
+		squares += (theta[i] - total) * (theta[i] - total) / (total + 1)
+	}
+	return math.Sqrt(squares / float64(len(theta)))
+}
+
+// descend estimates the shares and the rates.
+func (s *state) descend(settings Settings) (*vrsgd.Result, error) {
+	d, start := s.newDescent(batches)
+	if len(start) == 0 { // the graph has only loops
+		return &vrsgd.Result{Converged: true}, nil
+	}
+	snapshot, arrived := append([]float64(nil), start...), false
+	run, err := vrsgd.Minimize(s.ctx, vrsgd.Problem{Model: d, Schedule: settings.Schedule.Sweeping(batches), Start: start, FullGradient: d.Gradient}, vrsgd.Settings{
+		Seed: settings.Seed, MaxEpochs: int(math.Ceil(maxEpochs * settings.Effort)), KeepGoing: true,
+		Observe: func(epoch *vrsgd.Result) bool {
+			arrived = d.gap(snapshot) < tolerance
+			copy(snapshot, epoch.Theta)
+			return !arrived && !settings.expired()
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	run.Converged = arrived
+	d.moveTo(run.Theta)
+	for node := range s.mixes {
+		s.mixes[node].sort()
+	}
+	return run, nil
+}
