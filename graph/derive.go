@@ -24,6 +24,24 @@ func (g *Graph) Filter(keep func(edge int) bool) *Graph {
 	return &filtered
 }
 
+// Pick returns the graph with the given edges, whose numbers must rise. It is otherwise as Filter.
+func (g *Graph) Pick(edges []int32) *Graph {
+	return g.Filter(func(edge int) bool {
+		next := len(edges) > 0 && int(edges[0]) == edge
+		if next {
+			edges = edges[1:]
+		}
+		return next
+	})
+}
+
+// WithoutLayers returns the graph with no layers and no windows. It shares g's memory.
+func (g *Graph) WithoutLayers() *Graph {
+	pooled := *g
+	pooled.layers, pooled.windows, pooled.linked = nil, nil, false
+	return &pooled
+}
+
 // WithoutValues returns the graph with no values and no covariates. It shares g's memory.
 func (g *Graph) WithoutValues() *Graph {
 	bare := *g

@@ -31,6 +31,9 @@ type EdgeList struct {
 	Covariates []Column
 	// Layers has Levels, and Windows has whole numbers from 0. Neither has an unknown value.
 	Layers, Windows *Column
+	// Linked says that the nodes are copies, one for each window of time, and that the last layer holds
+	// no edges but links from each copy to the next. Those stay on one side. [Graph.WriteTo] does not keep it.
+	Linked bool
 	// Lines optionally holds each edge's line in its file, for error messages.
 	Lines      []int32
 	Attributes []Attribute
@@ -55,7 +58,7 @@ func Build(ctx context.Context, list EdgeList, threads int) (*Graph, error) {
 		defer pool.Close()
 	}
 	runner := bulk.NewRunner(ctx, pool)
-	g := &Graph{bipartite: list.Sides != nil}
+	g := &Graph{bipartite: list.Sides != nil, linked: list.Linked && list.Layers != nil}
 	rank, err := g.placeNodes(runner, &list)
 	if err != nil {
 		return nil, err
@@ -64,7 +67,7 @@ func Build(ctx context.Context, list EdgeList, threads int) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	numbered := len(list.columns()) > 0
+	numbered := len(list.Columns()) > 0
 	if numbered || list.Lines != nil {
 		err = g.sortWithColumns(runner, &list)
 	} else if !inPairOrder {
@@ -83,7 +86,7 @@ func Build(ctx context.Context, list EdgeList, threads int) (*Graph, error) {
 // columns and attributes are shared with the graph and must not be changed.
 func (g *Graph) EdgeList() EdgeList {
 	list := EdgeList{
-		Directed: g.Directed(), Names: make([]string, g.NodeCount()), Edges: make([]Edge, g.EdgeCount()),
+		Directed: g.Directed(), Linked: g.linked, Names: make([]string, g.NodeCount()), Edges: make([]Edge, g.EdgeCount()),
 		Values: g.values, Covariates: g.covariates, Layers: g.layers, Windows: g.windows, Lines: g.lines, Attributes: g.attributes,
 	}
 	if g.bipartite {
@@ -142,7 +145,7 @@ func (e Edge) folded() Edge { return Edge{min(e.From, e.To), max(e.From, e.To)} 
 
 func (list *EdgeList) admits(e Edge) bool {
 	return int(max(uint32(e.From), uint32(e.To))) < len(list.Names) &&
-		(list.Sides == nil || (list.Sides[e.From] == 0) != (list.Sides[e.To] == 0))
+		(list.Sides == nil || list.Linked || (list.Sides[e.From] == 0) != (list.Sides[e.To] == 0))
 }
 
 func (list *EdgeList) refuse(edge int) error {
@@ -159,7 +162,7 @@ func (g *Graph) sortWithColumns(runner bulk.Runner, list *EdgeList) error {
 	if err := bulk.Sort(runner, edges, order); err != nil {
 		return err
 	}
-	columns := list.columns()
+	columns := list.Columns()
 	byValue := func(a, b int32) (c int) {
 		for i := 0; c == 0 && i < len(columns); i++ {
 			c = cmp.Compare(columns[i].Numbers[a], columns[i].Numbers[b])
@@ -175,7 +178,7 @@ func (g *Graph) sortWithColumns(runner bulk.Runner, list *EdgeList) error {
 
 // pickColumns gives the graph the given rows of a list's columns.
 func (g *Graph) pickColumns(runner bulk.Runner, list *EdgeList, rows []int32) {
-	columns := list.columns()
+	columns := list.Columns()
 	for i, c := range columns {
 		columns[i].Numbers = bulk.Pick(runner, c.Numbers, rows)
 	}
@@ -183,6 +186,21 @@ func (g *Graph) pickColumns(runner bulk.Runner, list *EdgeList, rows []int32) {
 	g.layers, columns = takeColumn(columns, list.Layers != nil)
 	g.windows, g.covariates = takeColumn(columns, list.Windows != nil)
 	g.lines = bulk.Pick(runner, list.Lines, rows)
+}
+
+// Pick returns a column with the given rows, of which -1 is unknown. It returns nil for nil.
+func (c *Column) Pick(rows []int32) *Column {
+	if c == nil {
+		return nil
+	}
+	picked := *c
+	picked.Numbers = make([]float64, len(rows))
+	for i, row := range rows {
+		if picked.Numbers[i] = math.NaN(); row >= 0 {
+			picked.Numbers[i] = c.Numbers[row]
+		}
+	}
+	return &picked
 }
 
 // takeColumn parts the first column from the rest, if it is there.
@@ -201,7 +219,7 @@ func (list *EdgeList) validate() error {
 	if list.Sides != nil && len(list.Sides) != nodes || list.Lines != nil && len(list.Lines) != edges {
 		return errors.New("graph: Sides must match Names, and Lines must match Edges")
 	}
-	for _, c := range list.columns() {
+	for _, c := range list.Columns() {
 		if len(c.Numbers) != edges {
 			return fmt.Errorf("graph: column %q has %d values for %d edges", c.Name, len(c.Numbers), edges)
 		}
@@ -232,7 +250,8 @@ func (c Column) lacksLevel(x float64) bool {
 	return !math.IsNaN(x) && (x < 0 || x >= float64(len(c.Levels)) || x != math.Trunc(x))
 }
 
-func (list *EdgeList) columns() (columns []Column) {
+// Columns returns those that the list has: its values, layers, windows and covariates.
+func (list *EdgeList) Columns() (columns []Column) {
 	for _, c := range []*Column{list.Values, list.Layers, list.Windows} {
 		if c != nil {
 			columns = append(columns, *c)

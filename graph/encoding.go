@@ -34,7 +34,7 @@ func (g *Graph) WriteTo(w io.Writer) (int64, error) {
 	out := &summingWriter{w: w}
 	e := codec.NewSaver(out)
 	e.Put(magic)
-	columns := g.columnList().columns()
+	columns := g.columnList().Columns()
 	e.Whole(flag(g.Directed(), directedFlag) | flag(g.bipartite, bipartiteFlag) | flag(g.values != nil, valuesFlag) |
 		flag(g.values != nil && g.values.ZeroIsValue, zeroIsValueFlag) | flag(g.layers != nil, layersFlag) | flag(g.windows != nil, windowsFlag))
 	saveTexts(e, g.NodeCount(), g.Name)

@@ -25,6 +25,7 @@ type Graph struct {
 	covariates []Column
 	layers     *Column
 	windows    *Column
+	linked     bool
 	lines      []int32
 	attributes []Attribute
 	gonumNodes []gonum.Node
@@ -213,6 +214,9 @@ func (g *Graph) Layers() *Column { return g.layers }
 
 // Windows returns the number of each edge's window of time, or nil if the edges have none.
 func (g *Graph) Windows() *Column { return g.windows }
+
+// Linked reports whether the last layer links copies of nodes; see [EdgeList].
+func (g *Graph) Linked() bool { return g.linked }
 
 // Layered reports whether the edges have layers or windows.
 func (g *Graph) Layered() bool { return g.layers != nil || g.windows != nil }

@@ -71,7 +71,7 @@ func describe(list EdgeList) (rows []string) {
 		if !list.Directed && from > to {
 			from, to = to, from
 		}
-		for _, c := range list.columns() {
+		for _, c := range list.Columns() {
 			to += fmt.Sprint(" ", c.Numbers[i])
 		}
 		rows = append(rows, from+" "+to)

@@ -37,8 +37,11 @@ func (f *fitter) weighAttributes(ctx context.Context, settings membership.Settin
 		if err != nil {
 			return nil, err
 		}
-		f.attributes.Weigh(f.graph, alone.Partition)
+		f.attributes.Weigh(f.onNodes(alone.Partition))
 		f.blocksAlone = alone.Count
+	}
+	if f.copies != nil {
+		return f.attributes.Model().OnCopies(f.copies.First), nil
 	}
 	return f.attributes.Model(), nil
 }
@@ -46,7 +49,7 @@ func (f *fitter) weighAttributes(ctx context.Context, settings membership.Settin
 // findFaint is membership.FindFaint, which looks at the edges alone, with the attributes' say. It keeps blocks that
 // they carry. And where the edges follow an attribute but show no blocks of their own, it starts from the attribute's classes.
 func (f *fitter) findFaint(ctx context.Context, e *chains.Estimated, settings membership.Settings) (*membership.Partition, error) {
-	if f.attributes.AreCarriedBy(e.Found.Partition) {
+	if f.keys != nil || f.attributes.AreCarriedBy(e.Found.Partition) {
 		return nil, nil //nolint:nilnil // as FindFaint, when it sees no more than the search did
 	}
 	faint, err := membership.FindFaint(ctx, f.graph, e.Model, e.Found, settings)

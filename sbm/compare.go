@@ -3,7 +3,6 @@ package sbm
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -49,9 +48,6 @@ func (m ComparedModel) Name() string {
 // ranks them. The options' Structure matters only if it is [None], which has no
 // rival, and Nested not at all. The time limit and the progress hold for each fit in turn.
 func Compare(ctx context.Context, g *graph.Graph, options Options) (*Comparison, error) {
-	if g != nil && g.Layered() {
-		return nil, errors.New("a graph with layers or windows has one model only, so there is nothing to compare")
-	}
 	if options.Nested = false; options.Structure != None {
 		options.Structure = ""
 	}
@@ -89,6 +85,9 @@ func comparedModel(fit *Result) ComparedModel {
 func rivalsOf(structure Structure, g *graph.Graph) (rivals []ComparedModel, leftOut []string) {
 	if structure == None {
 		return nil, []string{"Only the listed pairs are observed, so models that also code which pairs are joined are left out."}
+	}
+	if g.Layered() {
+		return []ComparedModel{{Structure: DegreeCorrected, Nested: true}}, []string{"Each layer or window has its own degrees, so the plain and assortative models are left out."}
 	}
 	rivals = []ComparedModel{{Structure: DegreeCorrected, Nested: true}, {Structure: Plain}, {Structure: Plain, Nested: true}}
 	if g.Directed() || g.Bipartite() {

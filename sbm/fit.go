@@ -67,6 +67,8 @@ type fitter struct {
 	graph      *graph.Graph
 	values     *values.Fit
 	attributes attributes.Set
+	// model is that of the best search.
+	model membership.Model
 	// blocksAlone counts those that the edges give without the attributes.
 	blocksAlone int
 	options     Options
@@ -80,7 +82,6 @@ type fitter struct {
 	// These are nil without layers or windows.
 	keys   []layers.Key
 	copies *layers.Copies
-	search chains.SearchFunc
 }
 
 func (f *fitter) fit(ctx context.Context) (*Result, error) {
@@ -88,17 +89,21 @@ func (f *fitter) fit(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := membership.Model{Structure: f.options.Structure, Nested: f.options.Nested, Persistent: f.copies != nil}
+	m := membership.Model{Structure: f.options.Structure, Nested: f.options.Nested}.Prepared(f.graph)
 	if m.Attributes, err = f.weighAttributes(ctx, settings); err != nil {
 		return nil, err
 	}
-	searched, err := chains.Search{Graph: f.graph, Model: m, Values: f.values, Own: f.search, Settings: settings, Chains: f.options.Chains, Saved: f.saved}.Run(ctx)
+	searched, err := chains.Search{Graph: f.graph, Model: m, Values: f.values, Settings: settings, Chains: f.options.Chains, Saved: f.saved}.Run(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if best := searched.Best; f.options.Values == AutoValues && !best.Values.SuitsLayers(best.Blocks, best.Count) {
+		return nil, errUnlikeValues
 	}
 	f.graph = searched.Best.Values.Graph // counts may have become repeated edges
 	f.schedule = newSchedule(f.graph, f.options.Schedule)
 	m.Values, settings.Progress = searched.Best.Found.Values, nil
+	f.model = m
 	e := &chains.Estimated{Graph: f.graph, Model: m, Found: searched.Best.Found, Others: searched.Others, Pinned: settings.Pinned, Claims: f.options.numberClaims}
 	start, err := f.estimatorStart(ctx, e, settings)
 	if err != nil {

@@ -26,17 +26,16 @@ func (f *fitter) summarise(ctx context.Context, searched *chains.Outcome, e *cha
 		Search: e.Found.Steps, GradientNorms: e.GradientNorms, Schedule: describeSchedule(f.graph, f.options.Schedule, f.schedule),
 		Converged: e.Arrived && e.Steady, CutShort: searched.CutShort || e.CutShort,
 	}
-	result.Attributes = f.attributes.Uses(membership.Partition{Blocks: result.Partition, Count: result.Blocks})
+	_, ofNodes := f.onNodes(membership.Partition{Blocks: result.Partition, Count: result.Blocks})
+	result.Attributes = f.attributes.Uses(ofNodes)
 	for _, pinned := range e.Pinned {
 		result.Pinned += bulk.OneIf(pinned)
 	}
 	var err error
-	if f.keys == nil {
-		result.Hierarchy, result.Ladder, err = pooled.Levels(ctx, settings, threads)
-	} else {
-		result.Layering, err = f.describeLayers(e.Model, result, report)
+	if result.Hierarchy, result.Ladder, err = pooled.Levels(ctx, settings, threads); err != nil {
+		return nil, err
 	}
-	if err != nil {
+	if result.Layering, err = f.describeLayers(e.Model, result, report); err != nil {
 		return nil, err
 	}
 	fewer, err := f.fewerBlocks(ctx, result, e, settings)

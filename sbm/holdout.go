@@ -25,9 +25,6 @@ func splitEdges(g *graph.Graph, share float64, stream *random.Stream) (predict.E
 	if !(share > 0 && share < 1) {
 		return predict.EdgeSplit{}, errors.New("the share to hold out must lie between 0 and 1")
 	}
-	if g.Layered() {
-		return predict.EdgeSplit{}, errLayered
-	}
 	split := predict.SplitEdges(g, share, stream)
 	if len(split.Pairs) == 0 {
 		return split, errors.New("no edge can be held out without leaving a node with none")

@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/membership"
+	"github.com/netfit/netfit/sbm/internal/fitted"
 	"github.com/netfit/netfit/sbm/internal/layers"
+	"github.com/netfit/netfit/sbm/internal/values"
 )
 
 // MaxLayers is the most layers, or windows with edges, or pairs of the two, that a graph may have.
@@ -31,7 +32,7 @@ type Layer struct {
 	// Name is empty where the graph has only windows, and Window is 0 where it has none.
 	Name   string
 	Window int
-	// Saving is how many nats shorter the layer's description is with the blocks than without.
+	// Saving is how many nats shorter the layer's description, of its wiring and of any values, is with the blocks than without.
 	Saving float64
 	// Pairs holds the affinities of those blocks that have edges in the layer.
 	Pairs []Pair
@@ -40,23 +41,12 @@ type Layer struct {
 // Carries reports whether the layer follows the blocks by more than chance.
 func (l *Layer) Carries() bool { return l.Saving > model.LeastSaving }
 
-var errLayered = errors.New("a fit with layers or windows cannot predict, assign, check or simulate; fit the pooled graph for that")
-
 // checkLayers reports what cannot be fitted to a graph with layers or windows.
-func (o *Options) checkLayers(g *graph.Graph) error {
-	switch {
-	case !g.Layered():
-		return nil
-	case o.Mixed:
+func (o *Options) checkLayers() error {
+	if o.Mixed {
 		return errors.New("mixed membership cannot be fitted together with layers or windows")
-	case g.Values() != nil && o.Values != NoValues || len(g.Covariates()) > 0:
-		return errors.New("edge values and covariates cannot be fitted together with layers or windows")
-	case len(o.Attributes) > 0 || o.Features != nil:
-		return errors.New("attributes and features cannot be fitted together with layers or windows")
-	case g.Windows() != nil && g.Bipartite():
-		return errors.New("windows of time need a graph with one kind of node; a two-sided graph can have them as layers")
 	}
-	return model.Model{Structure: o.Structure, Nested: o.Nested}.CheckLayers()
+	return o.Structure.CheckLayers()
 }
 
 // listLayers prepares the fitter for a graph with layers or windows.
@@ -73,7 +63,10 @@ func (f *fitter) listLayers(keys []layers.Key) error {
 }
 
 func (f *fitter) describeLayers(m model.Model, result *Result, report *model.Report) (*Layering, error) {
-	_, savings, err := model.MeasureLayers(f.graph, m, result.Partition)
+	if f.keys == nil {
+		return nil, nil //nolint:nilnil // there is nothing to describe
+	}
+	savings, err := model.LayerSavings(f.graph, m, result.Partition)
 	if err != nil {
 		return nil, err
 	}
@@ -85,8 +78,29 @@ func (f *fitter) describeLayers(m model.Model, result *Result, report *model.Rep
 	return layering, nil
 }
 
-// fitLayers is fit for a graph that may have layers or windows.
+// errUnlikeValues ends a fit early, for fitLayers to start another.
+var errUnlikeValues = errors.New("no one family suits the values of all layers")
+
+// fitLayers is fit for a graph that may have layers or windows. It sets values aside that no one family suits, unless that was named.
 func (f *fitter) fitLayers(ctx context.Context) (*Result, error) {
+	bare := *f
+	result, err := f.fitWithAnyValues(ctx)
+	if !errors.Is(err, errUnlikeValues) {
+		return result, err
+	}
+	bare.options.Values, bare.options.L1, bare.options.AutoL1, bare.done = NoValues, 0, false, f.done
+	if bare.values, err = bare.options.prepareValues(ctx, bare.graph.WithoutValues(), f.inner); err != nil {
+		return nil, err
+	}
+	bare.graph = bare.values.Graph
+	if result, err = bare.fitWithAnyValues(ctx); err == nil {
+		result.Notes = append(result.Notes, "The values were set aside: they are spread far more widely in some layers or windows than in others, "+
+			"and blocks would form to fit that noise. Rescale each one's values to use them, or name a family.")
+	}
+	return result, err
+}
+
+func (f *fitter) fitWithAnyValues(ctx context.Context) (*Result, error) {
 	if f.graph.Windows() != nil {
 		return f.fitTimeline(ctx)
 	}
@@ -98,9 +112,33 @@ func (f *fitter) fitLayers(ctx context.Context) (*Result, error) {
 		if err := f.listLayers(keys); err != nil {
 			return nil, err
 		}
-		f.search = func(ctx context.Context, m model.Model, settings membership.Settings) (*membership.Found, error) {
+		f.values.Own = func(ctx context.Context, m model.Model, settings membership.Settings) (*membership.Found, error) {
 			return layers.Search(ctx, f.graph, m, settings)
 		}
 	}
 	return f.fit(ctx)
+}
+
+// fittedLayers returns nil without layers or windows.
+func (r *Result) fittedLayers(pooled *fitted.Model) *fitted.Layers {
+	if r.Layering == nil {
+		return nil
+	}
+	y := new(fitted.Layers)
+	for _, layer := range r.Layering.Layers {
+		y.Keys = append(y.Keys, layers.Key{Name: layer.Name, Window: layer.Window})
+	}
+	rows, _ := y.Rows(r.Graph.EdgeCount(), r.Graph.Layers(), r.Graph.Windows()) // the keys came from these
+	y.Model = func(layer int) *fitted.Model {
+		own := *pooled
+		own.Layers, own.Graph, own.Pairs = nil, r.Graph.Pick(rows[layer]).WithoutLayers(), r.Layering.Layers[layer].Pairs
+		own.Values, _ = values.NewDistribution(r.Values, own.Pairs, r.Activities, r.Blocks, r.Graph.Directed()) // as for the pooled pairs
+		if r.Timeline != nil {
+			own.Memberships = r.Timeline.At(y.Keys[layer].Window)
+			own.Block, own.Draws = own.Memberships.Likeliest(), nil
+			own.Sizes = (&Result{Blocks: r.Blocks, Block: own.Block}).Sizes()
+		}
+		return &own
+	}
+	return y
 }

@@ -1,7 +1,6 @@
 package sbm_test
 
 import (
-	"context"
 	"flag"
 	"fmt"
 	"math"
@@ -285,19 +284,10 @@ func TestLayerCoverage(t *testing.T) {
 }
 
 func TestLayersRefuseWhatTheyCannotDo(t *testing.T) {
-	ctx := context.Background()
 	g, _ := plantLayers(t, 2, plantedLayer{4, 0, 0}, plantedLayer{4, 0, 0})
-	fit := mustFit(t, g, sbm.Options{Chains: 1})
-	failure := func(_ any, err error) error { return err }
-	for i, err := range []error{
-		failure(sbm.Fit(ctx, g, sbm.Options{Nested: true})),
-		failure(sbm.Fit(ctx, g, sbm.Options{Structure: sbm.Plain})),
-		failure(sbm.Fit(ctx, g.WithNumbers(g.Layers().Numbers), sbm.Options{})),
-		failure(sbm.Compare(ctx, g, sbm.Options{})),
-		failure(fit.Holdout(ctx, 0.1)),
-	} {
-		if err == nil || !strings.Contains(err.Error(), "layers") {
-			t.Errorf("case %d: got %v", i, err)
+	for _, options := range []sbm.Options{{Mixed: true}, {Structure: sbm.Plain}} {
+		if _, err := sbm.Fit(t.Context(), g, options); err == nil || !strings.Contains(err.Error(), "layer") {
+			t.Errorf("%+v: got %v", options, err)
 		}
 	}
 }

@@ -189,14 +189,19 @@ func ValueFamilies() []string { return family.Names() }
 
 // prepareValues checks a graph's values against the options, and fills in the defaults that depend on them.
 func (o *Options) prepareValues(ctx context.Context, g *graph.Graph, keepEdges bool) (*values.Fit, error) {
-	if err := o.checkLayers(g); err != nil {
+	if err := o.checkLayers(); err != nil && g.Layered() {
 		return nil, err
 	}
 	if o.Mixed {
 		o.Structure = cmp.Or(o.Structure, DegreeCorrected)
 	}
-	own := values.Options{Structure: o.Structure, Family: o.Values, Activity: o.Activity, Nested: o.Nested, KeepEdges: keepEdges, L1: o.L1, AutoL1: o.AutoL1, Seed: o.Seed, Threads: o.Threads}
+	own := o.ofValues()
+	own.KeepEdges = keepEdges
 	v, err := values.Prepare(ctx, g, &own)
 	o.Structure, o.Values, o.Activity = own.Structure, own.Family, own.Activity
 	return v, err
+}
+
+func (o *Options) ofValues() values.Options {
+	return values.Options{Structure: o.Structure, Family: o.Values, Activity: o.Activity, Nested: o.Nested, L1: o.L1, AutoL1: o.AutoL1, Seed: o.Seed, Threads: o.Threads}
 }

@@ -18,6 +18,9 @@ type PredictOptions struct {
 	// Covariates holds the pairs' covariates, matched to the fit's by name.
 	// Without them, values are those expected at average covariates.
 	Covariates []graph.Column
+	// Layers and Windows hold the pairs' layers, matched to the fit's by name, and the numbers of their
+	// windows. Without one, a fit that has them gives the chance of an edge in any layer, or at any time.
+	Layers, Windows *graph.Column
 	// Effort scales the sampling done for the prediction; 0 means the fit's
 	// effort times its number of chains.
 	Effort float64
@@ -85,6 +88,9 @@ func (r *Result) Predict(ctx context.Context, pairs []graph.Edge, options Predic
 		}
 	}
 	return withFullPredictor(ctx, r, options, func(p *predict.Predictor) (*Predictions, error) {
+		if p.Layers != nil {
+			return p.PredictInLayers(ctx, graph.EdgeList{Edges: pairs, Covariates: options.Covariates, Layers: options.Layers, Windows: options.Windows})
+		}
 		return p.Predict(ctx, pairs, options.Covariates)
 	})
 }
@@ -92,6 +98,7 @@ func (r *Result) Predict(ctx context.Context, pairs []graph.Edge, options Predic
 // MissingEdges returns the n likeliest pairs of distinct nodes that the fitted
 // graph does not join, likeliest first, or all of them if there are fewer. Under
 // the structure None they are the unlisted pairs with the highest expected value.
+// With layers or windows, each is a pair that one of those lacks.
 //
 // It does not visit all pairs: each draw of the blocks proposes its best ones
 // in order, as do shared neighbours, and those are scored as by [Result.Predict].

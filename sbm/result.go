@@ -189,16 +189,15 @@ func (r *Result) fittedModel() (*fitted.Model, error) {
 	if r.Graph == nil || len(r.Block) == 0 || len(r.Block) != r.Graph.NodeCount() {
 		return nil, errors.New("the result holds no fitted graph")
 	}
-	if r.Layering != nil {
-		return nil, errLayered
-	}
 	law, err := r.ValueDistribution()
 	set, setErr := r.attributeSet()
 	wiring := fitted.WiringOf(r.Options.Structure)
 	holdsZeros := r.Graph.Values() != nil && slices.ContainsFunc(r.Graph.Values().Numbers, func(x float64) bool { return x <= 0 })
-	return &fitted.Model{
+	m := &fitted.Model{
 		Graph: r.Graph, Wiring: wiring, Blocks: r.Blocks, Block: r.Block, Sizes: r.Sizes(), Memberships: r.Memberships, Mixture: r.Mixture,
 		Parents: r.Parents, Pairs: r.Pairs, Draws: r.Draws, Values: law, Counted: r.Values != nil && law == nil, Seed: r.Options.Seed, Attributes: set,
 		ZerosDropped: !wiring.PairsGiven && r.Options.Values != NoValues && !holdsZeros,
-	}, errors.Join(err, setErr)
+	}
+	m.Layers = r.fittedLayers(m)
+	return m, errors.Join(err, setErr)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/membership"
+	"github.com/netfit/netfit/sbm/internal/layers"
 )
 
 // PartitionScore says how well a given partition describes a graph.
@@ -24,6 +25,7 @@ type PartitionScore struct {
 // and Values name. Labels are any numbers that are not negative, one for each
 // node. A nested model takes a further list of labels for each level above the
 // blocks, from the bottom up; the single group at the top may be left out.
+// With windows, each node stays in its block for all of them.
 func Score(ctx context.Context, g *graph.Graph, options Options, labels []int32, above ...[]int32) (*PartitionScore, error) {
 	if g == nil || g.NodeCount() == 0 {
 		return nil, errors.New("the graph has no nodes")
@@ -41,6 +43,16 @@ func Score(ctx context.Context, g *graph.Graph, options Options, labels []int32,
 	edgeValues, err := options.prepareValues(ctx, g, false)
 	if err != nil {
 		return nil, err
+	}
+	if g.Windows() != nil {
+		copies, err := layers.Unfold(ctx, edgeValues.Graph, options.Threads)
+		if err != nil {
+			return nil, err
+		}
+		if edgeValues, err = edgeValues.Unfolded(ctx, copies.Graph, options.ofValues()); err != nil {
+			return nil, err
+		}
+		partition.Blocks = copies.Spread(partition.Blocks)
 	}
 	length, described, err := edgeValues.Score(ctx, membership.Model{Structure: options.Structure, Nested: options.Nested}, partition)
 	if err != nil {

@@ -44,7 +44,8 @@ type TwinOptions struct {
 //
 // The twin has no loops, and repeats edges only if the fitted graph does. Under
 // structure None it keeps the fitted graph's edges and their covariates. Otherwise
-// each new edge takes the covariates of a random old one.
+// each new edge takes the covariates of a random old one. Each layer is drawn at its own
+// rates, and each window with the blocks of the timeline.
 func (r *Result) Simulate(ctx context.Context, options TwinOptions) (*Simulation, error) {
 	m, err := r.fittedModel()
 	if err != nil {

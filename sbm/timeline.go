@@ -1,9 +1,13 @@
 package sbm
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"slices"
+	"sort"
 
+	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/sbm/internal/layers"
@@ -35,6 +39,15 @@ func (t *Timeline) Movers() (movers, changes int) {
 	return movers, changes
 }
 
+// At returns each node's memberships in a window. One that has no edges there is as it was last seen, or else first.
+func (t *Timeline) At(window int) Memberships {
+	return model.CollectMemberships(len(t.First)-1, func(node int, blocks []uint16, probabilities []float32) ([]uint16, []float32) {
+		seen := sort.Search(int(t.First[node+1]-t.First[node]), func(i int) bool { return int(t.Windows[int(t.First[node])+i]) > window })
+		own, chances := t.Memberships.Of(int(t.First[node]) + max(seen-1, 0))
+		return append(blocks, own...), append(probabilities, chances...)
+	})
+}
+
 // fitTimeline fits the nodes' copies, and then sums them up for each node.
 func (f *fitter) fitTimeline(ctx context.Context) (*Result, error) {
 	g, given := f.graph, f.options
@@ -48,8 +61,10 @@ func (f *fitter) fitTimeline(ctx context.Context) (*Result, error) {
 	if err := f.listLayers(copies.Keys); err != nil {
 		return nil, err
 	}
-	f.values.Graph = copies.Graph
-	f.graph, f.copies, f.search = copies.Graph, copies, copies.Search
+	if f.values, err = f.values.Unfolded(ctx, copies.Graph, given.ofValues()); err != nil {
+		return nil, err
+	}
+	f.graph, f.copies, f.values.Own = copies.Graph, copies, copies.Search
 	f.options.Init, f.options.Fixed = copies.Spread(given.Init), copies.Spread(given.Fixed)
 	r, err := f.fit(ctx)
 	if err != nil {
@@ -57,7 +72,7 @@ func (f *fitter) fitTimeline(ctx context.Context) (*Result, error) {
 	}
 	t := &Timeline{
 		First: copies.First, Windows: copies.Windows, Block: r.Block, Partition: r.Partition, Memberships: r.Memberships,
-		Transitions: model.Transitions(copies.First, r.Draws, r.Blocks),
+		Transitions: model.Transitions(copies.Graph, copies.First, r.Draws, r.Blocks),
 	}
 	r.Graph, r.Options, r.Timeline, r.Pinned = g, given, t, 0
 	for _, block := range given.Fixed {
@@ -68,9 +83,61 @@ func (f *fitter) fitTimeline(ctx context.Context) (*Result, error) {
 	for i, draw := range r.Draws {
 		r.Draws[i] = layers.Commonest(t.First, draw)
 	}
-	still, err := model.Measure(copies.Graph, model.Model{Persistent: true}, model.Partition{Blocks: copies.Spread(r.Partition)})
-	t.Saving = still - r.DescriptionLength
+	for _, levels := range [][]Level{r.Hierarchy, r.Ladder} {
+		for i := range levels {
+			levels[i].Probabilities = t.timeSpentIn(&levels[i], r.Block)
+		}
+	}
+	r.Activities = t.meanActivities(r.Activities)
+	t.Saving, err = f.movementSaving(t.Partition, copies.Spread(r.Partition))
 	return r, err
+}
+
+// movementSaving is how much shorter the description is with the copies in some blocks than in others.
+func (f *fitter) movementSaving(moving, still []int32) (float64, error) {
+	m := f.model
+	m.Nested = false // the hierarchy may not suit the other blocks
+	with, err := model.Measure(f.graph, m, model.Partition{Blocks: moving})
+	without, otherErr := model.Measure(f.graph, m, model.Partition{Blocks: still})
+	return without - with, cmp.Or(err, otherErr)
+}
+
+// onNodes returns the graph of the user's nodes, and their part of a partition. Of copies that is the commonest block.
+func (f *fitter) onNodes(p model.Partition) (*graph.Graph, model.Partition) {
+	if f.copies == nil {
+		return f.graph, p
+	}
+	return f.copies.Source, model.Partition{Blocks: layers.Commonest(f.copies.First, p.Blocks), Count: p.Count}
+}
+
+// timeSpentIn turns a level's probabilities for the copies into the share of its windows
+// that each node spends in the group of its commonest block, less any doubt.
+func (t *Timeline) timeSpentIn(level *Level, commonest []int32) []float32 {
+	shares := make([]float32, len(commonest))
+	for node, block := range commonest {
+		for entry := t.First[node]; entry < t.First[node+1]; entry++ {
+			if level.Groups[t.Block[entry]] == level.Groups[block] {
+				shares[node] += level.Probabilities[entry]
+			}
+		}
+		shares[node] /= float32(t.First[node+1] - t.First[node])
+	}
+	return shares
+}
+
+// meanActivities averages those of each node's copies, which are fitted apart.
+func (t *Timeline) meanActivities(ofCopies []Activity) (means []Activity) {
+	ends := len(ofCopies) / len(t.Windows)
+	for run := range ends * (len(t.First) - 1) {
+		from, to := int(t.First[run/ends]), int(t.First[run/ends+1])
+		var mean Activity
+		for entry := from; entry < to; entry++ {
+			a := ofCopies[entry*ends+run%ends]
+			mean = Activity{Value: mean.Value + a.Value/float64(to-from), SE: math.Hypot(mean.SE, a.SE/float64(to-from))}
+		}
+		means = append(means, mean)
+	}
+	return means
 }
 
 // timeSpent gives each node's expected share of its windows in each block, its commonest block first.

@@ -82,7 +82,11 @@ func printStatistics(w io.Writer, check *sbm.Check) {
 	fmt.Fprintf(w, "The graph beside %s from the fit:\n", prose.Count(check.Simulations, "simulation"))
 	fmt.Fprintln(w, "  statistic\tobserved\tsimulated\t99% range\tverdict")
 	for _, s := range check.Statistics {
-		fmt.Fprintf(w, "  %s\t%.4g\t%.4g\t%.4g to %.4g\t%s\n", strings.ReplaceAll(s.Name, "_", " "), s.Observed, s.Mean, s.Lower, s.Upper, verdictOn(s))
+		name := strings.ReplaceAll(s.Name, "_", " ")
+		if s.Layer != "" {
+			name += " in " + oneLine(s.Layer)
+		}
+		fmt.Fprintf(w, "  %s\t%.4g\t%.4g\t%.4g to %.4g\t%s\n", name, s.Observed, s.Mean, s.Lower, s.Upper, verdictOn(s))
 	}
 	fmt.Fprintln(w)
 }
@@ -126,12 +130,25 @@ func printSurprising(w io.Writer, edges []sbm.SurprisingEdge) {
 	if valued {
 		fmt.Fprint(w, "\tvalue\texpected")
 	}
-	fmt.Fprintln(w, "\tsurprise (nats)")
+	fmt.Fprint(w, "\tsurprise (nats)")
+	if len(edges) > 0 && edges[0].Layer != "" {
+		fmt.Fprint(w, "\tlayer")
+	}
+	if len(edges) > 0 && edges[0].Window != nil {
+		fmt.Fprint(w, "\twindow")
+	}
+	fmt.Fprintln(w)
 	for _, e := range edges {
 		fmt.Fprintf(w, "  %s\t%s\t%.3g", oneLine(e.Source), oneLine(e.Target), e.Probability)
 		if valued {
 			fmt.Fprintf(w, "\t%s\t%s", oneLine(e.Value), oneLine(e.Expected))
 		}
-		fmt.Fprintf(w, "\t%.1f\n", e.Surprise)
+		if fmt.Fprintf(w, "\t%.1f", e.Surprise); e.Layer != "" {
+			fmt.Fprintf(w, "\t%s", oneLine(e.Layer))
+		}
+		if e.Window != nil {
+			fmt.Fprintf(w, "\t%d", *e.Window)
+		}
+		fmt.Fprintln(w)
 	}
 }

@@ -15,7 +15,7 @@ func compareCommand() *cli.Command {
 		Usage:       "find which model suits a network best",
 		ArgsUsage:   "FILE",
 		Description: "Fits each structure that applies, flat and nested, and ranks them by description length.",
-		Flags:       slices.Concat([]cli.Flag{jsonFlag(), threadsFlag(), quietFlag()}, modelFlags(), attributeFlags(), searchFlags(), readFlags()),
+		Flags:       slices.Concat([]cli.Flag{jsonFlag(), threadsFlag(), quietFlag(), layerFlag()}, timeFlags(), modelFlags(), attributeFlags(), searchFlags(), readFlags()),
 		Action:      runCompare,
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -135,6 +136,12 @@ func describeSimulation(c *cli.Context, s *sbm.Simulation, labelPath string) {
 	}
 	if s.Sides != nil {
 		flags = append(flags, "--bipartite")
+	}
+	if s.Layers != nil && s.Layers.Name != "layer" {
+		flags = append(flags, "--layer", strconv.Quote(s.Layers.Name))
+	}
+	if s.Windows != nil {
+		flags = append(flags, "--time window --window 1")
 	}
 	if flags != nil {
 		say(c, "Read the edges with %s.", strings.Join(flags, " "))

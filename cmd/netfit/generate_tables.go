@@ -12,10 +12,7 @@ import (
 
 // edgeTable lists a simulation's edges. Where each node is named by its number, no names are looked up.
 func edgeTable(s *sbm.Simulation, numbered bool) sheet.Table {
-	columns, header := s.Covariates, []byte("source,target")
-	if s.Values != nil {
-		columns = append([]graph.Column{*s.Values}, columns...)
-	}
+	columns, header := s.Columns(), []byte("source,target")
 	for _, column := range columns {
 		header = sheet.AppendText(append(header, ','), cmp.Or(column.Name, "value"))
 	}

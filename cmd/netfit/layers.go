@@ -24,17 +24,10 @@ func timeFlags() []cli.Flag {
 func readLayerFlags(c *cli.Context, options *read.Options) error {
 	options.Layer, options.Time, options.Window = c.String("layer"), c.String("time"), c.String("window")
 	obstacle := ""
-	switch structure, values := c.String("structure"), c.String("values"); {
-	case c.Bool("nested"):
-		obstacle = "--nested"
-	case c.Bool("mixed"):
-		obstacle = "--mixed"
-	case c.IsSet("holdout"):
-		obstacle = "--holdout"
-	case structure != "" && structure != string(sbm.DegreeCorrected):
+	if structure := c.String("structure"); sbm.Structure(structure).CheckLayers() != nil {
 		obstacle = "--structure " + structure
-	case slices.Contains(sbm.ValueFamilies(), values):
-		obstacle = "--values " + values
+	} else if c.Bool("mixed") {
+		obstacle = "--mixed"
 	}
 	if obstacle != "" && (options.Layer != "" && options.Layer != "none" || options.Time != "") {
 		return usagef("%s cannot be used with --layer or --time", obstacle)

@@ -19,7 +19,7 @@ func predictCommand() *cli.Command {
 		Usage:     "give the edge probability of pairs of nodes, or the likeliest missing edges",
 		UsageText: "netfit predict DIR PAIRS\nnetfit predict DIR --top N\nnetfit predict DIR --attribute NAME",
 		Description: "Prints source,target,probability for each row of PAIRS, in order, from the fit saved in DIR.\n" +
-			"A fit with edge values adds the expected value.",
+			"A fit with edge values adds the expected value, and one with layers or windows takes them from PAIRS.",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.IntFlag{Name: "top", Usage: "list the `N` likeliest missing edges instead of reading PAIRS", DefaultText: "none"},
 			&cli.StringFlag{Name: "attribute", Usage: "print node,value,probability for the nodes that lack the attribute `NAME`"},
@@ -87,6 +87,13 @@ func predictPairs(c *cli.Context, fit *savedFit, path string, options sbm.Predic
 	if options.Covariates = list.Covariates; len(list.Covariates) == 0 && len(reading.Covariates) > 0 && len(fit.Coefficients) > 0 {
 		say(c, "The pairs come without covariates, so values are those at average covariates.")
 	}
+	options.Layers, options.Windows = list.Layers, list.Windows
+	if fit.Graph.Layers() != nil && list.Layers == nil {
+		say(c, "The pairs come without layers, so each probability is that of an edge in any layer.")
+	}
+	if fit.Graph.Windows() != nil && list.Windows == nil {
+		say(c, "The pairs come without times, so each probability is that of an edge in any window.")
+	}
 	predictions, err := fit.Predict(c.Context, pairs, options)
 	if err != nil {
 		return nil, inFile(path, err)
@@ -95,9 +102,15 @@ func predictPairs(c *cli.Context, fit *savedFit, path string, options sbm.Predic
 }
 
 func predictionTable(g *graph.Graph, p *sbm.Predictions) sheet.Table {
-	header := "source,target,probability"
+	header, places := "source,target,probability", []*graph.Column(nil)
 	if p.Values != nil {
 		header += ",value"
+	}
+	if p.Layers != nil {
+		header, places = header+",layer", append(places, p.Layers)
+	}
+	if p.Windows != nil {
+		header, places = header+",window", append(places, p.Windows)
 	}
 	return sheet.Table{Header: header, Rows: len(p.Pairs), AppendRow: func(row []byte, i int) []byte {
 		row = append(sheet.AppendText(row, g.Name(int(p.Pairs[i].From))), ',')
@@ -105,10 +118,14 @@ func predictionTable(g *graph.Graph, p *sbm.Predictions) sheet.Table {
 		row = sheet.AppendNumber(row, p.Probabilities[i], predictedDigits)
 		switch {
 		case p.Values == nil:
-			return row
 		case p.Labels != nil && !math.IsNaN(p.Values[i]):
-			return sheet.AppendText(append(row, ','), p.Labels[int(p.Values[i])])
+			row = sheet.AppendText(append(row, ','), p.Labels[int(p.Values[i])])
+		default:
+			row = sheet.AppendNumber(append(row, ','), p.Values[i], predictedDigits)
 		}
-		return sheet.AppendNumber(append(row, ','), p.Values[i], predictedDigits)
+		for _, column := range places {
+			row = appendCell(append(row, ','), column, i)
+		}
+		return row
 	}}
 }

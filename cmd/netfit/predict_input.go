@@ -58,6 +58,12 @@ func (f *savedFit) readOptions(c *cli.Context, path string) (read.Options, error
 	o.Directed, o.Undirected, o.Bipartite, o.Unipartite = g.Directed(), !g.Directed(), g.Bipartite(), !g.Bipartite()
 	o.IfPresent = o.Source == "" && o.Target == "" && o.Weight == ""
 	o.TextValues, o.KeepZeros = fitted.TextValues, !f.Options.Structure.ModelsEdges()
+	if g.Layered() {
+		o.Time, o.Fitted = fitted.Time, &f.input.Windows
+		if g.Layers() != nil {
+			o.Layer = cmp.Or(fitted.Layer, g.Layers().Name)
+		}
+	}
 	o.Repeats, o.Names = cmp.Or(o.Repeats, fitted.Repeats), cmp.Or(o.Names, fitted.Names)
 	for _, column := range g.Covariates() {
 		o.Covariates = append(o.Covariates, column.Name)

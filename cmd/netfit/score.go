@@ -21,7 +21,7 @@ func scoreCommand() *cli.Command {
 			&cli.StringFlag{Name: "truth", Usage: "also print NMI and ARI against the labels in `FILE`, or the overlapping NMI"},
 			&cli.BoolFlag{Name: "nested", Usage: "use the nested model", DefaultText: "if PARTITION has a level_1 column"},
 			jsonFlag(), threadsFlag(), quietFlag(), layerFlag(),
-		}, modelFlags(), readFlags()),
+		}, timeFlags(), modelFlags(), readFlags()),
 		Action: runScore,
 	}
 }

@@ -3,6 +3,7 @@ package model
 import (
 	"math"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/entropy"
 	"github.com/netfit/netfit/internal/model/counts"
 )
@@ -68,6 +69,22 @@ func NewAttributes(list ...Attribute) *Attributes {
 	}
 	m.Keys = len(m.priors)
 	return m
+}
+
+// OnCopies gives each node's attributes to the middle one of its copies, since they were
+// observed once. Node i has the copies from first[i] up to first[i+1]. It returns nil for nil.
+func (m *Attributes) OnCopies(first []int32) *Attributes {
+	if m == nil {
+		return nil
+	}
+	moved := *m
+	moved.Starts = []uint32{0}
+	for node, from := range first[:len(first)-1] {
+		for at := from; at < first[node+1]; at++ {
+			moved.Starts = append(moved.Starts, m.Starts[node+bulk.OneIf(at >= (from+first[node+1])/2)])
+		}
+	}
+	return &moved
 }
 
 // sign is the power to which a key's count enters a probability: levels above the line, and totals below.

@@ -3,6 +3,8 @@ package model
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/entropy"
 	"github.com/netfit/netfit/internal/kernel"
@@ -36,8 +38,8 @@ func newLayerFactor(l *Likelihood, y *layering) *layerFactor {
 	st := NewState(&Objective{Network: l.Net, Values: y}, l.Labels, make([]Block, len(l.Sides)), counts.MatrixStorage{}, l.Gatherers, l.pool)
 	totals, carries := l.Totals(), Carriers(newLayerTerm(st, y).savings())
 	for layer, edges := range y.edges {
-		if edges > 0 && (layer == y.layers || carries[layer]) {
-			own, planes := layerTotals(totals, l.Pairs().Pairs, layer, layer+1), t.reservePlanes(ratePlanes)
+		if edges > 0 && (layer == y.layers || y.nested || carries[layer]) {
+			own, planes := y.totalsOf(totals, l.Pairs().Pairs, layer, layer+1), t.reservePlanes(ratePlanes)
 			f.rates[layer] = &layerRates{planes, t.plane(planes, 1), [2]uint32{t.reserve(1), t.reserve(1)}, goodTuring(withEdges(own)), own.Masses()}
 		}
 	}
@@ -71,9 +73,9 @@ func Carriers(savings []float64) []bool {
 	return carries
 }
 
-// layerTotals returns the totals of a graph that has only a range of the layers.
-func layerTotals(t counts.Totals, pairs []counts.BlockPair, first, end int) counts.Totals {
-	own := counts.Totals{Directed: t.Directed}.Empty(t.Blocks, t.Pairs())
+// totalsOf returns the totals of a graph that has only a range of the layers.
+func (y *layering) totalsOf(t counts.Totals, pairs []counts.BlockPair, first, end int) counts.Totals {
+	own := counts.Totals{Directed: t.Directed, Width: y.valueWidth}.Empty(t.Blocks, t.Pairs())
 	copy(own.Sizes(), t.Sizes())
 	masses := own.Masses()
 	for number, pair := range pairs[:t.Pairs()] {
@@ -82,6 +84,9 @@ func layerTotals(t counts.Totals, pairs []counts.BlockPair, first, end int) coun
 			edges += max(x, 0)
 		}
 		own.Cell(number)[0] = edges
+		for layer := first; layer < min(end, y.valuedLayers()); layer++ {
+			floats.Add(own.Sums(number), y.valueSums(t.Sums(number), layer))
+		}
 		masses.Out[pair.From] += edges
 		masses.In[pair.To] += edges
 		if !t.Directed {
@@ -94,7 +99,7 @@ func layerTotals(t counts.Totals, pairs []counts.BlockPair, first, end int) coun
 
 // solve draws a log rate towards that of blocks which mix at random.
 func (f *layerFactor) solve(layer int, edges, exposure float64) Measurement {
-	ends := float64(f.edges[layer] << bulk.OneIf(!f.Net.Directed && !f.Net.Bipartite()))
+	ends := float64(f.edges[layer] << bulk.OneIf(!f.Net.Directed && (!f.Net.Bipartite() || layer == f.layers)))
 	prior := f.rates[layer].pseudoCount
 	return Measurement{entropy.LogOf((edges + prior) / (exposure + prior*ends)), edges + prior}
 }
@@ -113,7 +118,7 @@ func (f *layerFactor) set(theta, noise counts.Totals) {
 	f.pool.Chunks(len(f.rates), 1+pairsPerTask/(theta.Blocks*theta.Blocks), func(_, from, to int) {
 		for layer := from; layer < to; layer++ {
 			if f.rates[layer] != nil {
-				f.setLayer(layer, layerTotals(theta, f.Pairs().Pairs, layer, layer+1), noise)
+				f.setLayer(layer, f.totalsOf(theta, f.Pairs().Pairs, layer, layer+1), noise)
 			}
 		}
 	})
@@ -123,7 +128,7 @@ func (f *layerFactor) setLayer(layer int, theta, noise counts.Totals) {
 	t, rates, masses, blocks := f.table, f.rates[layer], theta.Masses(), int32(theta.Blocks)
 	for from := range blocks {
 		for to := from * int32(1-f.Net.DirectionBits); to < blocks; to++ {
-			if f.Net.Bipartite() && f.Sides[from] == f.Sides[to] {
+			if f.Net.Bipartite() && (f.Sides[from] == f.Sides[to]) != (layer == f.layers) { // links stay on one side
 				continue
 			}
 			pair, edges, shake := counts.BlockPair{From: from, To: to}, 0.0, 0.0
@@ -188,7 +193,7 @@ func (f *layerFactor) appendRows(rows []kernel.Term, node int32, p *counts.Profi
 			column = t.diagonal
 		}
 		for _, a := range p.LinkAmounts(link) {
-			if a.Slot > 0 && f.rates[a.Slot-1] != nil {
+			if uint(a.Slot-1) < uint(len(f.rates)) && f.rates[a.Slot-1] != nil {
 				rows = append(rows, kernel.Term{Offset: t.at(f.rates[a.Slot-1].edgePlane, column), Weight: float32(a.Value)})
 			}
 		}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"math"
+	"slices"
 
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/kernel"
@@ -23,24 +24,36 @@ type valueFactor struct {
 	rows, unlisted []float64
 	planes         uint32 // one for each value sum
 	refreshes      int
+	// first is the slot at which a pair's value sums start. From there on it has the family's once for each layer.
+	first int
 }
 
-func newValueFactor(l *Likelihood, values family.Likelihood) *valueFactor {
-	return &valueFactor{baseFactor: baseFactor{l}, family: values, prior: values.Prior(), planes: l.table.reservePlanes(l.Net.Width)}
+// newValueFactor takes nil for no layers.
+func newValueFactor(l *Likelihood, values family.Likelihood, layers *layering) *valueFactor {
+	f := &valueFactor{baseFactor: baseFactor{l}, family: values, prior: values.Prior()}
+	if layers != nil {
+		f.first = layers.firstValueSlot(0)
+	}
+	f.planes = l.table.reservePlanes(l.Net.Width - f.first)
+	return f
 }
 
-// retuned returns a family with the shared dispersion that suits some totals.
-func retuned(values family.Likelihood, t counts.Totals) family.Likelihood {
+// retuned returns a family with the shared dispersion that suits some totals, whose value sums start at a slot.
+func retuned(values family.Likelihood, t counts.Totals, first int) family.Likelihood {
 	return values.Retune(func(yield func([]float64) bool) {
-		for pair := 0; pair < t.Pairs() && yield(t.Sums(pair)); {
-			pair++
+		for pair := range t.Pairs() {
+			for sums := range slices.Chunk(t.Sums(pair)[first:], values.Width()) {
+				if !yield(sums) {
+					return
+				}
+			}
 		}
 	}).(family.Likelihood)
 }
 
 func (f *valueFactor) refresh(t counts.Totals, _ *random.Stream) {
 	if f.refreshes++; f.refreshes%retuneInterval == 2 { // the search has tuned it to the start
-		f.family = retuned(f.family, t)
+		f.family = retuned(f.family, t, f.first)
 		f.prior = f.family.Prior()
 	}
 }
@@ -54,37 +67,41 @@ func solveValue(values family.Likelihood, prior, sums []float64, slot int) Measu
 }
 
 func (f *valueFactor) measure(all []Measurement, t counts.Totals, pair int) []Measurement {
-	for slot := 1; slot < t.Width; slot++ {
-		all = append(all, solveValue(f.family, f.prior, t.Sums(pair), slot))
+	for sums := range slices.Chunk(t.Sums(pair)[f.first:], len(f.prior)) {
+		for slot := 1; slot < len(sums); slot++ {
+			all = append(all, solveValue(f.family, f.prior, sums, slot))
+		}
 	}
 	return all
 }
 
 func (f *valueFactor) set(theta, noise counts.Totals) {
-	width := theta.Width
+	width, own := theta.Width, len(f.prior)
 	fillRow := func(row, parameters, sums, noise []float64) {
-		for slot := 1; slot < width; slot++ {
-			m := solveValue(f.family, f.prior, sums, slot)
-			parameters[slot-1] = m.Estimate + noise[slot]/math.Sqrt(max(m.Precision, 1))
+		for first := f.first; first < width; first += own {
+			for slot := 1; slot < own; slot++ {
+				m := solveValue(f.family, f.prior, sums[first:], slot)
+				parameters[slot-1] = m.Estimate + noise[first+slot]/math.Sqrt(max(m.Precision, 1))
+			}
+			f.family.RowAt(parameters, row[first:first+own])
 		}
-		f.family.RowAt(parameters, row)
 	}
 	zeros := make([]float64, width)
 	f.rows, f.unlisted = bulk.Resized(f.rows, theta.Pairs()*width), bulk.Resized(f.unlisted, width)
-	fillRow(f.unlisted, make([]float64, width-1), zeros, zeros)
+	fillRow(f.unlisted, make([]float64, own-1), zeros, zeros)
 	f.pool.Chunks(theta.Pairs(), 1+pairsPerTask/width, func(_, from, to int) {
-		parameters := parallel.Private[float64](width - 1)
+		parameters := parallel.Private[float64](own - 1)
 		for pair := from; pair < to; pair++ {
 			fillRow(f.rows[pair*width:][:width], parameters, theta.Sums(pair), noise.Sums(pair))
 		}
 	})
 	if f.table != nil {
-		f.pool.Run(width, func(_, slot int) { f.fillPlane(slot) })
+		f.pool.Run(width-f.first, func(_, i int) { f.fillPlane(f.first + i) })
 	}
 }
 
 func (f *valueFactor) fillPlane(slot int) {
-	t, plane, width := f.table, f.table.plane(f.planes, slot), f.Net.Width
+	t, plane, width := f.table, f.table.plane(f.planes, slot-f.first), f.Net.Width
 	for column := range t.diagonal {
 		t.fill(t.at(plane, column), kernel.Term{Offset: t.ones, Weight: float32(f.unlisted[slot])})
 	}
@@ -102,7 +119,9 @@ func (f *valueFactor) appendRows(rows []kernel.Term, _ int32, p *counts.Profile)
 			column = t.diagonal
 		}
 		for _, a := range p.LinkAmounts(link) {
-			rows = append(rows, kernel.Term{Offset: t.at(t.plane(f.planes, int(a.Slot)), column), Weight: float32(a.Value)})
+			if plane := int(a.Slot) - f.first; plane >= 0 {
+				rows = append(rows, kernel.Term{Offset: t.at(t.plane(f.planes, plane), column), Weight: float32(a.Value)})
+			}
 		}
 	}
 	return rows

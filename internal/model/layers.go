@@ -1,8 +1,7 @@
 package model
 
 import (
-	"errors"
-	"iter"
+	"fmt"
 	"math"
 
 	"github.com/netfit/netfit/graph"
@@ -13,8 +12,19 @@ import (
 )
 
 // layering counts each pair's edges by layer as a value family counts its levels:
-// sums[1+ℓ] holds those of layer ℓ. As evidence it is the −Σ ln m_rsℓ! of the wiring.
+// sums[0] holds all but links, and sums[1+ℓ] those of layer ℓ. As evidence it is the −Σ ln m_rsℓ! of the wiring.
 type layering struct {
+	*layeredGraph
+	// values is nil, and valueWidth 0, where the edges have none.
+	values     family.Evidence
+	valueWidth int
+	// nested says that a hierarchy describes each pair's edges, which are then dealt to the layers.
+	nested bool
+}
+
+// layeredGraph is the part of a layering that the graph alone decides.
+type layeredGraph struct {
+	graph        *graph.Graph
 	observations []family.Observation
 	// edges holds each layer's number, and then that of any links between copies.
 	edges []int
@@ -33,39 +43,42 @@ type layerEnds struct {
 	ends  [2]int32
 }
 
-// CheckLayers reports a model that cannot have layers.
-func (m Model) CheckLayers() error {
-	if _, layered := m.Values.(*layering); m.Nested || m.Structure != "" && m.Structure != DegreeCorrected || m.Values != nil && !layered {
-		return errors.New("layers and windows need the flat degree-corrected model, without edge values")
-	}
-	if m.Persistent && m.Attributes != nil {
-		return errors.New("node attributes cannot be fitted together with windows of time")
+// CheckLayers reports a structure that cannot have layers.
+func (s Structure) CheckLayers() error {
+	if s != "" && s != DegreeCorrected {
+		return fmt.Errorf("each layer or window has its own degrees and rates, so the structure must be %q, not %q", DegreeCorrected, s)
 	}
 	return nil
 }
 
-// evidence returns what a block pair's sums hold: a graph's layers, or else the model's values.
+// evidence returns what a block pair's sums hold: the model's values, within a graph's layers if it has any.
 func (m Model) evidence(g *graph.Graph) family.Evidence {
-	if g.Layers() == nil || m.Values != nil {
+	if g.Layers() == nil {
 		return m.Values
 	}
-	return newLayering(g, m.Persistent)
+	y := &layering{layeredGraph: m.Prepared(g).prepared, values: m.Values, nested: m.Nested}
+	if m.Values != nil {
+		y.valueWidth = m.Values.Width()
+	}
+	return y
 }
 
 // Prepared returns the model with its view of a graph's layers worked out, for use again and again.
 func (m Model) Prepared(g *graph.Graph) Model {
-	m.Values = m.evidence(g)
+	if g.Layers() != nil && (m.prepared == nil || m.prepared.graph != g) {
+		m.prepared = newLayeredGraph(g)
+	}
 	return m
 }
 
-func newLayering(g *graph.Graph, persistent bool) *layering {
+func newLayeredGraph(g *graph.Graph) *layeredGraph {
 	column := g.Layers()
-	y := &layering{observations: make([]family.Observation, g.EdgeCount()), edges: make([]int, len(column.Levels))}
-	y.layers = len(y.edges) - bulk.OneIf(persistent)
+	y := &layeredGraph{graph: g, observations: make([]family.Observation, g.EdgeCount()), edges: make([]int, len(column.Levels))}
+	y.layers = len(y.edges) - bulk.OneIf(g.Linked())
 	last, repeats := graph.Edge{From: -1}, 0
 	for i, e := range g.Edges() {
 		layer := int32(column.Numbers[i])
-		y.observations[i] = family.Observation{Weight: 1, Value: 1, Slot: 1 + layer}
+		y.observations[i] = family.Observation{Weight: float32(bulk.OneIf(int(layer) < y.layers)), Value: 1, Slot: 1 + layer}
 		y.edges[layer]++
 		if repeats++; e != last || column.Numbers[i-1] != column.Numbers[i] {
 			last, repeats = e, 1
@@ -86,7 +99,7 @@ func newLayering(g *graph.Graph, persistent bool) *layering {
 	return y
 }
 
-func (y *layering) listEnds(g *graph.Graph) {
+func (y *layeredGraph) listEnds(g *graph.Graph) {
 	a, tally := g.Adjacency(), layerScratch{}
 	y.firstEnds = make([]int32, 1, g.NodeCount()+1)
 	for node := range g.NodeCount() {
@@ -102,14 +115,14 @@ func (y *layering) listEnds(g *graph.Graph) {
 	}
 }
 
-func (y *layering) endsOf(node int32) []layerEnds {
+func (y *layeredGraph) endsOf(node int32) []layerEnds {
 	return y.ends[y.firstEnds[node]:y.firstEnds[node+1]]
 }
 
-func (y *layering) persistent() bool { return y.layers < len(y.edges) }
+func (y *layeredGraph) persistent() bool { return y.layers < len(y.edges) }
 
 // links counts those between copies.
-func (y *layering) links() int {
+func (y *layeredGraph) links() int {
 	if !y.persistent() {
 		return 0
 	}
@@ -121,25 +134,49 @@ func (y *layering) terms(st *State) []Term {
 	if y.persistent() {
 		labels = newPersistenceTerm(st, y)
 	}
-	return []Term{newValueTerm(st), newLayerTerm(st, y), labels}
+	terms := []Term{newValueTerm(st), newLayerTerm(st, y), labels}
+	if y.nested {
+		terms = append(terms, st.countsTerm())
+	}
+	return terms
 }
 
-func (y *layering) Width() int                                 { return 1 + len(y.edges) }
-func (y *layering) Observations() []family.Observation         { return y.observations }
-func (y *layering) Base() float64                              { return y.cost }
-func (y *layering) Retune(iter.Seq[[]float64]) family.Evidence { return y }
+func (y *layering) Width() int                         { return y.firstValueSlot(y.layers) }
+func (y *layering) Observations() []family.Observation { return y.observations }
 
-func (y *layering) Cost(sums []float64) (nats float64) {
+func (y *layering) Base() float64 {
+	if y.values == nil {
+		return y.cost
+	}
+	return y.cost + y.values.Base()
+}
+
+// dealCost says how many of a pair's edges are in each layer. A flat model says so layer by layer instead.
+func (y *layering) dealCost(edges float64) float64 {
+	if !y.nested {
+		return 0
+	}
+	return entropy.LogMultiset(y.layers, int(edges))
+}
+
+func (y *layering) Cost(sums []float64) float64 {
+	nats := y.dealCost(sums[0])
 	for _, edges := range sums[1 : 1+y.layers] {
 		nats -= entropy.LogFactorial(int(edges))
+	}
+	for layer := range y.valuedLayers() {
+		nats += valuesCost(y.values, y.valueSums(sums, layer))
 	}
 	return nats
 }
 
+// Change leaves the values to valuesChange.
 func (y *layering) Change(sums []float64, change []family.Amount, sign float64) (nats float64) {
 	for _, a := range change {
 		if uint(a.Slot-1) < uint(y.layers) {
 			nats += factorialChange(int(sums[a.Slot]), int(sign*a.Value))
+		} else if a.Slot == 0 && y.nested {
+			nats += y.dealCost(sums[0]+sign*a.Value) - y.dealCost(sums[0])
 		}
 	}
 	return nats
@@ -147,8 +184,12 @@ func (y *layering) Change(sums []float64, change []family.Amount, sign float64) 
 
 func (y *layering) Row(sums, row []float64) {
 	clear(row)
+	row[0] = y.dealCost(sums[0]) - y.dealCost(sums[0]+1)
 	for slot := 1; slot <= y.layers; slot++ {
 		row[slot] = entropy.Log(int(sums[slot]) + 1)
+	}
+	for layer := range y.valuedLayers() {
+		y.values.Row(y.valueSums(sums, layer), y.valueSums(row, layer))
 	}
 }
 

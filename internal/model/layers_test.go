@@ -18,7 +18,7 @@ import (
 // linked, a fourth joins the nodes in runs of four, as it does a node's copies.
 func inLayers(t *testing.T, g *graph.Graph, rng *rand.Rand, linked bool) *graph.Graph {
 	list := g.EdgeList()
-	list.Values, list.Layers = nil, &graph.Column{Levels: make([]string, 3+bulk.OneIf(linked))}
+	list.Values, list.Linked, list.Layers = nil, linked, &graph.Column{Levels: make([]string, 3+bulk.OneIf(linked))}
 	for range list.Edges {
 		list.Layers.Numbers = append(list.Layers.Numbers, float64(rng.IntN(9)/4))
 	}
@@ -34,12 +34,55 @@ func inLayers(t *testing.T, g *graph.Graph, rng *rand.Rand, linked bool) *graph.
 	return layered
 }
 
+// withValues gives most edges one of four values.
+func withValues(g *graph.Graph, rng *rand.Rand) *graph.Graph {
+	numbers := make([]float64, g.EdgeCount())
+	for edge := range numbers {
+		numbers[edge] = []float64{math.NaN(), 0, 1, 2, 3}[rng.IntN(5)]
+	}
+	return g.WithNumbers(numbers)
+}
+
+// With one family for all, a layer's values cost what they would in a graph of their own.
+func TestValuesInLayersAreDescribedApart(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 5))
+	for _, directed := range []bool{false, true} {
+		g := withValues(inLayers(t, modeltest.MessyGraph(t, rng, 40, 300, directed), rng, false), rng)
+		values, p := modeltest.EvidenceOf(t, g, "gaussian"), model.Partition{Count: 3}
+		for range g.NodeCount() {
+			p.Blocks = append(p.Blocks, rng.Int32N(3))
+		}
+		cells, want := map[[3]int32][]float64{}, values.Base()
+		for edge, e := range g.Edges() {
+			key, o := [3]int32{p.Blocks[e.From], p.Blocks[e.To], int32(g.Layers().Numbers[edge])}, values.Observations()[edge]
+			if !directed {
+				slices.Sort(key[:2])
+			}
+			sums := slices.Concat(cells[key], []float64{0, 0})
+			cells[key] = []float64{sums[0] + float64(o.Weight), sums[1] + float64(o.Value)}
+		}
+		for _, sums := range cells {
+			want += values.Cost(sums)
+		}
+		with, _ := model.Measure(g, model.Model{Values: values}, p)
+		without, _ := model.Measure(g, model.Model{}, p)
+		if !(math.Abs(with-without-want) < 1e-6) {
+			t.Errorf("directed %v: the values cost %v, want %v", directed, with-without, want)
+		}
+	}
+}
+
 func TestLayerTermsMatchRecomputation(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 4))
-	for trial := range 16 {
-		size, linked := [][2]int{{12, 2}, {50, 4}, {60, 20}, {500, 400}}[trial/4], trial&2 != 0
+	for trial := range 48 {
+		size, linked := [][2]int{{12, 2}, {50, 4}, {60, 20}, {500, 400}}[trial/4%4], trial&2 != 0
 		g := inLayers(t, modeltest.MessyGraph(t, rng, size[0], 5*size[0], trial&1 != 0), rng, linked)
-		o, err := model.NewObjective(g, model.Model{Persistent: linked})
+		m := model.Model{Nested: trial%3 == 1}
+		if name := []string{"", "gaussian", "categorical"}[trial/16]; name != "" {
+			g = withValues(g, rng)
+			m.Values = modeltest.EvidenceOf(t, g, name)
+		}
+		o, err := model.NewObjective(g, m)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -92,7 +135,7 @@ func layeredLogJoint(g *graph.Graph, start model.Partition, z []uint16) (sum flo
 	for _, block := range z {
 		sum += math.Log(float64(1 + len(slices.DeleteFunc(slices.Clone(start.Blocks), func(r int32) bool { return r != int32(block) }))))
 	}
-	_, savings, _ := model.MeasureLayers(g, model.Model{}, start.Blocks)
+	savings, _ := model.LayerSavings(g, model.Model{}, start.Blocks)
 	for layer, carries := range model.Carriers(savings) {
 		own := g.Filter(func(edge int) bool { return int(g.Layers().Numbers[edge]) == layer })
 		if own.EdgeCount() == 0 || !carries {

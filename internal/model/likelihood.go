@@ -52,10 +52,10 @@ func NewLikelihood(g *graph.Graph, m Model, start Partition, pool *parallel.Pool
 }
 
 func newLikelihood(g *graph.Graph, m Model, start Partition, maxCells int, pool *parallel.Pool) *Likelihood {
-	m.Values = m.evidence(g)
-	net, blocks := counts.NewNetwork(g, m.Values), start.Count
+	evidence := m.evidence(g)
+	net, blocks := counts.NewNetwork(g, evidence), start.Count
 	l := &Likelihood{Census: counts.NewCensus(net, start.Blocks, blocks, m.censusRules(g), pool), pool: pool}
-	layers, layered := m.Values.(*layering)
+	layers, layered := evidence.(*layering)
 	if layered || (ratePlanes+net.Width)*blocks*blocks<<net.DirectionBits <= maxCells {
 		l.table = newScoreTable(net, blocks)
 	}
@@ -70,7 +70,7 @@ func newLikelihood(g *graph.Graph, m Model, start Partition, maxCells int, pool 
 		l.factors = append(l.factors, newRateFactor(l, goodTuring(l.Totals())))
 	}
 	if values, ok := m.Values.(family.Likelihood); ok {
-		l.factors = append(l.factors, newValueFactor(l, values))
+		l.factors = append(l.factors, newValueFactor(l, values, layers))
 	}
 	if m.Attributes != nil {
 		l.factors = append(l.factors, newAttributeFactor(l, m.Attributes))

@@ -26,9 +26,8 @@ type Model struct {
 	Values family.Evidence
 	// Attributes is nil where those of the nodes are no part of the model.
 	Attributes *Attributes
-	// Persistent says that the nodes are copies, one for each window of time, and that
-	// the graph's last layer holds no edges but links from each copy to the next.
-	Persistent bool
+
+	prepared *layeredGraph
 }
 
 // Check reports a model that does not suit a graph.
@@ -38,8 +37,8 @@ func (m Model) Check(g *graph.Graph) error {
 		return errors.New("the graph has no nodes")
 	case g.Windows() != nil:
 		return errors.New("a graph with windows has a block for each node in each window, which a partition of its nodes cannot give")
-	case g.Layers() != nil && m.CheckLayers() != nil:
-		return m.CheckLayers()
+	case g.Layers() != nil && m.Structure.CheckLayers() != nil:
+		return m.Structure.CheckLayers()
 	case m.Nested && !m.Structure.Nests():
 		return fmt.Errorf("a hierarchy describes the edge counts between blocks, which structure %q does not have; use %q or %q", m.Structure, DegreeCorrected, Plain)
 	case m.Structure == Assortative && g.Bipartite():

@@ -126,7 +126,7 @@ func (p *Posterior) newReporter(g *graph.Graph, m Model) *reporter {
 		inflation: (1 + noise) / (1 - noise) / float64(len(p.Sweeps)), deviations: make([]float64, len(p.Sweeps)+max(0, len(p.Divisions)-1)),
 	}
 	if values, ok := m.Values.(family.Likelihood); ok {
-		r.values = retuned(values, p.Theta)
+		r.values = retuned(values, p.Theta, 0)
 	}
 	if m.Structure == Assortative && p.Theta.Blocks > 1 {
 		r.tied = pairRow{PairEstimate{Estimate: r.tiedAffinity()}, r.keptDeviations()}
@@ -139,11 +139,11 @@ func (p *Posterior) Report(g *graph.Graph, m Model, pool *parallel.Pool) *Report
 	if g.Layers() != nil {
 		return p.reportLayers(g, m, pool)
 	}
-	return p.report(p.newReporter(g, m), pool)
+	return p.report(p.newReporter(g, m), pool, func(counts.BlockPair) bool { return true })
 }
 
-func (p *Posterior) report(r *reporter, pool *parallel.Pool) *Report {
-	listed := bulk.Indices(len(p.Observed.Counts))
+func (p *Posterior) report(r *reporter, pool *parallel.Pool, keep func(counts.BlockPair) bool) *Report {
+	listed := slices.DeleteFunc(bulk.Indices(len(p.Observed.Counts)), func(number int32) bool { return !keep(r.Pairs[number]) })
 	slices.SortFunc(listed, func(a, b int32) int {
 		x, y := r.Pairs[a], r.Pairs[b]
 		return int(cmp.Or(x.From-y.From, x.To-y.To))

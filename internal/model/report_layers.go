@@ -1,24 +1,28 @@
 package model
 
 import (
-	"slices"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model/counts"
+	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/parallel"
 )
 
 // reportLayers reports all layers together and then each alone, as if it were a graph of its own.
 func (p *Posterior) reportLayers(g *graph.Graph, m Model, pool *parallel.Pool) *Report {
+	m = m.Prepared(g)
 	y := m.evidence(g).(*layering)
-	likeliest := CountDraws(g, Model{Values: y}, [][]uint16{bulk.Converted[uint16](p.Likeliest)}, p.Theta.Blocks, p.Observed.PairIndex, nil)[0]
+	values, valued := m.Values.(family.Likelihood)
+	if valued {
+		values = retuned(values, p.Theta, y.firstValueSlot(0))
+	}
+	likeliest := CountDraws(g, m, [][]uint16{bulk.Converted[uint16](p.Likeliest)}, p.Theta.Blocks, p.Observed.PairIndex, nil)[0]
 	reportOf := func(first, end int, pool *parallel.Pool) *Report {
 		project := func(all ...counts.Totals) (own []counts.Totals) {
 			for _, t := range all {
-				own = append(own, layerTotals(t, p.Observed.Pairs, first, end))
+				own = append(own, y.totalsOf(t, p.Observed.Pairs, first, end))
 			}
 			return own
 		}
@@ -29,16 +33,15 @@ func (p *Posterior) reportLayers(g *graph.Graph, m Model, pool *parallel.Pool) *
 			own.Observed.Counts = append(own.Observed.Counts, observed.Edges(pair))
 		}
 		r := own.newReporter(g, Model{Structure: DegreeCorrected})
-		r.total = max(floats.Sum(own.Observed.Counts), 1)
-		return own.report(r, pool)
+		r.total, r.values = max(floats.Sum(own.Observed.Counts), 1), values
+		masses := observed.Masses()
+		return own.report(r, pool, func(pair counts.BlockPair) bool {
+			possible := !g.Bipartite() || r.sides[pair.From] != r.sides[pair.To] // else only links join them
+			return possible && (end-first == y.layers || masses.Out[pair.From] > 0 && masses.In[pair.To] > 0)
+		})
 	}
 	report := reportOf(0, y.layers, pool)
 	report.Layers = make([][]PairEstimate, y.layers)
-	pool.Run(y.layers, func(_, layer int) {
-		masses := layerTotals(likeliest, p.Observed.Pairs, layer, layer+1).Masses()
-		report.Layers[layer] = slices.DeleteFunc(reportOf(layer, layer+1, nil).Pairs, func(pair PairEstimate) bool {
-			return masses.Out[pair.From] == 0 || masses.In[pair.To] == 0
-		})
-	})
+	pool.Run(y.layers, func(_, layer int) { report.Layers[layer] = reportOf(layer, layer+1, nil).Pairs })
 	return report
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model/counts"
 )
@@ -17,10 +18,13 @@ type Transition struct {
 
 // Transitions estimates them from draws of the copies' blocks, where node i has the copies from
 // first[i] up to first[i+1]. Above 100 blocks it leaves out those that no draw has.
-func Transitions(first []int32, draws [][]uint16, blocks int) (all []Transition) {
+func Transitions(g *graph.Graph, first []int32, draws [][]uint16, blocks int) (all []Transition) {
 	index, steps, leaving := counts.NewPairIndex(blocks, true), make([]counts.PairCounts, len(draws)), make([][]float64, len(draws))
+	sides := sidesOf(g, draws[0], blocks)
 	for pair := range int32(blocks * blocks * bulk.OneIf(blocks <= maxListedBlocks)) {
-		index.Add(pair/int32(blocks), pair%int32(blocks))
+		if from, to := pair/int32(blocks), pair%int32(blocks); sides[from] == sides[to] {
+			index.Add(from, to)
+		}
 	}
 	for i, draw := range draws {
 		steps[i].PairIndex, leaving[i] = index, make([]float64, blocks)

@@ -54,6 +54,9 @@ func (t *layerTerm) activeAfter(active [2]int, r int32, before, after [2]int32) 
 
 // countsCost describes those of a layer's pair counts that its margins leave free.
 func (t *layerTerm) countsCost(layer int32, active [2]int) float64 {
+	if t.nested {
+		return 0
+	}
 	free := active[0] * (active[0] - 1) / 2
 	if t.Directed || t.Bipartite() {
 		free = max(active[0]-1, 0) * max(active[1]-1, 0)
@@ -119,6 +122,9 @@ func (t *layerTerm) undivided(layer int) (nats float64) {
 // remainder describes a layer without the blocks where that is shorter. No move is
 // priced so, or the search would be blind to a layer until the blocks suited it.
 func (t *layerTerm) remainder(*parallel.Pool) (nats float64) {
+	if t.nested { // its layers are described together
+		return 0
+	}
 	for _, saving := range t.savings() {
 		nats += min(saving, 0)
 	}
@@ -193,13 +199,18 @@ func (t *layerTerm) addEdgeSlopes(s *Slopes, column int32) {
 	}
 }
 
-// MeasureLayers returns a partition's description length, and how many nats of it the blocks
-// save in each layer. A layer in which they save none is described without them.
-func MeasureLayers(g *graph.Graph, m Model, blocks []int32) (length float64, savings []float64, err error) {
+// LayerSavings returns how many nats the blocks of a flat model save in each layer.
+// Wiring in which they save none is described without them, and so takes nothing from what they save in its values.
+func LayerSavings(g *graph.Graph, m Model, blocks []int32) ([]float64, error) {
+	m.Nested, m.Attributes = false, nil
 	levels, err := NewHierarchy(g, m, Partition{Blocks: blocks})
 	if err != nil {
-		return 0, nil, err
+		return nil, err
 	}
-	st := levels[0]
-	return st.Length() + st.Remainder(nil), newLayerTerm(st, st.Values.(*layering)).savings(), nil
+	t := newLayerTerm(levels[0], levels[0].Values.(*layering))
+	savings := t.savings()
+	for layer, ofValues := range t.valueSavings() {
+		savings[layer] = max(savings[layer], 0) + max(ofValues, 0)
+	}
+	return savings, nil
 }

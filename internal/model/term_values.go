@@ -45,17 +45,21 @@ func (t *valueTerm) joinCost(m *Move) float64 {
 func (t *valueTerm) change(p *counts.Profile, r, from int32, sign float64, own [2]int, scratch *sumsScratch) (nats float64) {
 	row, width := &t.Rows[r], t.Width
 	wide, _ := t.Values.(family.Wide)
+	layers, _ := t.Values.(*layering)
 	// grow returns the cost of adding a multiple of the change to a cell's share of its sums.
-	grow := func(column int32, change []family.Amount, sign float64) float64 {
+	grow := func(column int32, change []family.Amount, sign float64) (nats float64) {
 		slot := row.Slot(column)
 		sums, share := row.Sums[slot*width:][:width], t.EdgesPerCount(r, column)
 		if wide == nil {
 			return t.ValuesCost(scratch.moved(sums, share, change, sign)) - row.Costs[slot]
 		}
+		if layers != nil && layers.values != nil {
+			nats = layers.valuesChange(sums, share, change, sign, scratch.sums)
+		}
 		if share < 1 {
 			sums = scratch.part(sums, share, change)
 		}
-		return wide.Change(sums, change, sign)
+		return nats + wide.Change(sums, change, sign)
 	}
 	for link := counts.AwayLinks; link < len(p.Links); link++ {
 		if link != own[0] && link != own[1] {
@@ -79,13 +83,8 @@ func (t *valueTerm) change(p *counts.Profile, r, from int32, sign float64, own [
 	return nats
 }
 
-// ValuesCost keeps the rounding error of an emptied pair from the family.
-func (o *Objective) ValuesCost(sums []float64) float64 {
-	if sums[0] < 1e-9 {
-		return 0
-	}
-	return o.Values.Cost(sums)
-}
+// ValuesCost is that of one pair's sums.
+func (o *Objective) ValuesCost(sums []float64) float64 { return valuesCost(o.Values, sums) }
 
 // priceCell sets the cost of a cell and its mirror.
 func (t *valueTerm) priceCell(r, column int32) {

@@ -13,20 +13,25 @@ import (
 // algorithm, at the rates of a partition and with all other copies held still. A spell of several
 // windows can so move at once, where each of its copies alone would cost two changes of block.
 // Node i has the copies from first[i] up to first[i+1], and changes with the given chance at each step.
-func LikeliestTrajectories(g *graph.Graph, m Model, p Partition, first []int32, chance float64) []int32 {
+// No copy gets the block without, which may be -1.
+func LikeliestTrajectories(g *graph.Graph, m Model, p Partition, first []int32, chance float64, without int) []int32 {
+	m.Values, m.Attributes = nil, nil
 	l := NewLikelihood(g, m, p, nil)
 	f := l.factors[1].(*layerFactor)
 	f.rates[f.layers] = nil
 	l.SetParameters(l.Totals(), counts.Totals{})
-	entries := make([]float32, p.Count)
+	bySide := [2][]float32{slices.Repeat([]float32{Barred}, p.Count), slices.Repeat([]float32{Barred}, p.Count)}
 	for r, size := range l.Sizes() {
-		entries[r] = float32(math.Log(size / float64(g.NodeCount())))
+		if r != without {
+			bySide[l.Sides[r]][r] = float32(math.Log(size / float64(g.NodeCount())))
+		}
 	}
 	change, scores, blocks := float32(math.Log(chance/(1-chance))), make([]float32, kernel.Pad(p.Count)), make([]int32, g.NodeCount())
 	var rows []kernel.Term
 	var best []float32
 	var stays []bool
 	for node, from := range first[:len(first)-1] {
+		entries := bySide[g.Side(int(from))]
 		best, stays = append(best[:0], entries...), stays[:0]
 		for at := from; at < first[node+1]; at++ {
 			rows = f.appendRows(append(rows[:0], kernel.Term{Offset: l.table.ones}), at, l.Gatherers[0].Gather(at, l.Labels))

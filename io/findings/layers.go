@@ -81,7 +81,7 @@ func movement(t *sbm.Timeline) string {
 	if movers == 0 {
 		return "No node changes block: the windows show no movement beyond noise."
 	}
-	line := fmt.Sprintf("The block changes for %s of the %s, at %.2g%% of the steps from one window to the next", prose.Grouped(movers), prose.Count(nodes, "node"),
+	line := fmt.Sprintf("The block changes for %s of the %s, at %.3g%% of the steps from one window to the next", prose.Grouped(movers), prose.Count(nodes, "node"),
 		100*float64(changes)/float64(len(t.Windows)-nodes))
 	if t.Saving < leastSaving {
 		return line + ", which may be noise: the description is as short with nobody moving."

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
@@ -18,23 +17,39 @@ const layerName = "layer"
 func (o *Options) namesLayer() bool { return o.Layer != "" && o.Layer != none }
 
 func (o *Options) validateLayers() error {
-	switch {
-	case o.Window != "" && o.Time == "":
+	if o.Window != "" && o.Time == "" {
 		return errors.New("--window needs --time, the column of the times")
-	case (o.namesLayer() || o.Time != "") && o.asksForValues():
-		return errors.New("edge values cannot be fitted together with --layer or --time; leave out the flags for one or the other")
 	}
 	_, err := parseSpan(o.Window)
 	return err
 }
 
-func (o *Options) asksForValues() bool {
-	return o.Weight != "" && o.Weight != none || len(o.Covariates) > 0 || o.TextValues || o.KeepZeros || o.Repeats == "sum" || o.Repeats == "mean"
+// givesPartTo reports whether an option names a column, by its name or its number.
+func (o *Options) givesPartTo(names []string, column int) bool {
+	return slices.ContainsFunc(append([]string{o.Weight, o.Time}, o.Covariates...), func(wanted string) bool {
+		i, err := findColumn(names, "", wanted)
+		return wanted != "" && err == nil && i == column
+	})
+}
+
+// forgetAbsentColumns is for a file that goes with a fit.
+func (j *job) forgetAbsentColumns(names []string) {
+	if _, err := findColumn(names, "", j.Layer); err != nil {
+		j.Layer = ""
+	}
+	if _, err := findColumn(names, "", j.Time); err != nil && j.Time != "" {
+		if j.Time = ""; indexFold(names, windowName) >= 0 {
+			j.Time, j.Fitted = windowName, &Windows{Span: "1"}
+		}
+	}
 }
 
 // claimLayers returns the columns of the layers and of the times, those that there are. They travel as covariates.
 func (j *job) claimLayers(names []string, taken []int, claim func(flag, wanted string) (int, error)) (columns []int, err error) {
-	if i := indexFold(names, layerName); j.FindLayer && j.Layer == "" && i >= 0 && !slices.Contains(taken, i) && !j.asksForValues() && !strings.EqualFold(j.Time, layerName) {
+	if j.Fitted != nil {
+		j.forgetAbsentColumns(names)
+	}
+	if i := indexFold(names, layerName); j.FindLayer && j.Layer == "" && i >= 0 && !slices.Contains(taken, i) && !j.givesPartTo(names, i) {
 		j.Layer, j.foundLayer = names[i], true
 	}
 	for _, part := range []struct {
@@ -59,7 +74,7 @@ func (j *job) readLayers(l *listing) (layers, windows *graph.Column, err error) 
 		return nil, nil, nil
 	}
 	columns := l.covariates
-	if l.covariates = nil; len(columns) < wanted {
+	if len(columns) < wanted {
 		return nil, nil, errors.New("the format has no columns for --layer or --time to name")
 	}
 	if j.namesLayer() {
@@ -72,12 +87,7 @@ func (j *job) readLayers(l *listing) (layers, windows *graph.Column, err error) 
 			return nil, nil, err
 		}
 	}
-	if layers != nil || windows != nil {
-		if l.value != nil && !l.valueUnnamed && j.Weight != none {
-			j.note("Set the values in %.60q aside, since they cannot be fitted together with layers or windows (--weight %[1].60q uses them instead).", l.value.name)
-		}
-		j.Weight = none
-	}
+	l.covariates = columns[wanted:]
 	return layers, windows, nil
 }
 
@@ -87,7 +97,9 @@ func (j *job) readLayerNames(l *listing, c *textColumn) (*graph.Column, error) {
 	if row := slices.IndexFunc(layers.Numbers, math.IsNaN); row >= 0 && (layers.Levels != nil || !j.foundLayer) {
 		return nil, errorAt(l.line(row), "the edge has no layer in column %.60q; give it one, or pass --layer none", c.name)
 	}
-	if len(layers.Levels) < 2 {
+	if j.Fitted != nil {
+		return layers, nil
+	} else if len(layers.Levels) < 2 {
 		j.note("The column %.60q does not part the edges, so the graph has no layers.", c.name)
 		return nil, nil
 	}
@@ -101,6 +113,9 @@ func (j *job) mergeWithin(l *listing, list *graph.EdgeList) error {
 	if list.Layers == nil && list.Windows == nil {
 		return j.merge(l, list)
 	}
+	if list.Values == nil && j.Repeats != "sum" {
+		j.Weight = none // a pair that is seen again and again within a window has one tie there
+	}
 	places, columns := make([]graph.Edge, len(list.Edges)), [2]*graph.Column{list.Layers, list.Windows}
 	for row := range places {
 		places[row] = graph.Edge{From: numberAt(columns[0], row), To: numberAt(columns[1], row)}
@@ -111,14 +126,20 @@ func (j *job) mergeWithin(l *listing, list *graph.EdgeList) error {
 		ends = append(ends, graph.Edge{From: e.From, To: placeOf[row]}, graph.Edge{From: e.To, To: placeOf[row]})
 	}
 	standIns, standInOf := bulk.Distinct(ends)
-	apart := graph.EdgeList{Names: make([]string, len(standIns)), Edges: list.Edges}
+	apart := graph.EdgeList{Names: make([]string, len(standIns)), Edges: list.Edges, Values: list.Values, Covariates: list.Covariates}
+	for i, standIn := range standIns {
+		apart.Names[i] = list.Names[standIn.From]
+	}
+	if len(columnsOf(&apart)) > 0 {
+		apart.Lines = list.Lines
+	}
 	for row := range apart.Edges {
 		apart.Edges[row] = graph.Edge{From: standInOf[2*row], To: standInOf[2*row+1]}
 	}
 	if err := cmp.Or(checkSize(0, len(standIns), 0), j.merge(l, &apart)); err != nil {
 		return err
 	}
-	list.Directed, list.Edges, list.Lines = apart.Directed, apart.Edges, nil
+	list.Directed, list.Edges, list.Values, list.Lines = apart.Directed, apart.Edges, apart.Values, apart.Lines
 	for row, e := range list.Edges {
 		place := places[standIns[e.From].To]
 		list.Edges[row] = graph.Edge{From: standIns[e.From].From, To: standIns[e.To].From}

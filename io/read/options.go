@@ -29,12 +29,15 @@ type Options struct {
 	Weight     string   `json:"weight,omitempty"`
 	Covariates []string `json:"covariates,omitempty"`
 	// Layer and Time give the columns of the edges' layers and times. With FindLayer, an empty
-	// Layer takes a column named "layer", unless another option asks for values.
+	// Layer takes a column named "layer", unless that has another part.
 	Layer     string `json:"layer,omitempty"`
 	Time      string `json:"time,omitempty"`
 	FindLayer bool   `json:"-"`
 	// Window is the length of a window of time, such as "30m", "7d" or a number in the times' unit. "" chooses one.
 	Window string `json:"window,omitempty"`
+	// Fitted, unless nil, says that the file goes with a fit. It may then lack the columns of Layer and
+	// Time, or have one layer, and its times are cut as the fit's were. A column "window" may number them instead.
+	Fitted *Windows `json:"-"`
 	// IfPresent takes a column that the file lacks as not given, Source and Target together.
 	IfPresent bool `json:"-"`
 	// Nodes is the path of a table of nodes, which adds isolated ones and attributes.

@@ -40,6 +40,8 @@ type Account struct {
 	Format string `json:"format"`
 	// Options are those that were given.
 	Options Options `json:"options"`
+	// Windows is zero unless the edges have times.
+	Windows Windows `json:"windows,omitzero"`
 	// Rows counts the edges as listed, before any were merged.
 	Rows int `json:"rows"`
 	// Notes give each default that was taken, as a sentence with the flag that overrides it.

@@ -129,8 +129,6 @@ func (j *job) parseDate(text string) [2]float64 {
 		return one(numbers[1], numbers[0], "1")
 	case n == 3 && yearFirst:
 		return one(numbers[0], numbers[1], numbers[2])
-	case n == 3 && strings.Contains(text, "."): // no country writes month.day.year
-		return one(numbers[2], numbers[1], numbers[0])
 	case n == 3:
 		return [2]float64{daySeconds(numbers[2], numbers[1], numbers[0]) + clock, daySeconds(numbers[2], numbers[0], numbers[1]) + clock}
 	}

@@ -87,7 +87,7 @@ func (j *job) chooseColumns(names []string, taken ...int) (value int, covariates
 			rival = i
 		}
 	}
-	if rival >= 0 && len(covariates) <= len(j.Covariates) { // layers set all values aside
+	if rival >= 0 {
 		return 0, nil, fmt.Errorf("both %q and %q could be the edges' value; choose with --weight NAME or --weight none", names[value], names[rival])
 	}
 	return value, covariates, nil

@@ -13,6 +13,16 @@ import (
 	"github.com/netfit/netfit/internal/prose"
 )
 
+// windowName is that of a graph's column of windows.
+const windowName = "window"
+
+// Windows says how times were cut: into windows of a Span, from an Origin.
+// That is in seconds or months since 1970 and the year 0, or else in the unit of the times.
+type Windows struct {
+	Span   string  `json:"span"`
+	Origin float64 `json:"origin"`
+}
+
 // span is the length of a window: so many of a unit, or without one so much of the column's own.
 type span struct {
 	count float64
@@ -133,6 +143,9 @@ func (j *job) readWindows(l *listing, c *textColumn) (*graph.Column, error) {
 		return nil, err
 	}
 	sorted := slices.Compact(slices.Sorted(slices.Values(t.numbers)))
+	if j.Fitted != nil {
+		return j.Fitted.cut(t, sorted)
+	}
 	s, _ := parseSpan(j.Window) // Validate has seen it
 	r, chosen := newRuler(s, sorted, t.dates), ""
 	switch {
@@ -151,10 +164,24 @@ func (j *job) readWindows(l *listing, c *textColumn) (*graph.Column, error) {
 	} else if used < 2 {
 		return nil, fmt.Errorf("all times in %.60q fall in one window of %s; pass a shorter --window", c.name, r.span)
 	}
-	for row, x := range t.numbers {
-		t.numbers[row] = r.window(x)
-	}
+	j.account.Windows = Windows{r.String(), r.origin}
 	j.note("%swindows of %s (--window), which count from 0 at %s; the edges fall in %s of %s.",
 		cmp.Or(chosen, "Cut the times into "), r.span, r.start(t.dates), prose.Grouped(used), prose.Grouped(int(last)+1))
-	return &graph.Column{Name: "window", Numbers: t.numbers}, nil
+	return j.account.Windows.cut(t, sorted)
+}
+
+// cut turns times into the numbers of their windows, in place. Those before the first fall in it.
+func (w Windows) cut(t times, sorted []float64) (*graph.Column, error) {
+	s, err := parseSpan(w.Span)
+	if err != nil || s.count == 0 || t.dates && s.unit == "" {
+		return nil, fmt.Errorf("the times cannot be cut into the fit's windows of %q", w.Span)
+	}
+	if len(sorted) > 0 {
+		r := newRuler(s, sorted, t.dates)
+		r.origin = w.Origin
+		for row, x := range t.numbers {
+			t.numbers[row] = min(r.window(x), math.MaxInt32-1)
+		}
+	}
+	return &graph.Column{Name: windowName, Numbers: t.numbers}, nil
 }

@@ -22,12 +22,20 @@ type Network struct {
 	// observations, where not nil, holds the value behind each entry of Neighbours.
 	Observations []family.Observation
 	Width        int // value sums for each block pair
+	// LayerValues, where not nil, does so for a graph whose Observations are its layers.
+	LayerValues []LayerValue
 	// classOf numbers the distinct degrees of each direction. It is nil, and
 	// all nodes are in class 0, unless the model describes degrees.
 	classOf       [2][]int32
 	DegreeClasses int
 	// Traits has no keys unless the model describes attributes.
 	Traits Traits
+}
+
+// LayerValue is an Observation whose sums start at the slot First.
+type LayerValue struct {
+	family.Observation
+	First int32
 }
 
 // NewNetwork returns a graph's network, with its values unless they are nil.
@@ -46,6 +54,9 @@ func (net *Network) SetValues(values family.Evidence) {
 	net.Width, net.Observations = values.Width(), bulk.Resized(net.Observations, len(net.Edges))
 	for i, edge := range net.Edges {
 		net.Observations[i] = byEdge[edge]
+	}
+	if layers, ok := values.(interface{ LayerValues() []LayerValue }); ok {
+		net.LayerValues = bulk.Pick(bulk.Runner{}, layers.LayerValues(), net.Edges)
 	}
 }
 

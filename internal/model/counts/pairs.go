@@ -96,7 +96,7 @@ func CountEdges[L int32 | uint16](g *graph.Graph, blockOf []L, blocks int, pool 
 	return &PairCounts{l.index, l.cells}
 }
 
-// GroupEdges sorts a graph's edges by their ends' blocks, of which there are count.
+// GroupEdges sorts a graph's edges by their ends' blocks, of which there are count, and by their layers if it has any.
 func GroupEdges[Block int32 | uint16](g *graph.Graph, blocks []Block, count int) family.Grouping {
 	index := NewPairIndex(count, g.Directed())
 	grouping := family.Grouping{Blocks: bulk.Converted[int32](blocks), Of: make([]int32, g.EdgeCount())}
@@ -105,6 +105,9 @@ func GroupEdges[Block int32 | uint16](g *graph.Graph, blocks []Block, count int)
 	}
 	for _, pair := range index.Pairs {
 		grouping.Pairs = append(grouping.Pairs, graph.Edge(pair))
+	}
+	if g.Layers() != nil {
+		return grouping.InLayers(g.Layers().Numbers)
 	}
 	return grouping
 }

@@ -167,7 +167,7 @@ func (g *Gatherer) count(node int32, from, to uint32, direction int, labels []ui
 	neighbours, shift := net.Neighbours[from:to], net.DirectionBits&1
 	switch {
 	case net.Observations != nil:
-		g.countValues(node, neighbours, net.Observations[from:to], int32(direction), labels, groupOf)
+		g.countValues(node, neighbours, from, int32(direction), labels, groupOf)
 	case net.Repeats != nil:
 		for i, neighbour := range neighbours {
 			block, edges := int32(labels[neighbour]), net.Repeats[int(from)+i]

@@ -8,8 +8,8 @@ import (
 )
 
 // countValues is count for a network with values.
-func (g *Gatherer) countValues(node int32, neighbours []int32, observations []family.Observation, direction int32, labels []uint16, groupOf []int32) {
-	used, width := g.used, g.Net.Width
+func (g *Gatherer) countValues(node int32, neighbours []int32, from uint32, direction int32, labels []uint16, groupOf []int32) {
+	used, width, observations, layerValues := g.used, g.Net.Width, g.Net.Observations[from:], g.Net.LayerValues
 	for i, neighbour := range neighbours {
 		block := int32(labels[neighbour])
 		if neighbour == node {
@@ -25,6 +25,12 @@ func (g *Gatherer) countValues(node int32, neighbours []int32, observations []fa
 		g.columnSums[int(column)*width] += float64(o.Weight)
 		g.columnSums[int(column)*width+int(o.Slot)] += float64(o.Value)
 		g.columnSlots[column] |= 1 << (o.Slot & 63)
+		if layerValues != nil {
+			v := &layerValues[int(from)+i]
+			g.columnSums[int(column)*width+int(v.First)] += float64(v.Weight)
+			g.columnSums[int(column)*width+int(v.First+v.Slot)] += float64(v.Value)
+			g.columnSlots[column] |= 1<<(v.First&63) | 1<<((v.First+v.Slot)&63)
+		}
 	}
 	g.used = used
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 )
 
 // Grouping sorts edges by the pair of blocks that they join.
@@ -15,6 +16,22 @@ type Grouping struct {
 	Of []int32
 	// Pairs holds the block pairs that have an edge.
 	Pairs []graph.Edge
+	// Layers, unless nil, holds each pair's layer. A pair is then listed once for each in which it has an edge.
+	Layers []int32
+}
+
+// InLayers parts each pair's edges by their layers.
+func (g Grouping) InLayers(layerOf []float64) Grouping {
+	cells := make([]graph.Edge, len(g.Of))
+	for edge, pair := range g.Of {
+		cells[edge] = graph.Edge{From: pair, To: int32(layerOf[edge])}
+	}
+	parted := Grouping{Blocks: g.Blocks}
+	cells, parted.Of = bulk.Distinct(cells)
+	for _, cell := range cells {
+		parted.Pairs, parted.Layers = append(parted.Pairs, g.Pairs[cell.From]), append(parted.Layers, cell.To)
+	}
+	return parted
 }
 
 // Measure tunes a family to a grouping, and returns it with the description

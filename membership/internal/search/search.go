@@ -57,7 +57,7 @@ func searchBy(ctx context.Context, g *graph.Graph, m model.Model, settings Setti
 	if err := ctx.Err(); err != nil {
 		return nil, fmt.Errorf("search: %w", err)
 	}
-	found.Partition, found.Values, found.CutShort = levels.Partition(), s.Values, s.cutShort
+	found.Partition, found.Values, found.CutShort = levels.Partition(), s.Family(), s.cutShort
 	remainder := s.Remainder(s.pool)
 	found.DescriptionLength = levels.Length() + remainder
 	for i := range found.Steps {

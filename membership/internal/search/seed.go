@@ -157,12 +157,17 @@ func valueResiduals(l *level) []float32 {
 		loadings[slot] = 2*stream.Float64() - 1
 	}
 	signs := [2]float64{1, math.Copysign(1, stream.Float64()-0.5)}
+	ofLayerValues := l.LayerValues != nil && stream.IntN(2) == 0 // else of the layers themselves
 	residuals, squares := make([]float32, len(l.Neighbours)), 0.0
 	for node, r := range l.Labels {
 		for direction := range l.Directions() {
 			for at, end := l.Span(int32(node), direction); at < end; at++ {
 				o, sums := l.Observations[at], l.SumsAt(int32(r), l.Column(int32(l.Labels[l.Neighbours[at]]), direction))
 				residual := loadings[o.Slot]*float64(o.Value) - float64(o.Weight)*floats.Dot(loadings, sums)/max(sums[0], 1e-9)
+				if ofLayerValues {
+					v := l.LayerValues[at]
+					residual = loadings[v.First+v.Slot] * (float64(v.Value) - float64(v.Weight)*sums[v.First+v.Slot]/max(sums[v.First], 1e-9))
+				}
 				residuals[at], squares = float32(signs[direction]*residual), squares+residual*residual
 			}
 		}

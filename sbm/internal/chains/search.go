@@ -35,16 +35,11 @@ type Chain struct {
 	Values *values.Fit
 }
 
-// SearchFunc is one search of a graph.
-type SearchFunc func(context.Context, membership.Model, membership.Settings) (*membership.Found, error)
-
 // Search describes the searches of one fit.
 type Search struct {
 	Graph  *graph.Graph
 	Model  membership.Model
 	Values *values.Fit
-	// Own, unless nil, takes the place of the values' search.
-	Own SearchFunc
 	// Settings are those of the first chain. Progress is called on the caller's goroutine alone.
 	Settings membership.Settings
 	// Chains is their number, or 0 to choose it.
@@ -193,11 +188,7 @@ func (s Search) settingsOf(number int) membership.Settings {
 
 func (s Search) search(ctx context.Context, settings membership.Settings) (c Chain, err error) {
 	c.Values = s.Values.Clone()
-	search := s.Own
-	if search == nil {
-		search = c.Values.Search
-	}
-	c.Found, err = search(ctx, s.Model, settings)
+	c.Found, err = c.Values.Search(ctx, s.Model, settings)
 	if err == nil {
 		c.Partition = c.InNodeOrder()
 	}

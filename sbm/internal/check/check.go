@@ -32,7 +32,9 @@ type Check struct {
 
 // CheckedStatistic sets a statistic of the graph beside that of the simulated graphs.
 type CheckedStatistic struct {
-	Name     string  `json:"name"`
+	Name string `json:"name"`
+	// Layer is empty for a statistic of the whole graph.
+	Layer    string  `json:"layer,omitempty"`
 	Observed float64 `json:"observed"`
 	Mean     float64 `json:"simulated_mean"`
 	SD       float64 `json:"simulated_sd"`
@@ -58,28 +60,47 @@ func Run(ctx context.Context, p *predict.Predictor, g *graph.Graph, simulations,
 	if err != nil {
 		return nil, err
 	}
-	check := &Check{Simulations: simulations}
+	check := &Check{Simulations: simulations, Statistics: []CheckedStatistic{}}
 	if check.Surprising, err = p.SurprisingEdges(ctx, g, edges); err != nil {
 		return nil, err
 	}
-	maker, err := newTwinMaker(ctx, p, seed)
+	makers, err := newTwinMakers(ctx, p, seed)
 	if err != nil {
 		return nil, err
 	}
-	stream, twins := random.Stream(seed), make([]graphMeasures, simulations)
-	for i := range twins {
-		twin, err := maker.next(ctx)
+	names := []string{""}
+	if layers := p.Graph.Layers(); layers != nil {
+		names = append(names, layers.Levels...)
+	}
+	stream, twins := random.Stream(seed), make([][]graphMeasures, len(names))
+	for i := range simulations {
+		twin, err := makers.next(ctx, p)
 		if err != nil {
 			return nil, err
 		}
-		twins[i] = measure(ctx, p.Model, twin, stream.Fork(uint64(i)), p.Pool)
+		for at, name := range names {
+			twins[at] = append(twins[at], measure(ctx, p.Model, inLayer(twin, name), stream.Fork(uint64(i)), p.Pool))
+		}
 	}
-	observed := measure(ctx, p.Model, g, stream, p.Pool)
-	if err := ctx.Err(); err != nil {
-		return nil, err
+	for at, name := range names {
+		observed := measure(ctx, p.Model, inLayer(g, name), stream, p.Pool)
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if check.Statistics = append(check.Statistics, compareStatistics(name, observed, twins[at])...); at == 0 {
+			check.Disconnected = disconnectedBlocks(observed, twins[at])
+		}
 	}
-	check.Statistics, check.Disconnected = compareStatistics(observed, twins), disconnectedBlocks(observed, twins)
 	return check, nil
+}
+
+// inLayer returns the edges of the named layer, in all windows, or all edges for "".
+func inLayer(g *graph.Graph, name string) *graph.Graph {
+	if name == "" {
+		return g
+	}
+	layers := g.Layers()
+	return g.Filter(func(edge int) bool { return layers.Levels[int(layers.Numbers[edge])] == name })
 }
 
 // onFittedNodes returns g with the fitted graph's nodes and their numbers.
@@ -100,8 +121,7 @@ func onFittedNodes(ctx context.Context, r *fitted.Model, g *graph.Graph, threads
 	return graph.Build(ctx, list, threads)
 }
 
-func compareStatistics(observed graphMeasures, twins []graphMeasures) []CheckedStatistic {
-	compared := []CheckedStatistic{}
+func compareStatistics(layer string, observed graphMeasures, twins []graphMeasures) (compared []CheckedStatistic) {
 	for i, name := range statisticNames {
 		var simulated []float64
 		for _, twin := range twins {
@@ -116,7 +136,7 @@ func compareStatistics(observed graphMeasures, twins []graphMeasures) []CheckedS
 		mean, sd := stat.MeanStdDev(simulated, nil)
 		reach := distuv.StudentsT{Sigma: sd * math.Sqrt(1+1/n), Nu: n - 1}.Quantile((1 + simulatedIntervalCoverage) / 2)
 		if !math.IsInf(reach, 0) && !math.IsNaN(reach+mean) && !math.IsInf(observed.statistics[i], 0) {
-			compared = append(compared, CheckedStatistic{name, observed.statistics[i], mean, sd, mean - reach, mean + reach})
+			compared = append(compared, CheckedStatistic{name, layer, observed.statistics[i], mean, sd, mean - reach, mean + reach})
 		}
 	}
 	return compared

@@ -37,6 +37,34 @@ func newTwinMaker(ctx context.Context, p *predict.Predictor, seed uint64) (*twin
 	return m, nil
 }
 
+// twinMakers holds one for each of a fit's layers.
+type twinMakers []*twinMaker
+
+func newTwinMakers(ctx context.Context, p *predict.Predictor, seed uint64) (all twinMakers, err error) {
+	stream := random.Stream(seed)
+	for _, part := range p.Parts(ctx) {
+		maker, err := newTwinMaker(ctx, part, seed)
+		if err != nil {
+			return nil, err
+		}
+		all, seed = append(all, maker), stream.Uint64()
+	}
+	return all, nil
+}
+
+// next joins a twin of each layer.
+func (all twinMakers) next(ctx context.Context, p *predict.Predictor) (*graph.Graph, error) {
+	var parts []graph.EdgeList
+	for _, maker := range all {
+		twin, err := maker.next(ctx)
+		if err != nil || p.Layers == nil {
+			return twin, err
+		}
+		parts = append(parts, twin.EdgeList())
+	}
+	return graph.Build(ctx, p.Join(parts), p.Pool.Workers())
+}
+
 func (m *twinMaker) next(ctx context.Context) (*graph.Graph, error) {
 	options := simulate.Twin{Seed: m.stream.Uint64()}
 	means := [2][]float64{m.Out, m.In}

@@ -28,6 +28,8 @@ type Model struct {
 	Mixture *mixed.Mixture
 	// Values is nil without a model of the edge values.
 	Values *values.Distribution
+	// Layers is nil without layers or windows. With them, the other fields pool them all.
+	Layers *Layers
 	// Counted says that values stand for repeated edges.
 	Counted    bool
 	Attributes attributes.Set

@@ -29,7 +29,8 @@ type Copies struct {
 	// A node without edges has one, in the first window.
 	First, Windows []int32
 
-	source *graph.Graph
+	// Source is the graph with the windows.
+	Source *graph.Graph
 }
 
 // KeysOf lists the layers of a graph's model in order, and gives each edge's.
@@ -72,7 +73,7 @@ func Unfold(ctx context.Context, g *graph.Graph, threads int) (*Copies, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, ends := &Copies{Keys: keys, source: g}, make([]graph.Edge, 0, 2*g.EdgeCount())
+	c, ends := &Copies{Keys: keys, Source: g}, make([]graph.Edge, 0, 2*g.EdgeCount())
 	for edge, e := range g.Edges() {
 		window := int32(g.Windows().Numbers[edge])
 		ends = append(ends, graph.Edge{From: e.From, To: window}, graph.Edge{From: e.To, To: window})
@@ -83,12 +84,15 @@ func Unfold(ctx context.Context, g *graph.Graph, threads int) (*Copies, error) {
 		}
 	}
 	copies, copyOf := bulk.Distinct(ends)
-	list := graph.EdgeList{Directed: g.Directed(), Layers: &graph.Column{Numbers: keyOf, Levels: make([]string, len(keys)+1)}}
+	list := graph.EdgeList{Directed: g.Directed(), Linked: true, Layers: &graph.Column{Numbers: keyOf, Levels: make([]string, len(keys)+1)}}
 	for edge := range keyOf {
 		list.Edges = append(list.Edges, graph.Edge{From: copyOf[2*edge], To: copyOf[2*edge+1]})
 	}
 	for i, own := range copies {
 		list.Names, c.Windows = append(list.Names, strconv.Itoa(i)), append(c.Windows, own.To)
+		if g.Bipartite() {
+			list.Sides = append(list.Sides, uint8(g.Side(int(own.From))))
+		}
 		if int(own.From) == len(c.First) {
 			c.First = append(c.First, int32(i))
 		} else {
@@ -96,6 +100,11 @@ func Unfold(ctx context.Context, g *graph.Graph, threads int) (*Copies, error) {
 		}
 	}
 	c.First = append(c.First, int32(len(copies)))
+	rows := append(bulk.Indices(g.EdgeCount()), slices.Repeat([]int32{-1}, len(list.Edges)-g.EdgeCount())...)
+	list.Values = g.Values().Pick(rows)
+	for _, column := range g.Covariates() {
+		list.Covariates = append(list.Covariates, *column.Pick(rows))
+	}
 	c.Graph, err = graph.Build(ctx, list, threads)
 	return c, err
 }

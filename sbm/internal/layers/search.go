@@ -4,11 +4,13 @@ package layers
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model"
+	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/membership"
 )
 
@@ -22,7 +24,7 @@ func Search(ctx context.Context, g *graph.Graph, m model.Model, settings members
 	found, err := membership.Search(ctx, g, m, settings)
 	switch {
 	case err != nil || found.CutShort || settings.Start != nil:
-	case settings.Blocks > 0 || settings.SideBlocks != [2]int{}:
+	case imposesBlocks(settings):
 		found, err = searchFromChosen(ctx, g, m, found, settings)
 	default:
 		found, err = searchParts(ctx, g, m, found, settings)
@@ -30,7 +32,7 @@ func Search(ctx context.Context, g *graph.Graph, m model.Model, settings members
 	if err != nil || found.CutShort {
 		return found, err
 	}
-	_, savings, err := model.MeasureLayers(g, m, found.Blocks)
+	savings, err := model.LayerSavings(g, m, found.Blocks)
 	carries := append(model.Carriers(savings), true) // any links between copies stay
 	if err != nil || !slices.Contains(carries, false) {
 		return found, err
@@ -41,6 +43,10 @@ func Search(ctx context.Context, g *graph.Graph, m model.Model, settings members
 		return nil, err
 	}
 	return shorter(found, again), nil
+}
+
+func imposesBlocks(settings membership.Settings) bool {
+	return settings.Blocks > 0 || settings.SideBlocks != [2]int{}
 }
 
 // searchFromChosen imposes the number of blocks on those of a free search. Where the pooled
@@ -105,11 +111,28 @@ func searchParts(ctx context.Context, g *graph.Graph, m model.Model, found *memb
 	return found, nil
 }
 
+// someValues is the evidence of some of a graph's edges. It stays tuned as it is for all.
+type someValues struct {
+	family.Evidence
+	observations []family.Observation
+}
+
+func (v someValues) Observations() []family.Observation         { return v.observations }
+func (v someValues) Retune(iter.Seq[[]float64]) family.Evidence { return v }
+
 // searchAmong searches some of the layers, and measures the outcome on all.
 func searchAmong(ctx context.Context, g *graph.Graph, m model.Model, kept []bool, settings membership.Settings) (*membership.Found, error) {
-	layers, part := g.Layers().Numbers, m
-	part.Values = nil
-	found, err := membership.Search(ctx, g.Filter(func(edge int) bool { return kept[int(layers[edge])] }), part, settings)
+	var edges []int32
+	for edge, layer := range g.Layers().Numbers {
+		if kept[int(layer)] {
+			edges = append(edges, int32(edge))
+		}
+	}
+	part := m
+	if m.Values != nil {
+		part.Values = someValues{m.Values, bulk.Pick(bulk.Runner{}, m.Values.Observations(), edges)}
+	}
+	found, err := membership.Search(ctx, g.Pick(edges), part, settings)
 	if err != nil {
 		return nil, err
 	}

@@ -41,8 +41,7 @@ func (p *Predictor) Assign(ctx context.Context, g *graph.Graph, features *graph.
 	var wave []int32
 	for node := range g.NodeCount() {
 		if fitted, ok := p.Graph.Find(g.Name(node), g.Side(node)); ok {
-			beliefs[node].blocks, beliefs[node].chances = p.Memberships.Of(fitted)
-			beliefs[node].activities = p.activitiesOf(int32(fitted))
+			beliefs[node] = p.beliefOf(fitted)
 			wave = append(wave, int32(node))
 		} else {
 			assignment.Nodes = append(assignment.Nodes, node)
@@ -76,6 +75,13 @@ type belief struct {
 	chances []float32
 	// activities holds its offsets as a sender and as a receiver.
 	activities [2]float64
+	// fitted is one more than its number in the fitted graph, or 0 for a new node.
+	fitted int
+}
+
+func (p *Predictor) beliefOf(node int) belief {
+	blocks, chances := p.Memberships.Of(node)
+	return belief{blocks, chances, p.activitiesOf(int32(node)), 1 + node}
 }
 
 // nextWave returns the waiting neighbours of a wave, which then wait no longer.

@@ -22,14 +22,41 @@ const (
 	leastFactor = 1e-300
 )
 
-// placer finds a new node's posterior over blocks, given its neighbours' beliefs.
+// placers find a new node's posterior over blocks, given its neighbours' beliefs.
+type placers struct {
+	*Predictor
+	edges    *graph.Graph
+	evidence *attributes.Evidence
+	// layers holds one for each of the fit's that has some of the edges. Without any, those are unknown, not absent.
+	layers []*placer
+}
+
+func (p *Predictor) newPlacers(ctx context.Context, edges *graph.Graph) (*placers, error) {
+	parts, err := p.Split(edges)
+	all := &placers{Predictor: p, edges: edges}
+	for layer, part := range parts {
+		own := p
+		if part.EdgeCount() == 0 {
+			continue
+		} else if p.Layers != nil {
+			own = p.inLayer(ctx, layer)
+		}
+		pl, err := own.newPlacer(ctx, part)
+		if err != nil {
+			return nil, err
+		}
+		all.layers = append(all.layers, pl)
+	}
+	return all, err
+}
+
+// placer weighs a new node's edges in one layer.
 type placer struct {
 	*Predictor
 	edges       *graph.Graph
 	edgeValues  []float64
 	edgeOffsets linearOffsets
 	rates       rateCache
-	evidence    *attributes.Evidence
 	// By direction, out then in: reach holds the edges expected of a node of
 	// propensity 1 in each block, and classes the fitted nodes by degree class and block.
 	reach   [2][]float64
@@ -87,7 +114,7 @@ func oriented(own, far uint16, direction int) (from, to uint16) {
 }
 
 // update places some nodes, all against the beliefs as they were before.
-func (pl *placer) update(ctx context.Context, nodes []int32, beliefs []belief) {
+func (pl *placers) update(ctx context.Context, nodes []int32, beliefs []belief) {
 	placed := make([]belief, len(nodes))
 	pl.Pool.Chunks(len(nodes), 16, func(_, from, to int) {
 		for i := from; i < to && ctx.Err() == nil; i++ {
@@ -107,19 +134,32 @@ type link struct {
 	value, offset float64
 }
 
-func (pl *placer) place(node int, beliefs []belief) belief {
+func (pl *placers) place(node int, beliefs []belief) belief {
 	logs, side := make([]float64, pl.Blocks), pl.edges.Side(node)
 	activities := make([][2]float64, pl.Blocks)
 	pl.evidence.AddTo(logs, node)
-	directions := 1 + bulk.OneIf(pl.edges.Directed())
-	if pl.edges.EdgeCount() == 0 {
-		directions = 0 // the edges are unknown, not absent
+	for _, layer := range pl.layers {
+		if !layer.oneOfLayers || layer.edges.Degree(node) > 0 {
+			layer.addEdgeTerms(logs, activities, node, beliefs)
+		}
 	}
-	for direction := range directions {
+	for block, nodes := range pl.likeliest.table.sizes {
+		if logs[block] += math.Log(nodes + 0.01); pl.likeliest.table.sides[block] != side {
+			logs[block] = math.Inf(-1)
+		}
+	}
+	b := beliefFrom(logs)
+	b.activities = activities[b.blocks[0]]
+	return b
+}
+
+// addEdgeTerms adds to each block's log probability, and sets the activities that the node would have there.
+func (pl *placer) addEdgeTerms(logs []float64, activities [][2]float64, node int, beliefs []belief) {
+	for direction := range 1 + bulk.OneIf(pl.edges.Directed()) {
 		links, degree := pl.linksOf(node, direction, beliefs)
 		var prior activity.Prior
 		if pl.edgeValues != nil {
-			prior = pl.Values.ActivityPrior(side, direction)
+			prior = pl.Values.ActivityPrior(pl.edges.Side(node), direction)
 		}
 		for block := range logs {
 			mean := prior.Slope * (activity.LogDegree(degree) - pl.logDegrees[direction][block])
@@ -130,14 +170,6 @@ func (pl *placer) place(node int, beliefs []belief) belief {
 		}
 		pl.addDegreeTerms(logs, direction, degree, len(links))
 	}
-	for block, nodes := range pl.likeliest.table.sizes {
-		if logs[block] += math.Log(nodes + 0.01); pl.likeliest.table.sides[block] != side {
-			logs[block] = math.Inf(-1)
-		}
-	}
-	b := beliefFrom(logs)
-	b.activities = activities[b.blocks[0]]
-	return b
 }
 
 // linksOf lists a node's edges in one direction that lead to placed nodes, and counts all but loops.
@@ -152,6 +184,9 @@ func (pl *placer) linksOf(node, direction int, beliefs []belief) (links []link, 
 			continue
 		}
 		l := link{far: &beliefs[neighbour], direction: direction, value: math.NaN()}
+		if pl.oneOfLayers && l.far.fitted > 0 {
+			l.far = new(pl.beliefOf(l.far.fitted - 1)) // its block may be another in this window
+		}
 		if pl.edgeValues != nil {
 			edge := int(adjacency.Edges[int(adjacency.Starts[run])+i])
 			l.value, l.offset = pl.edgeValues[edge], pl.edgeOffsets.at(edge)+l.far.activities[1-direction]
@@ -202,10 +237,13 @@ func (pl *placer) addDegreeTerms(logs []float64, direction, degree, heard int) {
 			logs[block] += float64(degree-heard)*math.Log(reach) - reach
 			continue
 		}
+		if logs[block] -= float64(heard) * math.Log(reach); pl.oneOfLayers { // whose degrees say nothing of blocks
+			continue
+		}
 		// The degree is given, but blocks differ in how often they hold such a degree.
 		overall := (pl.classSizes[direction][class] + 1) / float64(len(pl.Block))
 		within := (pl.classes[direction][class][block] + 1) / (pl.likeliest.table.sizes[block] + 1/overall)
-		logs[block] += math.Log(within) - float64(heard)*math.Log(reach)
+		logs[block] += math.Log(within)
 	}
 }
 

@@ -62,7 +62,9 @@ func (s *HoldoutScore) String() string {
 func (p *Predictor) ScoreHoldout(ctx context.Context, whole *graph.Graph, split EdgeSplit, stream *random.Stream) (*HoldoutScore, error) {
 	score := &HoldoutScore{Share: float64(len(split.Pairs)) / float64(split.joined), Edges: len(split.Pairs)}
 	if !p.PairsGiven {
-		score.scoreEdges(ctx, p, whole, split, stream)
+		if err := score.scoreEdges(ctx, p, whole, split, stream); err != nil {
+			return nil, err
+		}
 	}
 	if err := score.scoreValues(ctx, p, whole.Filter(func(edge int) bool { return split.Withheld[edge] })); err != nil {
 		return nil, err
@@ -137,9 +139,12 @@ func unjoinedPairs(g *graph.Graph, joined, n int, stream *random.Stream) (pairs 
 	return pairs, all
 }
 
-func (s *HoldoutScore) scoreEdges(ctx context.Context, p *Predictor, whole *graph.Graph, split EdgeSplit, stream *random.Stream) {
+func (s *HoldoutScore) scoreEdges(ctx context.Context, p *Predictor, whole *graph.Graph, split EdgeSplit, stream *random.Stream) error {
 	unjoined, allUnjoined := unjoinedPairs(whole, split.joined, len(split.Pairs), stream)
-	chances := p.probabilities(ctx, slices.Concat(split.Pairs, unjoined), nil)
+	chances, err := p.chancesInAnyLayer(ctx, slices.Concat(split.Pairs, unjoined))
+	if err != nil {
+		return err
+	}
 	// A test pair is a withheld edge or a sampled unjoined pair, so by Bayes' rule
 	// its odds are those in the whole graph times the ratio of the sampling rates.
 	ratio := s.Share * allUnjoined / float64(len(unjoined))
@@ -149,35 +154,50 @@ func (s *HoldoutScore) scoreEdges(ctx context.Context, p *Predictor, whole *grap
 		chances[i] = ratio * joined / (ratio*joined + absent)
 	}
 	s.rank(chances[:len(split.Pairs)], chances[len(split.Pairs):])
+	return nil
 }
 
 func (s *HoldoutScore) scoreValues(ctx context.Context, p *Predictor, withheld *graph.Graph) error {
-	values, offsets, err := p.observed(withheld)
-	if values == nil {
+	if p.Values == nil {
+		return nil
+	}
+	parts, err := p.Split(withheld)
+	if err != nil {
 		return err
 	}
-	pairs := withheld.EdgeList().Edges
 	var loss, known float64
-	for i, surprise := range p.valueSurprises(ctx, pairs, values, offsets) {
-		if !math.IsNaN(values[i]) {
-			loss, known = loss+surprise, known+1
+	for layer, own := range p.Parts(ctx) {
+		values, offsets, err := own.observed(parts[layer])
+		if err != nil {
+			return err
+		}
+		pairs := parts[layer].EdgeList().Edges[:len(values)]
+		for i, surprise := range own.valueSurprises(ctx, pairs, values, offsets) {
+			if !math.IsNaN(values[i]) {
+				loss, known = loss+surprise, known+1
+			}
+		}
+		if p.PairsGiven && p.Graph.Values().ZeroMeansNoEdge() {
+			s.rankTies(values, p.probabilities(ctx, pairs, offsets))
 		}
 	}
 	if known > 0 {
 		s.ValueLogLoss = new(loss / known)
 	}
-	if p.PairsGiven && p.Graph.Values().ZeroMeansNoEdge() {
-		var ties, zeros []float64
-		for i, chance := range p.probabilities(ctx, pairs, offsets) {
-			if values[i] == 0 {
-				zeros = append(zeros, chance)
-			} else if values[i] > 0 {
-				ties = append(ties, chance)
-			}
-		}
-		s.rank(ties, zeros)
-	}
 	return nil
+}
+
+// rankTies ranks the values above 0 against the zeros.
+func (s *HoldoutScore) rankTies(values, chances []float64) {
+	var ties, zeros []float64
+	for i, chance := range chances {
+		if values[i] == 0 {
+			zeros = append(zeros, chance)
+		} else if values[i] > 0 {
+			ties = append(ties, chance)
+		}
+	}
+	s.rank(ties, zeros)
 }
 
 // rank sets the AUC and the log loss from the chances given to true and to false cases.

@@ -153,6 +153,9 @@ func (q *pairQueue) Pop() any {
 
 // Missing returns the n likeliest pairs that the graph does not join.
 func (p *Predictor) Missing(ctx context.Context, n int) (*Predictions, error) {
+	if p.Layers != nil {
+		return p.missingInLayers(ctx, n)
+	}
 	byValue := p.PairsGiven
 	if byValue && (p.Values == nil || p.Values.Labels() != nil) {
 		return nil, errors.New("a fit with structure none ranks unlisted pairs by their expected value, and this one has no numeric values")

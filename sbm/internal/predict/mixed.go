@@ -43,7 +43,7 @@ func (p *Predictor) mixedChance(rates rateCache, pair graph.Edge) float64 {
 // placement returns what gives a wave of new nodes their beliefs, which under mixed membership are shares.
 func (p *Predictor) placement(ctx context.Context, g *graph.Graph, evidence *attributes.Evidence) (func(context.Context, []int32, []belief), error) {
 	if p.Mixture == nil {
-		placer, err := p.newPlacer(ctx, g)
+		placer, err := p.newPlacers(ctx, g)
 		if err != nil {
 			return nil, err
 		}

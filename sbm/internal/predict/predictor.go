@@ -26,6 +26,8 @@ type Predictions struct {
 	Values []float64
 	// Labels is not nil where values are text. Values then index the likeliest label.
 	Labels []string
+	// Layers and Windows, unless nil, say in which of them each pair is meant.
+	Layers, Windows *graph.Column
 }
 
 // Predictor answers for pairs of a result's nodes.
@@ -37,6 +39,8 @@ type Predictor struct {
 	likeliest *blockView
 	further   []*blockView
 	closure   closure
+	// finer says that its layers are to use shared neighbours, and oneOfLayers that it is one itself.
+	finer, oneOfLayers bool
 }
 
 // New prepares a predictor from the fit alone.
@@ -49,6 +53,9 @@ func New(r *fitted.Model, pool *parallel.Pool) *Predictor {
 // DrawFurther adds further draws of the blocks. With finer set, it also adds
 // structure too fine for the fit to report: parts of blocks, and shared neighbours.
 func (p *Predictor) DrawFurther(ctx context.Context, finer bool, effort float64) (err error) {
+	if p.finer = finer; p.Layers != nil {
+		return nil
+	}
 	parts := 1
 	if finer {
 		parts, p.closure = blockParts, p.estimateClosure(ctx)

@@ -31,6 +31,9 @@ type Twin struct {
 
 // Draw returns the fitted nodes with new edges and values.
 func (t Twin) Draw(runner bulk.Runner, r *fitted.Model) (twin graph.EdgeList, err error) {
+	if r.Layers != nil {
+		return t.drawLayers(runner, r)
+	}
 	twin = r.Graph.WithoutValues().EdgeList()
 	twin.Lines = nil
 	if r.Mixture != nil {
@@ -42,6 +45,20 @@ func (t Twin) Draw(runner bulk.Runner, r *fitted.Model) (twin graph.EdgeList, er
 		err = drawTwinValues(runner, r, &twin, random.Stream(t.Seed))
 	}
 	return twin, cmp.Or(err, runner.Err())
+}
+
+func (t Twin) drawLayers(runner bulk.Runner, r *fitted.Model) (_ graph.EdgeList, err error) {
+	parts, stream := make([]graph.EdgeList, len(r.Layers.Keys)), random.Stream(t.Seed)
+	for layer := range parts {
+		t.Seed = stream.Uint64()
+		if parts[layer], err = t.Draw(runner, r.Layers.Model(layer)); err != nil {
+			return graph.EdgeList{}, err
+		}
+		if layer > 0 {
+			parts[layer].Names = nil
+		}
+	}
+	return r.Join(parts), nil
 }
 
 // DrawEdges sorts the edges, so that their order says nothing of the blocks.

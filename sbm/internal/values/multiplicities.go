@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model/rewired"
 	"github.com/netfit/netfit/membership"
 )
@@ -44,12 +45,14 @@ func Repeated(ctx context.Context, g *graph.Graph, threads int) (*graph.Graph, e
 		return nil, err
 	}
 	list := g.WithoutValues().EdgeList()
-	list.Edges, list.Lines = nil, nil
-	for number, edge := range g.Edges() {
-		for range int(g.Values().Numbers[number]) {
-			list.Edges = append(list.Edges, edge)
+	var rows []int32
+	for edge, count := range g.Values().Numbers {
+		for range int(count) {
+			rows = append(rows, int32(edge))
 		}
 	}
+	list.Edges, list.Lines = bulk.Pick(bulk.Runner{}, list.Edges, rows), nil
+	list.Layers, list.Windows = list.Layers.Pick(rows), list.Windows.Pick(rows)
 	return graph.Build(ctx, list, threads)
 }
 

@@ -88,7 +88,10 @@ func (v *Fit) Finish(ctx context.Context, pairs *model.Report, draws [][]uint16,
 	if err != nil {
 		return nil, err
 	}
-	pool.replaceValueRows(pairs.Pairs, c.family)
+	pool.replaceValueRows(pairs.Pairs, allLayers, c.family)
+	for layer, rows := range pairs.Layers {
+		pool.replaceValueRows(rows, int32(layer), c.family)
+	}
 	report.CutShort = v.cutShort
 	for run, mean := range pool.activities {
 		unit := report.Model.Activity.Unit
@@ -100,10 +103,18 @@ func (v *Fit) Finish(ctx context.Context, pairs *model.Report, draws [][]uint16,
 	return report, nil
 }
 
+// layerPair is a pair of blocks in one layer, or in allLayers of a graph that has none.
+type layerPair struct {
+	graph.Edge
+	layer int32
+}
+
+const allLayers = -1
+
 // drawPool gathers estimates over posterior draws of the blocks.
 type drawPool struct {
 	coefficients []pooled
-	pairs        map[graph.Edge]*pooled
+	pairs        map[layerPair]*pooled
 	activities   []float64
 	diverged     bool
 }
@@ -112,7 +123,7 @@ type drawPool struct {
 // together on posterior draws, so that their intervals allow for each other and for the blocks.
 func (v *Fit) refitOnDraws(ctx context.Context, c choice, all [][]uint16, blocks int) (*drawPool, error) {
 	const mostDraws, mostWithoutCovariates = 12, 4
-	draws, pool := min(mostWithoutCovariates, len(all)), &drawPool{pairs: map[graph.Edge]*pooled{}}
+	draws, pool := min(mostWithoutCovariates, len(all)), &drawPool{pairs: map[layerPair]*pooled{}}
 	if c.regression != nil {
 		draws, pool.coefficients = min(mostDraws, len(all)), make([]pooled, len(c.regression.Coefficients))
 	}
@@ -168,7 +179,11 @@ func (p *drawPool) add(c choice) {
 }
 
 func (p *drawPool) addPairs(c choice, grouping family.Grouping) {
-	for index, pair := range grouping.Pairs {
+	for index, blocks := range grouping.Pairs {
+		pair := layerPair{blocks, allLayers}
+		if grouping.Layers != nil {
+			pair.layer = grouping.Layers[index]
+		}
 		if p.pairs[pair] == nil {
 			p.pairs[pair] = &pooled{}
 		}
@@ -180,9 +195,9 @@ func (p *drawPool) addPairs(c choice, grouping family.Grouping) {
 	}
 }
 
-func (p *drawPool) replaceValueRows(rows []model.PairEstimate, tuned family.Family) {
+func (p *drawPool) replaceValueRows(rows []model.PairEstimate, layer int32, tuned family.Family) {
 	for i, row := range rows {
-		pair := p.pairs[graph.Edge{From: int32(row.From), To: int32(row.To)}]
+		pair := p.pairs[layerPair{graph.Edge{From: int32(row.From), To: int32(row.To)}, layer}]
 		if pair == nil || row.IsRate() {
 			continue
 		}

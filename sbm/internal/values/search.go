@@ -117,7 +117,7 @@ func (v *Fit) alternate(ctx context.Context, m membership.Model, settings member
 	if v.undivided.chosen == nil {
 		v.undivided = v.verdict
 	}
-	if v.covariates == nil && !blocksFirst && (len(v.candidates) > 1 || v.activities) {
+	if v.Own == nil && v.covariates == nil && !blocksFirst && (len(v.candidates) > 1 || v.activities) {
 		settings.Reconsider = func(blocks []uint16, count int) family.Evidence {
 			// An error leaves the choice as it is, and comes again after the search.
 			before := v.chosen
@@ -171,11 +171,17 @@ func (v *Fit) worthSearching(previous *choice) float64 {
 }
 
 func (v *Fit) searchUnderChosen(ctx context.Context, m membership.Model, settings membership.Settings) (*membership.Found, error) {
+	search := v.Own
+	if search == nil {
+		search = func(ctx context.Context, m membership.Model, settings membership.Settings) (*membership.Found, error) {
+			return membership.Search(ctx, v.Graph, m, settings)
+		}
+	}
 	if v.column == nil {
-		return membership.Search(ctx, v.Graph, m, settings)
+		return search(ctx, m, settings)
 	}
 	m.Values = v.chosen.evidence()
-	found, err := membership.Search(ctx, v.Graph, m, settings)
+	found, err := search(ctx, m, settings)
 	if err != nil {
 		return nil, err
 	}

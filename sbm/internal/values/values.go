@@ -16,6 +16,7 @@ import (
 	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/internal/prose"
+	"github.com/netfit/netfit/membership"
 )
 
 // The choices for Options.Family besides a family's name.
@@ -47,6 +48,8 @@ type Fit struct {
 	// Graph is the graph to fit: without the edges that a zero rules out, and
 	// without values that are ignored.
 	Graph *graph.Graph
+	// Own, unless nil, takes the place of membership.Search.
+	Own   func(context.Context, membership.Model, membership.Settings) (*membership.Found, error)
 	notes []string
 	// column is nil where there are no values to model.
 	column     *family.Column
@@ -94,8 +97,23 @@ func Prepare(ctx context.Context, g *graph.Graph, options *Options) (*Fit, error
 	}
 	options.Activity = cmp.Or(options.Activity, Ignored)
 	v.activities = options.Activity == Auto
+	v.byDegree = v.byDegree && !g.Layered() // the null model has one set of degrees
 	v.multiplicities = v.byDegree && options.Family == Auto && !options.KeepEdges
 	return v, err
+}
+
+// Unfolded is Prepare again, for a graph that has the edges of v's between copies of its nodes.
+func (v *Fit) Unfolded(ctx context.Context, g *graph.Graph, options Options) (*Fit, error) {
+	if v.column == nil {
+		unfolded := *v
+		unfolded.Graph = g
+		return &unfolded, nil
+	}
+	unfolded, err := Prepare(ctx, g, &options)
+	if err == nil {
+		unfolded.notes = v.notes
+	}
+	return unfolded, err
 }
 
 func (v *Fit) readValues(options *Options) error {
@@ -194,7 +212,7 @@ func (v *Fit) readColumn(options *Options) error {
 }
 
 func (v *Fit) defaultStructure(options *Options) model.Structure {
-	if options.Nested || !listsEveryPair(v.Graph) { // a hierarchy describes wiring
+	if options.Nested || v.Graph.Layered() || !listsEveryPair(v.Graph) { // a hierarchy and layers describe wiring
 		return model.DegreeCorrected
 	}
 	values := v.Graph.Values()
