@@ -132,6 +132,7 @@ func TestPandasTables(t *testing.T) {
 		{text: "source,target\n1,2.0\n2,3.0\n", want: "1-2 2-3"},
 		{text: "0,1\n2,3\n3,4\n", want: "0-1 2-3 3-4"},
 		{text: "0,1\n" + strings.ReplaceAll(tangle("%[1]d,%[2]d"), "0", "5"), want: "!--header"},
+		{text: "0,1\n17,9\n0,9\n" + tangle("%[1]d,%[2]d"), want: "!--header"},
 		{text: "user,7,8,9\nann,2,3,4\nbo,5,6,0\n", want: "bo-7':5 bo-8':6 ann-7':2 ann-8':3 ann-9':4"},
 		{text: "sample,x,y,z\nann,.5,1.5,2.5\n", want: "ann-x':0.5 ann-y':1.5 ann-z':2.5"},
 	})

@@ -58,6 +58,7 @@ func (j *job) readEdgeTable(t *table, inputSize int64, keepLines bool) (*listing
 		}
 		if t.delimiter == ',' && t.first.countsFrom(0) {
 			l.firstRow.numbered = len(t.first.cells)
+			l.firstRow.leaps = len(t.rows) > 1 && min(t.rows[1].number(0), t.rows[1].number(1)) > 3
 		}
 		if len(t.rows) > 1 && len(t.first.cells) == 3 && t.first.cell(2) == strconv.Itoa(p.edges-1) && t.count(func(r row) bool { return len(r.cells) > 2 }) == 1 {
 			return nil, errorAt(t.first.from.line, "%q may be the graph's size or an edge; choose with --header yes or --header no", t.first.line())

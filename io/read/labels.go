@@ -1,6 +1,7 @@
 package read
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -75,6 +76,9 @@ func (l *Labels) read(j *job, t *table, isName func(string) bool, mayBeList bool
 	}
 	cells := make([][]string, t.width)
 	err := j.eachRow(t, func(s *scanner) error {
+		if len(s.cells) == 1 && bytes.HasPrefix(s.cells[0], []byte("```")) { // a Markdown fence
+			return nil
+		}
 		if len(s.cell(node)) == 0 {
 			return errorAt(s.line, "the row names no node")
 		}

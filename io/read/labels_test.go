@@ -56,6 +56,8 @@ func TestNodeFile(t *testing.T) {
 		{"a b\n", "a-b c", with("node\na\nc\n")},
 		{"A a,B b\n", "A a-B b C c", with("A a\nB b\nC c\n")},
 		{"a b\n", "a-b c", with("Details,,Values\nid,group,age\na,x,1\nc,y,2\n")},
+		{"a b\n", "a-b c", with("```csv\nid,age\na,1\nc,2\n```\n")},
+		{"a b\n", "a-b c d", with("Club members,,\n,,\nid,label,age\na,Al A,1\nb,Bo B,2\nc,Cy C,3\nd,Di D,4\n")},
 		{"a b\n", "a-b c", with("id,name\n1,a\n2,b\n3,c\n")},
 	})
 	g, _ := mustRead(t, "b a\n", with("Id;Label;age\nc;Cy;3\na;Al;\n"))

@@ -117,11 +117,17 @@ func (t *table) zerosIn(column int) int {
 
 // refuseNearMatrix stops at a matrix with other columns in it, whose entries would pass for nodes.
 func (l *layout) refuseNearMatrix() error {
-	if findEnds(l.header) != nil || !l.isMostlyZeros() && !l.hasRowsNamedAsColumns() {
+	if findEnds(l.header) != nil || !l.isMostlyZeros() && !l.hasRowsNamedAsColumns() && !l.isBareGrid() {
 		return nil
 	}
-	return errorAt(l.first.from.line, "the table may be a matrix, which needs its row names first and then only numbers, "+
+	return errorAt(l.first.from.line, "the table may be a matrix (--format matrix), which needs any row names first and then only numbers, "+
 		"or a list of edges, whose ends --source and --target name")
+}
+
+// isBareGrid reports more unnamed columns of numbers than the ends, a weight, a layer and a time would fill.
+func (l *layout) isBareGrid() bool {
+	_, numeric := l.entriesFrom(0)
+	return numeric && l.header == nil && l.width > 5
 }
 
 func (l *layout) isMostlyZeros() bool {

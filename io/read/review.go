@@ -19,6 +19,8 @@ type firstRow struct {
 	isHeader bool
 	// numbered counts the cells if they are the 0,1,2 that pandas writes for columns without names.
 	numbered int
+	// leaps says that the next row has only higher numbers than a sorted list, or one numbered as it goes, would have.
+	leaps bool
 }
 
 // confirm stops where a supposed header names two nodes, or a supposed edge looks like a header or the graph's size.
@@ -38,7 +40,7 @@ func (f firstRow) confirm(g *graph.Graph, rows int) error {
 		}
 	}
 	if f.numbered > 0 && !f.isHeader && rows >= enoughRows {
-		doubtful = doubtful || f.numbered > 2 || g.Degree(source) == 1 // 0,1 alone is the first edge of many a graph
+		doubtful = doubtful || f.numbered > 2 || f.leaps || g.Degree(source) == 1 // 0,1 alone is the first edge of many a graph
 	}
 	if doubtful {
 		return errorAt(f.line, "%.80q may be a header or an edge; choose with --header yes or --header no", strings.Join(f.ends[:], ", "))

@@ -2,6 +2,7 @@ package read
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -78,6 +79,9 @@ type trial struct {
 	score int
 }
 
+// share makes counts of rows comparable, since the delimiter decides which lines are blank or within quotes.
+func (t trial) share(rows int) float64 { return float64(rows) / float64(max(len(t.body), 1)) }
+
 func try(d dialect, head block) trial {
 	t := trial{dialect: d, rows: d.sample(head)}
 	t.body = slices.DeleteFunc(slices.Clone(t.rows), func(r row) bool { return r.marked })
@@ -120,9 +124,9 @@ func sniff(head block, delimiter, comments string) (trial, error) {
 			trials = append(trials, t)
 		}
 	}
-	best := slices.MaxFunc(trials, func(a, b trial) int { return a.score - b.score })
+	best := slices.MaxFunc(trials, func(a, b trial) int { return cmp.Compare(a.share(a.score), b.share(b.score)) })
 	for _, rival := range trials {
-		if rival.delimiter == best.delimiter || best.score == 0 || rival.regular < best.score {
+		if rival.delimiter == best.delimiter || best.score == 0 || rival.share(rival.regular) < best.share(best.score) {
 			continue
 		}
 		switch {
@@ -131,7 +135,7 @@ func sniff(head block, delimiter, comments string) (trial, error) {
 				best = rival
 			}
 		case best.delimiter == '\t' || rival.delimiter == ',' && !slices.ContainsFunc(best.body, hasBareComma):
-		case best.regular < rival.regular:
+		case best.share(best.regular) < rival.share(rival.regular):
 			best = rival
 		default:
 			return best, errorAt(best.body[0].from.line, "the columns may be separated by %ss or by %ss; choose with --delimiter %[1]s or --delimiter %[2]s",

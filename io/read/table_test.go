@@ -207,6 +207,7 @@ func TestMatrices(t *testing.T) {
 		{",a,b\na,0,1\nb,1,0\n", "a-b' b-a'", Options{Bipartite: true}},
 		{",a,b,c\na,0,2,0\nb,2,0,1\nc,0,1,0\n", "a-b:2 a-c:0 b-c:1", Options{KeepZeros: true}},
 		{text: ",x,y,z,Total\na,1,0,0,1\nb,0,1,0,1\n", want: "!totals"},
+		{text: "3,2,5,4,2,7\n2,6,3,3,8,2\n4,4,2,9,3,5\n", want: "!may be a matrix"},
 		{text: ",kind,v,w,x,y,z\na,p,0,0,0,0,1\nb,q,0,1,0,0,0\n", want: "!may be a matrix"},
 		{text: ",a,b,c\na,0,1,0\nd,1,0,1\nc,0,1,0\n", want: "!--bipartite"},
 	})
