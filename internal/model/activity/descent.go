@@ -155,9 +155,12 @@ func (d *descent) summarise() *Fit {
 		Variances: make([]float64, len(d.members)), last: d,
 	}
 	for run, m := range d.members {
+		fit.Variances[run] = 1 / (m.curvature + 1/d.priors[m.role].Variance)
+	}
+	d.allowForSpread(fit.Variances)
+	for run, m := range d.members {
 		fit.Priors[m.role] = d.priors[m.role]
 		fit.Of[run] -= d.levels[m.group]
-		fit.Variances[run] = 1 / (m.curvature + 1/d.priors[m.role].Variance)
 	}
 	levelVariances := d.levelVariances()
 	for number, pair := range d.Grouping.Pairs {
@@ -170,6 +173,24 @@ func (d *descent) summarise() *Fit {
 	}
 	fit.levels = d.carriedLevels(d.mainEffects(fit.Parameters))
 	return fit
+}
+
+// allowForSpread steps each pair's parameter by its score averaged over the activities' posterior.
+// At their mode alone it is biased wherever the likelihood is skewed.
+func (d *descent) allowForSpread(variances []float64) {
+	scores := make([]float64, len(d.parameters))
+	for edge, ends := range d.Graph.Edges() {
+		if pair := d.Grouping.Of[edge]; !math.IsNaN(d.statistics[edge]) {
+			from, to := Runs(ends, d.adjacency.Shift())
+			predictor, spread := d.parameters[pair]+d.offset(edge, ends), math.Sqrt(variances[from]+variances[to])
+			above, _ := d.Family.Score(predictor+spread, 1, d.statistics[edge])
+			below, _ := d.Family.Score(predictor-spread, 1, d.statistics[edge])
+			scores[pair] += (above+below)/2 - d.scores[edge]
+		}
+	}
+	for pair, score := range scores {
+		d.parameters[pair] += boundedStep(score, d.pairCurvatures[pair])
+	}
 }
 
 // mainEffects fits the pairs' parameters by a constant and a term for each end, by block and direction.

@@ -83,7 +83,7 @@ func (n *negativeBinomial) bestSizeAt(a Adjustment) (size, logError float64) {
 	for edge, predictor := range a.Predictors {
 		means[edge] = math.Exp(predictor)
 	}
-	return bestSize(n.Dispersion, func(size float64) float64 {
+	size, logError = bestSize(n.Dispersion, func(size float64) float64 {
 		length := -n.withSize(size).totalLogWays()
 		for edge, value := range n.column.values {
 			if count := n.Statistic(value); !math.IsNaN(count) {
@@ -93,6 +93,14 @@ func (n *negativeBinomial) bestSizeAt(a Adjustment) (size, logError float64) {
 		}
 		return length - float64(n.column.known)*size*math.Log(size)
 	})
+	// The predictors' variances enter to first order, so the square of the shift that they cause is an error too.
+	shift := 0.0
+	for edge, value := range n.column.values {
+		if !math.IsNaN(value) {
+			shift += square(logError*means[edge]/(size+means[edge])) * size * a.Variances[edge] / 2
+		}
+	}
+	return size, math.Hypot(logError, min(square(shift), 1))
 }
 
 func (n *negativeBinomial) Cost(sums []float64) float64 {
