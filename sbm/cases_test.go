@@ -21,6 +21,7 @@ func TestCasesGiveTheirBlocks(t *testing.T) {
 	for name, want := range map[string][]int{
 		"one-strong-module.csv":          {92, 8},
 		"correlations-unit-diagonal.csv": {20, 20, 20},
+		"correlations-two-decimals.csv":  {20, 20, 20},
 	} {
 		if got := must(sbm.Fit(t.Context(), readCase(t, name), sbm.Options{})).Sizes(); !slices.Equal(got, want) {
 			t.Errorf("%s has blocks of %v nodes, want %v", name, got, want)

@@ -11,6 +11,15 @@ func sizesCost(nodes, blocks int) float64 {
 	return entropy.Log(nodes) + entropy.LogBinomial(nodes-1, blocks-1) + entropy.LogFactorial(nodes)
 }
 
+// PartitionLength returns the nats that state a partition with blocks of the given sizes.
+func PartitionLength(sizes []float64) (nats float64) {
+	nodes := 0
+	for _, size := range sizes {
+		nodes, nats = nodes+int(size), nats-entropy.LogFactorial(int(size))
+	}
+	return nats + sizesCost(nodes, len(sizes))
+}
+
 // factorialChange is the change of −ln n! when n grows, or shrinks.
 func factorialChange[N int | int32](n, growth N) float64 {
 	return entropy.LogFactorial(int(n)) - entropy.LogFactorial(int(n+growth))

@@ -6,13 +6,27 @@ import (
 
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model"
+	"github.com/netfit/netfit/internal/model/counts"
+	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/model/rewired"
+	"github.com/netfit/netfit/internal/model/rowwise"
 	"github.com/netfit/netfit/membership"
 )
 
-// lessChance returns what a search found, less the blocks that the graph's degrees explain as well.
+// The summary's sentences for blocks that were given up.
+const (
+	byDegreesAlone = "Blocks would shorten the description, but by no more than the degrees alone explain, so there are none."
+	byRowNoise     = "More blocks would shorten the description, but by no more than noise along the matrix's rows explains, as in sample correlations."
+)
+
+// lessChance returns what a search found, less the blocks that the graph's degrees, or the noise in a matrix's rows, explain as well.
 func (v *Fit) lessChance(ctx context.Context, m membership.Model, settings membership.Settings, found *membership.Found) (_ *membership.Found, err error) {
-	if !v.byDegree || m.Attributes != nil || settings.Pinned != nil || max(settings.Blocks, settings.MinBlocks-1) > 0 || settings.SideBlocks != [2]int{} {
+	switch {
+	case m.Attributes != nil || settings.Pinned != nil || settings.Blocks > 0 || settings.SideBlocks != [2]int{}:
+		return found, nil
+	case m.Structure == model.None:
+		return found, v.mergeRowNoise(ctx, m, settings, found)
+	case !v.byDegree || settings.MinBlocks > 1:
 		return found, nil
 	}
 	if v.column == nil && v.chosen != nil && v.Graph.LoopCount() == 0 {
@@ -20,7 +34,7 @@ func (v *Fit) lessChance(ctx context.Context, m membership.Model, settings membe
 			return nil, err
 		}
 	}
-	undivided, headStart, price := model.Undivided(v.Graph), 0.0, 0.0
+	undivided, headStart := model.Undivided(v.Graph), 0.0
 	if settings.Start != nil && settings.Rivals == nil && !slices.Equal(settings.Start, undivided.Blocks) || found.Count == undivided.Count {
 		return found, nil
 	}
@@ -30,14 +44,51 @@ func (v *Fit) lessChance(ctx context.Context, m membership.Model, settings membe
 	if beats, err := v.beats(ctx, m, found, undivided, headStart); beats || err != nil {
 		return found, err
 	}
-	if v.chance = true; v.column != nil {
+	if v.chance = byDegreesAlone; v.column != nil {
 		v.verdict = v.undivided
-		m.Values, price = v.chosen.family, v.chosen.price()
 	}
-	length, err := membership.DescriptionLength(v.Graph, m, undivided)
-	found.Partition, found.Values, found.DescriptionLength = undivided, m.Values, length+price
+	return found, v.replace(m, found, undivided)
+}
+
+// replace puts a partition, for which the values' model has been chosen, in the place of what was found.
+func (v *Fit) replace(m membership.Model, found *membership.Found, p membership.Partition) error {
+	price := 0.0
+	if v.column != nil {
+		m.Values, price, found.Values = v.chosen.family, v.chosen.price(), v.chosen.evidence()
+	}
+	length, err := membership.DescriptionLength(v.Graph, m, p)
+	found.Partition, found.DescriptionLength = p, length+price
 	found.Steps = append(found.Steps, membership.Step{Blocks: found.Count, DescriptionLength: found.DescriptionLength})
-	return found, err
+	return err
+}
+
+// mergeRowNoise joins the blocks of a full symmetric matrix of normal values that its rows' noise explains as well.
+func (v *Fit) mergeRowNoise(ctx context.Context, m membership.Model, settings membership.Settings, found *membership.Found) error {
+	g, fewest := v.Graph, max(settings.MinBlocks, 1)
+	full := !g.Directed() && !g.Bipartite() && v.column.Known() == g.EdgeCount() &&
+		g.EdgeCount()-g.LoopCount() == g.NodeCount()*(g.NodeCount()-1)/2 && listsEveryPair(g)
+	if !full || v.chosen.name != "gaussian" && v.chosen.name != "lognormal" || v.covariates != nil || found.CutShort || found.Count <= fewest {
+		return nil
+	}
+	err := v.withinDeadline(ctx, func(ctx context.Context) error {
+		plain, err := v.try(ctx, v.chosen.name, counts.GroupEdges(g, found.Blocks, found.Count))
+		if err != nil {
+			return err
+		}
+		normal, numbers := plain.family.(family.Regression), v.column.Values()
+		standard := func(edge int) float64 { return normal.Statistic(numbers[edge]) }
+		merged, err := rowwise.Merge(ctx, g, standard, found.Partition, fewest, plain.length-v.chosen.length)
+		if err != nil || merged.Count == found.Count {
+			return err
+		}
+		if err = v.choose(ctx, counts.GroupEdges(g, merged.Blocks, merged.Count)); err != nil {
+			return err
+		}
+		v.chance = byRowNoise
+		return v.replace(m, found, merged)
+	})
+	found.CutShort = v.cutShort
+	return err
 }
 
 // mergeLoneHubs undoes what multiplicities do to the busiest nodes of a graph without

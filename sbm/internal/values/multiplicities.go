@@ -82,5 +82,5 @@ func (v *Fit) adoptMultiplicities(repeated *graph.Graph, margin float64) {
 	if v.chosen != nil {
 		v.runnerUp = &choice{name: v.chosen.name, length: margin}
 	}
-	v.Graph, v.column, v.chosen, v.chance = repeated, nil, &choice{name: Multiplicities}, false
+	v.Graph, v.column, v.chosen, v.chance = repeated, nil, &choice{name: Multiplicities}, ""
 }

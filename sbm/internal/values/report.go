@@ -76,8 +76,8 @@ func (v *Fit) describe(tuned family.Likelihood) *Model {
 // With covariates or activities it also revises the value parameters of the pairs.
 func (v *Fit) Finish(ctx context.Context, pairs *model.Report, draws [][]uint16, deadline time.Time) (*Report, error) {
 	report := &Report{Notes: v.notes, Model: v.describe(pairs.Values)}
-	if v.chance {
-		report.Notes = append(report.Notes, "Blocks would shorten the description, but by no more than the degrees alone explain, so there are none.")
+	if v.chance != "" {
+		report.Notes = append(report.Notes, v.chance)
 	}
 	if v.column == nil || v.covariates == nil && v.chosen.activity == nil {
 		return report, nil

@@ -67,8 +67,8 @@ type Fit struct {
 	verdict
 	// undivided is the verdict before any search.
 	undivided verdict
-	// chance tells that the blocks which the search found are no more than chance.
-	chance bool
+	// chance says why some of the blocks that the search found were given up, or is empty.
+	chance string
 }
 
 // verdict holds the best choice for a partition, and the best of another family.
