@@ -26,9 +26,9 @@ func LogPartitions(sums []Sum) float64 {
 		s.Parts = min(s.Parts, s.Total)
 		switch {
 		case s.Total == 0:
+		case s.Total <= exactUpTo && s.Parts*s.Parts > 9*s.Total:
+			nats += math.Log(partitionsBySieve(s))
 		case s.Total <= exactUpTo:
-			// Sums with more parts than this are under 1e-12 of all.
-			s.Parts = min(s.Parts, int(25*math.Sqrt(float64(s.Total))))
 			small = append(small, s)
 		case fewParts(s.Total, s.Parts):
 			nats += logDistinctParts(s.Total, s.Parts)
@@ -62,7 +62,43 @@ func logPartitionsByRecurrence(sums []Sum) float64 {
 	return nats
 }
 
+// partitionsBySieve starts from all partitions, and takes out those with a part above n by inclusion
+// and exclusion: q(m, n) is the coefficient of x^m in P(x) Σ (−1)^k x^(nk + k(k+1)/2) / ((1−x)…(1−x^k)).
+// From n = 3√m the terms fall fast, and hardly cancel.
+func partitionsBySieve(s Sum) float64 {
+	ways, sum := slices.Clone(allPartitions()[:s.Total+1]), 0.0
+	for k, total, sign := 1, s.Total, 1.0; total >= 0; k, total, sign = k+1, total-s.Parts-k, -sign {
+		if sum += sign * ways[total]; ways[total] < 1e-13*sum {
+			break
+		}
+		allowPart(ways[:max(total-s.Parts, 0)], k)
+	}
+	return sum
+}
+
+// allPartitions holds p(m). Past 400, the first term of Rademacher's series is right to 1e-11.
+var allPartitions = sync.OnceValue(func() []float64 {
+	const counted = 400
+	ways := make([]float64, exactUpTo+1)
+	ways[0] = 1
+	for part := 1; part <= counted; part++ {
+		allowPart(ways[:counted+1], part)
+	}
+	for total := counted + 1; total <= exactUpTo; total++ {
+		m := float64(total) - 1.0/24
+		x := math.Pi * math.Sqrt(2*m/3)
+		ways[total] = math.Exp(x) * (1 - 1/x) / (4 * math.Sqrt(3) * m)
+	}
+	return ways
+})
+
 func allowPart(ways []float64, part int) {
+	if part < 16 { // too short for vector instructions
+		for total := part; total < len(ways); total++ {
+			ways[total] += ways[total-part]
+		}
+		return
+	}
 	for from := part; from < len(ways); from += part {
 		to := min(from+part, len(ways))
 		floats.Add(ways[from:to], ways[from-part:to-part])

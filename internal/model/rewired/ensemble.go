@@ -21,8 +21,8 @@ type ensemble struct {
 }
 
 type margin struct {
-	// Each of so many members has a total, and a parameter that is added to its pairs' log rate or log odds.
-	members, total, parameter float64
+	// Each of so many members has a total, and a factor on its pairs' rate or odds.
+	members, total, factor float64
 	// mean and variance are those of all members' totals together.
 	mean, variance float64
 }
@@ -52,7 +52,7 @@ func newEnsemble(g *graph.Graph, p model.Partition) *ensemble {
 			return nil
 		}
 		total := ordered.Counts[number]
-		e.margins[2] = append(e.margins[2], margin{members: 1, total: total, parameter: math.Log(total / senders.ends[pair.From] / receivers.ends[pair.To])})
+		e.margins[2] = append(e.margins[2], margin{members: 1, total: total, factor: total / senders.ends[pair.From] / receivers.ends[pair.To]})
 		for _, from := range senders.inBlock[pair.From] {
 			for _, to := range receivers.inBlock[pair.To] {
 				e.cells = append(e.cells, cell{[3]int32{from, to, int32(number)}, e.margins[0][from].members * e.margins[1][to].members})
@@ -87,7 +87,7 @@ func (e *ensemble) addNodes(end int, p model.Partition, neighbours func(node int
 		if !ok {
 			number = int32(len(numbers))
 			numbers[key], n.inBlock[block] = number, append(n.inBlock[block], number)
-			e.margins[end] = append(e.margins[end], margin{total: float64(degree), parameter: math.Log(float64(degree))})
+			e.margins[end] = append(e.margins[end], margin{total: float64(degree), factor: float64(degree)})
 		}
 		n.of[node] = number
 		n.ends[block] += float64(degree)
@@ -128,7 +128,7 @@ func (e *ensemble) saving(ctx context.Context) float64 {
 func (e *ensemble) weighedTotals() (sum float64) {
 	for _, margins := range e.margins {
 		for _, m := range margins {
-			sum += m.members * m.total * m.parameter
+			sum += m.members * m.total * math.Log(m.factor)
 		}
 	}
 	return sum
@@ -136,7 +136,7 @@ func (e *ensemble) weighedTotals() (sum float64) {
 
 // odds returns those of an edge, or its rate where edges repeat.
 func (e *ensemble) odds(c cell) float64 {
-	return math.Exp(e.margins[0][c.margins[0]].parameter + e.margins[1][c.margins[1]].parameter + e.margins[2][c.margins[2]].parameter)
+	return e.margins[0][c.margins[0]].factor * e.margins[1][c.margins[1]].factor * e.margins[2][c.margins[2]].factor
 }
 
 // step takes a bounded Newton step in one kind of margin, and returns about its gain.
@@ -148,7 +148,8 @@ func (e *ensemble) step(kind int) (gain float64) {
 	for _, c := range e.cells {
 		mean, absent := e.odds(c), 1.0
 		if !e.repeats {
-			mean, absent = mean/(1+mean), 1/(1+mean)
+			absent = 1 / (1 + mean)
+			mean *= absent
 		}
 		m := &margins[c.margins[kind]]
 		m.mean, m.variance = m.mean+c.pairs*mean, m.variance+c.pairs*mean*absent
@@ -156,7 +157,7 @@ func (e *ensemble) step(kind int) (gain float64) {
 	for i, m := range margins {
 		missing := m.members*m.total - m.mean
 		step := missing / max(m.variance, math.Abs(missing), 1e-6)
-		margins[i].parameter += step
+		margins[i].factor *= math.Exp(step)
 		gain += step * missing
 	}
 	return gain
