@@ -58,6 +58,21 @@ func Coarsen(ctx context.Context, g *graph.Graph, m model.Model, p model.Partiti
 	return ladder, nil
 }
 
+// regroupSurplus brings many blocks down to the few that are allowed. Whole blocks
+// change groups at little cost here, where nodes one by one would never get across.
+func regroupSurplus(s *searcher) {
+	const tries = 30
+	if s.dropEmptyBlocks(); !s.hasSurplus() || s.target.most() > fewGroups || s.pinned != nil || s.Above != nil {
+		return
+	}
+	labels := s.Labels
+	groupBlocks(s.level, tries)
+	bulk.Relabel(labels, bulk.Converted[int32](s.Labels))
+	s.rebuild(labels, make([]model.Block, len(s.Blocks)))
+	s.wakeAll()
+	descend(s)
+}
+
 // groupBlocks replaces a level's state by one that meets its target, and whose
 // Labels give each of the old blocks its group. It works on the totals alone: it
 // merges, and then looks for a better grouping from so many random changes.
@@ -68,7 +83,7 @@ func groupBlocks(l *level, tries int) {
 	for l.hasSurplus() && !l.stopped() {
 		merges.mergeBest(boldShare)
 	}
-	if l.Occupied > fewGroups {
+	if l.Occupied > fewGroups || l.Occupied == l.sides() {
 		return
 	}
 	moveBlocks(l, fine)

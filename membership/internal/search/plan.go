@@ -86,15 +86,20 @@ type stopping struct {
 }
 
 func (st *stopping) note(l *level, gain float64) {
+	const natsPerEdge = 0.05
+	scale := l.BlockPrice() * float64(l.Occupied)
+	if l.isCapped() { // a few blocks cost next to nothing beside the edges
+		scale = max(scale, natsPerEdge*float64(l.EdgeCount))
+	}
 	st.stalls++
-	if gain >= 1+st.share*l.BlockPrice()*float64(l.Occupied) {
+	if gain >= 1+st.share*scale {
 		st.stalls = 0
 	}
 }
 
 // tries is the number of stalls that end the search, and of failures that end a block's splits.
 func (st *stopping) tries(l *level) int {
-	if l.isCoarse() {
+	if l.isCoarse() && !l.isCapped() {
 		return max(st.patience, st.coarsePatience)
 	}
 	return st.patience

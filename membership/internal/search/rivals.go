@@ -14,7 +14,7 @@ type rivals [][]int32
 
 // withRivals lets a plan learn from other partitions.
 func (p plan) withRivals(others rivals) plan {
-	p.settle = []step{{"warm merges", mergeWarmly, nil}, {"cool", others.cool, nil}}
+	p.settle = []step{{"regroup", regroupSurplus, nil}, {"warm merges", mergeWarmly, nil}, {"cool", others.cool, nil}}
 	moveAllCells := func(s *searcher) {
 		for _, rival := range others {
 			moveCells(s, rival)
@@ -26,10 +26,16 @@ func (p plan) withRivals(others rivals) plan {
 	return p
 }
 
-// cut splits off the largest sets of nodes that all partitions keep together, as many as there are blocks.
-func (others rivals) cut(start []int32, volume func(node int) int) []int32 {
-	start = slices.Clone(start)
+// cut splits off the largest sets of nodes that all partitions keep together: as many
+// as there are blocks, or more where these are few and capped, and so can be regrouped.
+func (others rivals) cut(settings Settings, volume func(node int) int) []int32 {
+	const piecesToRegroup = 200
+	start := slices.Clone(settings.Start)
 	blocks, cellOf := len(bulk.Renumber(start)), start
+	pieces := min(2*blocks, model.MaxBlocks/2)
+	if blocks <= fewGroups && settings.Caps(blocks) {
+		pieces = piecesToRegroup
+	}
 	for _, rival := range others {
 		cellOf = cellsOf(cellOf, len(start), rival)
 	}
@@ -42,7 +48,7 @@ func (others rivals) cut(start []int32, volume func(node int) int) []int32 {
 	slices.SortStableFunc(cells, func(a, b int32) int { return volumes[b] - volumes[a] })
 	into, seen, next := slices.Clone(start), make([]bool, blocks), blocks
 	for _, cell := range cells {
-		if seen[start[cell]] && next < min(2*blocks, model.MaxBlocks/2) {
+		if seen[start[cell]] && next < pieces {
 			into[cell], next = int32(next), next+1
 		}
 		seen[start[cell]] = true

@@ -15,7 +15,7 @@ func TestRivalsCutOffWhatTheyKeepTogether(t *testing.T) {
 		{0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 2, 2},
 		{0, 0, 0, 0, 0, 0, 0, 1, 1, 2, 2, 2},
 	}
-	got := others.cut(start, func(int) int { return 1 })
+	got := others.cut(Settings{Start: start}, func(int) int { return 1 })
 	bulk.Renumber(got)
 	// Two blocks allow two cuts, so the smallest cell stays at home.
 	if want := []int32{0, 0, 0, 0, 1, 1, 1, 2, 2, 0, 3, 3}; agreement(got, want) < 1-1e-9 {

@@ -20,7 +20,7 @@ func Search(ctx context.Context, g *graph.Graph, m model.Model, settings Setting
 				return nil, fmt.Errorf("the start and its rivals must give each node a block below %d", model.MaxBlocks)
 			}
 		}
-		p, settings.Start = p.withRivals(settings.Rivals), rivals(settings.Rivals).cut(settings.Start, g.Degree)
+		p, settings.Start = p.withRivals(settings.Rivals), rivals(settings.Rivals).cut(settings, g.Degree)
 	}
 	return searchBy(ctx, g, m, settings, p)
 }

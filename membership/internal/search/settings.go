@@ -40,6 +40,11 @@ type Settings struct {
 
 func (s Settings) effort() float64 { return cmp.Or(max(s.Effort, 0), 1) }
 
+// Caps reports whether no more than so many blocks are allowed.
+func (s Settings) Caps(blocks int) bool {
+	return blocks == cmp.Or(s.SideBlocks[0]+s.SideBlocks[1], s.Blocks, s.MaxBlocks)
+}
+
 // Timed returns a context that also ends at the deadline.
 func (s Settings) Timed(ctx context.Context) (context.Context, context.CancelFunc) {
 	if s.Deadline.IsZero() {

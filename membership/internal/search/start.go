@@ -67,6 +67,7 @@ func hasTightClusters(l *level) bool {
 func startFromLouvain(s *searcher) {
 	s.rebuildBySide(louvainClusters(s.level))
 	s.sweeper.moveNodes(sweep{})
+	regroupSurplus(s)
 	s.restack(true) // a hierarchy pays for many more blocks
 	mergeBlocks(s)
 }

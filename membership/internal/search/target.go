@@ -35,6 +35,9 @@ func (t target) surplus(counts [2]int) (over [2]int) {
 	return over
 }
 
+// most is the largest number of blocks in all, or 0 for no bound.
+func (t target) most() int { return t.total.most + t.sides[0].most + t.sides[1].most }
+
 // canSpare reports whether a side may have one block fewer.
 func (t target) canSpare(counts [2]int, side uint8) bool {
 	counts[side]--
@@ -59,8 +62,11 @@ func (s *level) onTarget() bool { return s.surplus() == [2]int{} }
 
 // onlyPartition reports whether one block for each side is the most that was asked for, and is there.
 func (s *level) onlyPartition() bool {
-	return s.Occupied == s.sides() && s.Occupied == s.target.total.most+s.target.sides[0].most+s.target.sides[1].most
+	return s.Occupied == s.sides() && s.isCapped()
 }
+
+// isCapped reports whether no further block is allowed.
+func (s *level) isCapped() bool { return s.Occupied == s.target.most() }
 
 // constrain takes in the bounds on the number of blocks and the pins.
 func (s *level) constrain(settings Settings) error {

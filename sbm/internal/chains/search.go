@@ -26,7 +26,7 @@ const (
 	// lightEffort is enough for the chains of an automatic run, since combining them does the fine work.
 	lightEffort = 0.25
 	// combinedChains is the most that are combined, the shortest ones.
-	combinedChains = 4
+	combinedChains = 8
 )
 
 // Chain is the outcome of one search, with the model of the values that it chose.
@@ -110,7 +110,11 @@ func (s Search) chains(ctx context.Context) (all []Chain, err error) {
 	if all, err = s.runChains(ctx, 0, cmp.Or(s.Chains, firstChains)); err != nil || s.Chains > 0 || settled(all) {
 		return all, err
 	}
-	more, err := s.runChains(ctx, firstChains, mostChains)
+	most := mostChains
+	if s.Settings.Caps(all[0].Count) { // too few blocks can be chosen in many ways
+		most = combinedChains
+	}
+	more, err := s.runChains(ctx, firstChains, most)
 	return append(all, more...), err
 }
 
