@@ -64,7 +64,7 @@ const boldShare = 0.35
 // demands, best first. It stops at a share of the blocks, after which the
 // partners are worth choosing again. It returns the number of merges.
 func (s *merger) mergeBest(share float64) (merges int) {
-	if s.Occupied < 2 {
+	if s.Occupied < 2 || s.stopped() && !s.hasSurplus() {
 		return 0
 	}
 	candidates := s.bestMerges()

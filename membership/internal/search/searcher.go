@@ -47,11 +47,16 @@ func newSearcher(l *level, p plan) *searcher {
 func (s *searcher) improve() {
 	s.record()
 	for !s.onlyPartition() && !s.stop.reached(s.level) {
-		s.runSteps(s.cycle)
+		if s.stopped() {
+			cutUp(s)
+			mergeBlocks(s)
+		} else {
+			s.runSteps(s.cycle)
+		}
 		s.stop.note(s.level, s.record())
 	}
 	s.restore()
-	if len(s.finish) > 0 {
+	if len(s.finish) > 0 && !s.stopped() {
 		s.runSteps(s.finish)
 		s.record()
 		s.restore()
@@ -60,7 +65,7 @@ func (s *searcher) improve() {
 
 func (s *searcher) runSteps(steps []step) {
 	for _, step := range steps {
-		if step.isDue(s) {
+		if step.isDue(s) && !s.stopped() {
 			step.run(s)
 		}
 	}

@@ -3,6 +3,7 @@ package search
 import (
 	"slices"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model"
 )
 
@@ -50,6 +51,34 @@ func splitBlocks(s *searcher) {
 		}
 	}
 	batch.finish()
+}
+
+// cutUp makes the blocks that are still demanded when time is up, by cutting the lists of members evenly.
+func cutUp(s *searcher) {
+	for side := range uint8(s.sides()) {
+		missing := -s.surplus()[side]
+		if missing <= 0 {
+			continue
+		}
+		var spare []int32 // the nodes that can leave without emptying their blocks
+		byBlock := s.listMembers()
+		for r, b := range s.Blocks {
+			if free := slices.DeleteFunc(byBlock.Members(int32(r)), s.isPinned); b.Side == side && len(free) > 0 {
+				spare = append(spare, free[bulk.OneIf(len(free) == int(b.Size)):]...)
+			}
+		}
+		labels, blocks, cut := slices.Clone(s.Labels), slices.Clone(s.Blocks), -1
+		for i, node := range spare {
+			if (i+1)*missing/len(spare) > i*missing/len(spare) {
+				cut = int(s.Labels[node])
+				blocks = append(blocks, model.Block{Parent: blocks[cut].Parent})
+			}
+			if int(s.Labels[node]) == cut {
+				labels[node] = uint16(len(blocks) - 1)
+			}
+		}
+		s.rebuild(labels, blocks)
+	}
 }
 
 // sortHalves moves nodes between siblings, and gives up on a pair once it gains little or has no hope of being kept.

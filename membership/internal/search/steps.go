@@ -43,7 +43,7 @@ func descendAll(s *searcher) {
 
 // mergeBlocks merges, and lets the nodes settle, until few merges pay and none is demanded.
 func mergeBlocks(s *searcher) {
-	for {
+	for !s.stopped() || s.hasSurplus() {
 		s.restack(false)
 		before := s.Occupied
 		merges := s.merger.mergeBest(boldShare)
