@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/parallel"
@@ -31,6 +32,7 @@ func (f *fitter) summarise(ctx context.Context, searched *chains.Outcome, e *cha
 	for _, pinned := range e.Pinned {
 		result.Pinned += bulk.OneIf(pinned)
 	}
+	settings.Deadline = f.deadline(1)
 	var err error
 	if result.Hierarchy, result.Ladder, err = pooled.Levels(ctx, settings, threads); err != nil {
 		return nil, err
@@ -46,7 +48,7 @@ func (f *fitter) summarise(ctx context.Context, searched *chains.Outcome, e *cha
 	if err != nil {
 		return nil, err
 	}
-	result.Activities, result.CutShort = found.Activities, result.CutShort || found.CutShort
+	result.Activities, result.CutShort = found.Activities, result.CutShort || found.CutShort || f.options.TimeLimit > 0 && time.Now().After(settings.Deadline)
 	result.Notes = slices.Concat(doubts(result, e), fewer, renumberedPins(f.options.Fixed, result.Block), found.Notes)
 	result.Values, result.Coefficients, result.Converged = found.Model, found.Coefficients, result.Converged && !found.Diverged
 	return result, nil

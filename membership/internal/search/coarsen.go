@@ -26,12 +26,15 @@ type Rung struct {
 // Coarsen groups a partition's blocks, then those groups, and so on.
 func Coarsen(ctx context.Context, g *graph.Graph, m model.Model, p model.Partition, settings Settings) (ladder []Rung, err error) {
 	m.Nested, settings.Threads = false, 1 // the totals are too few to share out
+	c, finish := newControl(ctx, settings)
+	defer finish()
+	if c.stopped() {
+		return nil, ctx.Err()
+	}
 	levels, err := model.NewHierarchy(g, m, p)
 	if err != nil {
 		return nil, err
 	}
-	c, finish := newControl(ctx, settings)
-	defer finish()
 	// A number that no node has goes with the block before it.
 	used, groups := make([]bool, max(p.Count, int(slices.Max(p.Blocks))+1)), []int32(nil)
 	for _, r := range p.Blocks {

@@ -99,7 +99,7 @@ func (st *stopping) note(l *level, gain float64) {
 
 // tries is the number of stalls that end the search, and of failures that end a block's splits.
 func (st *stopping) tries(l *level) int {
-	if l.isCoarse() && !l.isCapped() {
+	if l.isCoarse() {
 		return max(st.patience, st.coarsePatience)
 	}
 	return st.patience

@@ -285,3 +285,36 @@ func TestSearchCanBeStopped(t *testing.T) {
 		t.Errorf("cancelled: %v", err)
 	}
 }
+
+func TestAskedBlocksAreMadeWhenTimeIsUp(t *testing.T) {
+	g, _ := planted.Spec{Shape: planted.Bipartite, Nodes: 300, Blocks: 4, Degree: 12, Noise: 0.1, Seed: 1}.Graph()
+	pinned := make([]bool, g.NodeCount())
+	pinned[0], pinned[1] = true, true
+	for want, settings := range map[int]Settings{
+		7:             {SideBlocks: [2]int{3, 4}},
+		90:            {Blocks: 90, Start: make([]int32, g.NodeCount()), Pinned: pinned},
+		g.NodeCount(): {MinBlocks: g.NodeCount()},
+	} {
+		settings.Deadline = time.Unix(1, 0)
+		for _, nested := range []bool{false, true} {
+			if found := search(t, g, model.Model{Nested: nested}, settings); found.Count != want || settings.Pinned != nil && found.Blocks[0] != found.Blocks[1] {
+				t.Errorf("%d blocks, want %d, with the pinned nodes in %v", found.Count, want, found.Blocks[:2])
+			}
+		}
+	}
+}
+
+func TestSeedsAgreeOnFewBlocksOfManyClusters(t *testing.T) {
+	spec := planted.Spec{Nodes: 3000, Blocks: 48, Groups: []int{4}, Degree: 8, Noise: 0.02, Seed: 1}
+	g, truth := spec.Graph()
+	bulk.Relabel(truth, spec.Parents()[0])
+	want, err := model.Measure(g, model.Model{}, model.Partition{Blocks: truth})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for seed := range uint64(4) {
+		if found := search(t, g, model.Model{}, Settings{Blocks: 4, Seed: seed}); found.DescriptionLength > want*1.0005 {
+			t.Errorf("seed %d: %v nats, and the planted groups have %v", seed, found.DescriptionLength, want)
+		}
+	}
+}

@@ -47,11 +47,15 @@ func newSearcher(l *level, p plan) *searcher {
 func (s *searcher) improve() {
 	s.record()
 	for !s.onlyPartition() && !s.stop.reached(s.level) {
-		if s.stopped() {
+		switch {
+		case !s.stopped():
+			s.runSteps(s.cycle)
+		case s.best.labels == nil:
 			cutUp(s)
 			mergeBlocks(s)
-		} else {
-			s.runSteps(s.cycle)
+		default:
+			s.restore()
+			return
 		}
 		s.stop.note(s.level, s.record())
 	}

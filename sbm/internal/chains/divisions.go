@@ -15,7 +15,7 @@ const (
 	plausible = 0.05
 	// ownWeight is the weight, in chains, of the reported division at full stability. It was
 	// made from the chains and flatters them, so it counts only as far as they bear its groups out.
-	ownWeight = 1.3
+	ownWeight = 1.5
 	// undisputed is the stability from which a group's few disputed nodes say nothing of the rest.
 	undisputed = 0.99
 	// leastOverlap is the share of its largest overlap that a block must have with its partner.
