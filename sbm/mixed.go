@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
@@ -15,10 +16,11 @@ import (
 // MaxMixedBlocks is the most blocks that a mixed-membership fit may have.
 const MaxMixedBlocks = mixed.MaxBlocks
 
-// ordinaryShare is the ordinary fit's rough part of a mixed fit's time.
-const ordinaryShare = 0.5
+// partsPerCommunity sets the blocks that are joined into an imposed number of communities. An ordinary
+// fit with that number itself spends its blocks on the cores and fringes of the largest.
+const partsPerCommunity = 4
 
-// wordBlocksPerTopic sets the blocks that the second side starts with. Besides
+// wordBlocksPerTopic sets the blocks of the second side. Besides
 // each topic's own words, it has those that several share and those of none.
 const wordBlocksPerTopic = 3
 
@@ -73,82 +75,136 @@ func (f *fitter) fitMixed(ctx context.Context) (*Result, error) {
 	if err := mixed.CheckValues(f.graph); err != nil {
 		return nil, err
 	}
-	f.options.Chains = max(f.options.Chains, 1)
-	ordinary, err := f.fitOrdinary(ctx)
+	o := &f.options
+	o.Chains, f.schedule = max(o.Chains, 1), newSchedule(f.graph, o.Schedule)
+	found, err := f.mixUnforced(ctx)
+	if found == nil && err == nil {
+		found, err = f.mix(ctx, *o)
+	}
 	if err != nil {
 		return nil, err
 	}
-	f.report("mix", ordinaryShare, ordinary.Blocks)
-	pool := parallel.NewPool(f.options.Threads)
-	start, settings := f.mixedStart(ordinary)
-	found, err := mixed.Fit(ctx, f.graph, start, settings, pool)
-	if pool.Close(); err != nil {
-		return nil, err
-	}
-	f.report("refine", searchShare, ordinary.Blocks)
-	r, err := f.describe(ctx, found.Shares.Likeliest())
+	f.report("refine", searchShare, found.Blocks)
+	r, err := f.describe(ctx, found)
 	if err != nil {
 		return nil, err
 	}
-	r.Options, r.Pinned, r.Hierarchy, r.Ladder = f.options, 0, nil, nil
+	r.Options, r.Pinned, r.Hierarchy, r.Ladder = *o, 0, nil, nil
 	r.Memberships, r.Mixture, r.Notes = found.Shares, &found.Mixture, f.values.Notes()
-	r.Search, r.GradientNorms, r.Converged, r.CutShort = ordinary.Search, found.GradientNorms, found.Converged, ordinary.CutShort || found.CutShort
-	r.Schedule = describeSchedule(f.graph, f.options.Schedule, settings.Schedule)
+	r.Search, r.GradientNorms, r.Converged, r.CutShort = found.search, found.GradientNorms, found.Converged, found.CutShort
+	r.Schedule = describeSchedule(f.graph, o.Schedule, f.schedule)
 	if !r.Converged && !r.CutShort {
 		r.Notes = append(r.Notes, "The shares were still drifting when the run ended; more effort lengthens it.")
 	}
 	return r, nil
 }
 
+// mixing holds the shares, and the steps of the search for their start.
+type mixing struct {
+	*mixed.Fitted
+	search []membership.Step
+}
+
+// mixUnforced returns the fit that chooses its number of blocks, if that is the number given, and not by the luck of one seed.
+func (f *fitter) mixUnforced(ctx context.Context) (found *mixing, err error) {
+	if f.options.Blocks < 2 || f.graph.Bipartite() {
+		return nil, nil //nolint:nilnil // there is no such fit
+	}
+	o := f.options
+	o.Blocks = 0
+	for _, o.Seed = range [...]uint64{o.Seed + 1, o.Seed} {
+		if found, err = f.mix(ctx, o); err != nil || found.Blocks != f.options.Blocks {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+func (f *fitter) mix(ctx context.Context, o Options) (*mixing, error) {
+	ordinary, err := f.fitOrdinary(ctx, o)
+	if err == nil && ordinary.Blocks > MaxMixedBlocks {
+		o.MaxBlocks = MaxMixedBlocks
+		ordinary, err = f.fitOrdinary(ctx, o)
+	}
+	if err != nil {
+		return nil, err
+	}
+	f.report("mix", f.done, ordinary.Blocks)
+	settings := mixed.Settings{
+		FewestBlocks: o.MinBlocks, MayAddBlocks: !o.ImposesBlocks() && o.MaxBlocks == 0, Communities: o.Structure == Assortative,
+		Schedule: f.schedule, Effort: o.Effort, Seed: o.Seed, Deadline: f.deadline(1),
+	}
+	if o.ImposesBlocks() {
+		settings.FewestBlocks = ordinary.Blocks
+	}
+	if parts := min(partsPerCommunity*o.Blocks, f.graph.NodeCount(), MaxMixedBlocks); o.Blocks > 1 {
+		settings.Finer = func() (membership.Partition, error) {
+			o.Blocks, o.Structure = parts, DegreeCorrected
+			finer, err := f.fitOrdinary(ctx, o)
+			if err != nil {
+				return membership.Partition{}, err
+			}
+			return finer.division(), nil
+		}
+	}
+	pool := parallel.NewPool(o.Threads)
+	defer pool.Close()
+	found, err := mixed.Fit(ctx, f.graph, ordinary.division(), settings, pool)
+	if err != nil {
+		return nil, err
+	}
+	found.CutShort = found.CutShort || ordinary.CutShort
+	return &mixing{found, ordinary.Search}, nil
+}
+
+// division leaves out blocks that are no node's most probable one, unless that leaves too few.
+func (r *Result) division() membership.Partition {
+	p := membership.Partition{Blocks: slices.Clone(r.Block)}
+	if p.Count = len(bulk.Renumber(p.Blocks)); p.Count < r.Options.MinBlocks {
+		p.Blocks = slices.Clone(r.Partition)
+		p.Count = len(bulk.Renumber(p.Blocks))
+	}
+	return p
+}
+
 func fitInner(ctx context.Context, g *graph.Graph, options Options) (*Result, error) {
 	return (&fitter{options: options, inner: true}).run(ctx, g)
 }
 
-// fitOrdinary fits the wiring alone. The values join in only if that shows no blocks.
-func (f *fitter) fitOrdinary(ctx context.Context) (ordinary *Result, err error) {
-	o, g, start := &f.options, f.graph, f.options
-	start.Mixed, start.Values, start.TimeLimit = false, NoValues, (o.TimeLimit+1)/2
+// fitOrdinary fits the wiring alone, in half of the time that is left. The values join in only if that shows no blocks.
+func (f *fitter) fitOrdinary(ctx context.Context, o Options) (*Result, error) {
+	g, done := f.graph, f.done
 	if o.HasTopics(g) {
-		start.Blocks, start.SideBlocks = 0, [2]int{o.Blocks, min(wordBlocksPerTopic*o.Blocks, g.SideCounts()[1], max(1, MaxMixedBlocks-o.Blocks))}
+		o.Blocks, o.SideBlocks = 0, [2]int{o.Blocks, min(wordBlocksPerTopic*o.Blocks, g.SideCounts()[1], max(1, MaxMixedBlocks-o.Blocks))}
 	}
-	start.Progress = func(step Progress) { f.report(step.Stage, ordinaryShare*step.Done, step.Blocks) }
-	if ordinary, err = fitInner(ctx, f.graph, start); err != nil || f.graph.Values() == nil || ordinary.CutShort {
+	o.Mixed = false
+	o.Progress = func(step Progress) { f.report(step.Stage, done+(searchShare-done)*step.Done/2, step.Blocks) }
+	fitWith := func(values string) (*Result, error) {
+		if o.Values = values; o.TimeLimit > 0 {
+			o.TimeLimit = max(1, time.Until(f.deadline(1))/2)
+		}
+		return fitInner(ctx, g, o)
+	}
+	ordinary, err := fitWith(NoValues)
+	if err != nil || g.Values() == nil || ordinary.CutShort {
 		return ordinary, err
 	}
 	undivided, err := Score(ctx, ordinary.Graph, Options{Structure: o.Structure}, make([]int32, g.NodeCount()))
 	if err != nil || ordinary.Divided() && ordinary.DescriptionLength < undivided.DescriptionLength {
 		return ordinary, err
 	}
-	start.Values = o.Values
-	return fitInner(ctx, f.graph, start)
+	return fitWith(f.options.Values)
 }
 
-// describe estimates the ordinary model with every node pinned.
-func (f *fitter) describe(ctx context.Context, blocks []int32) (*Result, error) {
+// describe estimates the ordinary model with every node pinned to the block of its largest share.
+func (f *fitter) describe(ctx context.Context, found *mixing) (*Result, error) {
 	const leastEffort = 0.01
 	options := Options{
-		Structure: f.options.Structure, Values: NoValues, Blocks: int(slices.Max(blocks)) + 1, Fixed: blocks,
+		Structure: f.options.Structure, Values: NoValues, Blocks: found.Blocks, Fixed: found.Shares.Likeliest(),
 		Chains: 1, Effort: leastEffort, Seed: f.options.Seed, Threads: f.options.Threads,
 	}
 	if f.graph.Values() != nil || f.options.Values == Multiplicities {
 		options.Values, options.Activity = f.options.Values, f.options.Activity
 	}
 	return fitInner(ctx, f.graph, options)
-}
-
-func (f *fitter) mixedStart(ordinary *Result) (membership.Partition, mixed.Settings) {
-	o := &f.options
-	start := membership.Partition{Blocks: slices.Clone(ordinary.Block)}
-	settings := mixed.Settings{
-		FewestBlocks: o.MinBlocks, MayAddBlocks: !o.ImposesBlocks() && o.MaxBlocks == 0, Communities: o.Structure == Assortative,
-		Schedule: newSchedule(f.graph, o.Schedule), Effort: o.Effort, Seed: o.Seed, Deadline: f.deadline(1),
-	}
-	if settings.Topics = o.HasTopics(f.graph); o.ImposesBlocks() && !settings.Topics {
-		settings.FewestBlocks = ordinary.Blocks
-	}
-	if start.Count = len(bulk.Renumber(start.Blocks)); start.Count < ordinary.Blocks && (o.ImposesBlocks() || o.MinBlocks > 0) {
-		start.Blocks = slices.Clone(ordinary.Partition)
-		start.Count = len(bulk.Renumber(start.Blocks))
-	}
-	return start, settings
 }

@@ -193,7 +193,7 @@ func (o *Options) prepareValues(ctx context.Context, g *graph.Graph, keepEdges b
 		return nil, err
 	}
 	if o.Mixed {
-		o.Structure = cmp.Or(o.Structure, DegreeCorrected)
+		o.Structure, o.Activity = cmp.Or(o.Structure, DegreeCorrected), cmp.Or(o.Activity, values.Ignored)
 	}
 	own := o.ofValues()
 	own.KeepEdges = keepEdges

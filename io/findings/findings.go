@@ -23,7 +23,7 @@ func Headline(fit *sbm.Result) string {
 	case fit.Pinned > 0:
 		return fmt.Sprintf("Fitted %s around %s", blocks, prose.Count(fit.Pinned, "pinned node"))
 	case o.HasTopics(fit.Graph):
-		return fmt.Sprintf("Imposed %s on the first side and found %d on the second", prose.Count(o.Blocks, "block"), fit.Blocks-o.Blocks)
+		return fmt.Sprintf("Imposed %s on the first side and %d on the second", prose.Count(o.Blocks, "block"), fit.Blocks-o.Blocks)
 	case o.ImposesBlocks():
 		return "Imposed " + blocks
 	case fit.Divided() && fit.Blocks == o.MinBlocks:

@@ -52,7 +52,9 @@ func searchBy(ctx context.Context, g *graph.Graph, m model.Model, settings Setti
 	if err != nil {
 		return nil, err
 	}
-	s.improve()
+	if m.Nested || s.pinned == nil || slices.Contains(s.pinned, false) { // else nothing can change
+		s.improve()
+	}
 	levels := s.levels()
 	if err := ctx.Err(); err != nil {
 		return nil, fmt.Errorf("search: %w", err)

@@ -58,7 +58,7 @@ func NewPlacer(ctx context.Context, g, fitted *graph.Graph, shares *model.Member
 		if err := CheckValues(g); err != nil {
 			return nil, err
 		}
-		p.weights = weightsOf(g.Values(), dispersion(fitted.Values()))
+		p.weights = weightsOf(g, dispersion(fitted.Values()))
 	}
 	for node := range p.mixes {
 		if old, ok := fitted.Find(g.Name(node), g.Side(node)); ok {

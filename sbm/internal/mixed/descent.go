@@ -3,6 +3,7 @@ package mixed
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -29,7 +30,7 @@ type descent struct {
 	cells  []int32
 	// totals holds what each node was last found to have, and tallies each batch's part of the pairs'.
 	totals  []float64
-	tallies []tally
+	tallies [][]tally
 	turn    int
 }
 
@@ -41,7 +42,7 @@ func (s *state) newDescent(batches int) (*descent, []float64) {
 		}
 	}
 	d.totals = make([]float64, d.starts[len(s.mixes)])
-	ends := s.newTally()
+	ends := s.newTallies()
 	s.eachNode(func(v *solver, node int) { d.observe(v, node, ends) })
 	for cell, edges := range s.edgesOf(ends) {
 		if edges > 0 {
@@ -49,7 +50,7 @@ func (s *state) newDescent(batches int) (*descent, []float64) {
 		}
 	}
 	for range batches {
-		d.tallies = append(d.tallies, s.newTally())
+		d.tallies = append(d.tallies, s.newTallies())
 	}
 	return d, append([]float64(nil), d.totals...)
 }
@@ -61,7 +62,7 @@ func (d *descent) ofNode(vector []float64, node int) []float64 {
 func (d *descent) ofPairs(vector []float64) []float64 { return vector[d.starts[len(d.mixes)]:] }
 
 // observe records where the loaded node's edge ends are expected to be.
-func (d *descent) observe(v *solver, node int, ends tally) {
+func (d *descent) observe(v *solver, node int, ends []tally) {
 	if totals := d.ofNode(d.totals, node); len(totals) > 0 {
 		perRate := v.perRate()
 		for i, p := range v.parts {
@@ -90,9 +91,11 @@ func (d *descent) moveTo(theta []float64) {
 }
 
 // visit finds the posterior of a batch's latent blocks, and leaves their sum in ends.
-func (d *descent) visit(theta []float64, batch []vrsgd.Item, ends tally) {
+func (d *descent) visit(theta []float64, batch []vrsgd.Item, ends []tally) {
 	d.moveTo(theta)
-	clear(ends)
+	for _, t := range ends {
+		clear(t)
+	}
 	d.each(len(batch), func(v *solver, i int) {
 		if node := batch[i].Index; v.loadNode(node) {
 			d.observe(v, node, ends)
@@ -103,7 +106,7 @@ func (d *descent) visit(theta []float64, batch []vrsgd.Item, ends tally) {
 func (d *descent) Draw(theta []float64, batch []vrsgd.Item, _ *rand.Rand) {
 	d.visit(theta, batch, d.tallies[d.turn%len(d.tallies)])
 	if d.turn++; d.turn >= len(d.tallies) {
-		edges, totals := d.edgesOf(d.tallies...), d.ofPairs(d.totals)
+		edges, totals := d.edgesOf(slices.Concat(d.tallies...)), d.ofPairs(d.totals)
 		for i, cell := range d.cells {
 			totals[i] = edges[cell]
 		}

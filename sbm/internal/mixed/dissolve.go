@@ -41,7 +41,7 @@ func (s *state) dissolve(settings Settings) (count int) {
 	heirs, inherits := make([]mix, s.blocks), make([]bool, s.blocks)
 	for _, b := range blends {
 		orphaned := slices.ContainsFunc(b.mix.support(), func(heir uint16) bool { return s.dissolved[heir] })
-		if orphaned || inherits[b.block] || settings.keeps(s.sides[b.block], alive[0]+alive[1]-count) {
+		if orphaned || inherits[b.block] || alive[0]+alive[1]-count <= settings.FewestBlocks {
 			continue
 		}
 		for _, heir := range b.mix.support() {

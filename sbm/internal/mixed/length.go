@@ -86,11 +86,10 @@ func (v *solver) logOccam(concentration float64) float64 {
 // evidence is the log probability of the node's blocks and its edges, up to a constant.
 func (v *solver) evidence() float64 { return v.logLikelihood() + v.logOccam(1) + v.logPrior() }
 
-// length refits the rates, and approximates the description length up to a constant
+// length approximates the description length up to a constant
 // of the graph. The shares' prior has whichever concentration gives the shortest.
 func (s *state) length() float64 {
 	concentrations := [...]float64{1, 4, 16, 64}
-	s.recount()
 	s.prior = s.fittedPrior()
 	// Sums are kept by task, so that they do not depend on the threads.
 	tasks := make([][len(concentrations)]float64, len(s.mixes)/nodesPerTask+1)

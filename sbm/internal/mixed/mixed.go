@@ -59,10 +59,11 @@ func (m *Mixture) Member(shares *model.Memberships, node, rank int) bool {
 type Settings struct {
 	// FewestBlocks is the number below which no block is dissolved.
 	FewestBlocks int
-	// Topics keeps all blocks of the first side, whatever FewestBlocks says.
-	Topics bool
 	// MayAddBlocks lets communities that are in pieces be parted.
 	MayAddBlocks bool
+	// Finer, unless nil, divides the nodes into more blocks than the start has, which are then joined into as many
+	// communities. Those are kept unless they lose half of what the start's blocks save.
+	Finer func() (model.Partition, error)
 	// Communities allows no rates of their own between blocks, even where those would shorten the description.
 	Communities bool
 	Schedule    vrsgd.Schedule
@@ -75,19 +76,17 @@ type Settings struct {
 
 func (s Settings) expired() bool { return !s.Deadline.IsZero() && time.Now().After(s.Deadline) }
 
-// keeps reports whether a block must stay, when so many are left.
-func (s Settings) keeps(side, left int) bool { return left <= s.FewestBlocks || s.Topics && side == 0 }
-
 // Fitted is the outcome of a fit. Its blocks count from 0, by side and then by the nodes whose largest share they are.
 type Fitted struct {
 	Mixture
+	Blocks int
 	// Shares lists each node's blocks with its shares of them, largest first.
 	Shares              model.Memberships
 	GradientNorms       []float64
 	Converged, CutShort bool
 }
 
-// Fit starts from a partition without empty blocks. Any values of the graph must be positive amounts.
+// Fit starts from a partition of at most MaxBlocks, none empty. Any values of the graph must be positive amounts.
 func Fit(ctx context.Context, g *graph.Graph, start model.Partition, settings Settings, pool *parallel.Pool) (*Fitted, error) {
 	s, ordinary, err := searched(ctx, g, start, settings, pool)
 	if err != nil {
@@ -98,8 +97,8 @@ func Fit(ctx context.Context, g *graph.Graph, start model.Partition, settings Se
 		return nil, err
 	}
 	s.numberBySize()
-	fit := &Fitted{GradientNorms: run.GradientNorms, Converged: run.Converged, CutShort: settings.expired()}
-	ordinary = min(ordinary, newState(ctx, g, s.division(), s.communities, pool).length())
+	fit := &Fitted{Blocks: s.blocks, GradientNorms: run.GradientNorms, Converged: run.Converged, CutShort: settings.expired()}
+	ordinary = min(ordinary, s.restarted(s.division(), s.communities).length())
 	fit.OrdinaryBlocks, fit.Communities, fit.Gain = start.Count, s.communities, ordinary-s.length()
 	fit.Shares = collect(s.mixes)
 	fit.Lower, fit.Upper = s.intervals(&fit.Shares)

@@ -44,7 +44,7 @@ func (s *state) mixedNodes() (count int) {
 // Where a block must stay, the last node to have it as its largest share stays as it is.
 func (s *state) chooseAll(settings Settings) (changed int) {
 	leaders := s.leaders()
-	ends, next := s.newTally(), make([]mix, len(s.mixes)/rounds+1)
+	ends, next := s.newTallies(), make([]mix, len(s.mixes)/rounds+1)
 	for round := range rounds {
 		count := (len(s.mixes) - round + rounds - 1) / rounds
 		s.each(count, func(v *solver, i int) {
@@ -60,7 +60,7 @@ func (s *state) chooseAll(settings Settings) (changed int) {
 		for i, m := range next[:count] {
 			old := &s.mixes[round+i*rounds]
 			from, to := old.blocks[0], m.blocks[0]
-			if from != to && leaders[from] == 1 && settings.keeps(s.sides[from], s.blocks) {
+			if from != to && leaders[from] == 1 && s.blocks <= settings.FewestBlocks {
 				continue
 			}
 			leaders[from]--

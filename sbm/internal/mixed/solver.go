@@ -23,6 +23,7 @@ const (
 // A row is one edge to a mixed node, or all edges of one kind to pure nodes.
 type solver struct {
 	*state
+	worker int
 	// The pure rows come first, and have a kind each. The others have a neighbour.
 	pureKinds  []int32
 	neighbours []neighbour
@@ -41,7 +42,7 @@ type solver struct {
 }
 
 type neighbour struct {
-	*mix
+	node int32
 	// firstKind is that of block 0 in the edge's direction.
 	firstKind int32
 }
@@ -53,8 +54,11 @@ type part struct {
 	column []float64
 }
 
-func newSolver(s *state) *solver {
-	return &solver{state: s, byKind: make([]float64, s.kinds), scores: make([]float32, s.stride)}
+func (s *state) makeSolvers() {
+	s.solvers = make([]*solver, s.pool.Workers())
+	for worker := range s.solvers {
+		s.solvers[worker] = &solver{state: s, worker: worker, byKind: make([]float64, s.kinds), scores: make([]float32, s.stride)}
+	}
 }
 
 func (v *solver) touch(kind int32, weight float64) {
@@ -74,23 +78,29 @@ func (v *solver) untouch() {
 // loadNode takes a node's edges and its mix, and reports whether it has any edge to another placed node.
 func (v *solver) loadNode(node int) bool {
 	a := &v.adjacency
-	v.neighbours, v.scratch = v.neighbours[:0], v.scratch[:0]
+	first, last := a.Starts[node<<a.Shift()], a.Starts[(node+1)<<a.Shift()]
+	degree, mixes, byKind := int(last-first), v.mixes, v.byKind
+	touched, neighbours, amounts := bulk.Resized(v.touched, degree), bulk.Resized(v.neighbours, degree), bulk.Resized(v.scratch, degree)
+	kinds, rows := 0, 0
 	for direction := range 1 << a.Shift() {
 		run, firstKind := node<<a.Shift()+direction, int32(direction*v.blocks)
+		// Each end is written to both lists and counted in one, since a branch would often be mispredicted.
 		for end := a.Starts[run]; end < a.Starts[run+1]; end++ {
 			other, weight := a.Neighbours[end], 1.0
+			if int(other) == node {
+				continue
+			}
 			if v.weights != nil {
-				weight = float64(v.weights[a.Edges[end]])
+				weight = float64(v.weights[end])
 			}
-			switch m := &v.mixes[other]; {
-			case int(other) == node:
-			case m.count == 1:
-				v.touch(firstKind+int32(m.blocks[0]), weight)
-			case m.count > 1:
-				v.neighbours, v.scratch = append(v.neighbours, neighbour{m, firstKind}), append(v.scratch, weight)
-			}
+			m := &mixes[other]
+			kind, isPure := firstKind+int32(m.blocks[0]), bulk.OneIf(m.count == 1)
+			touched[kinds], neighbours[rows], amounts[rows] = kind, neighbour{other, firstKind}, weight
+			kinds, rows = kinds+isPure&bulk.OneIf(math.Float64bits(byKind[kind]) == 0), rows+bulk.OneIf(m.count > 1)
+			byKind[kind] += weight * float64(isPure)
 		}
 	}
+	v.touched, v.neighbours, v.scratch = touched[:kinds], neighbours[:rows], amounts[:rows]
 	v.finishRows()
 	v.setMix(&v.mixes[node])
 	return v.total > 0
@@ -141,8 +151,9 @@ func (v *solver) fillColumn(slot int, block uint16) []float64 {
 	mixedRows := column[len(v.pureKinds):]
 	for row, n := range v.neighbours {
 		var affinity float32
-		for i, other := range n.support() {
-			affinity += n.shares[i] * affinities[n.firstKind+int32(other)]
+		m := &v.mixes[n.node]
+		for i, other := range m.support() {
+			affinity += m.shares[i] * affinities[n.firstKind+int32(other)]
 		}
 		mixedRows[row] = float64(affinity)
 	}
@@ -193,15 +204,16 @@ func (v *solver) spread(factors []float64) {
 		v.touch(kind, factors[row])
 	}
 	for row, n := range v.neighbours {
-		factor := factors[len(v.pureKinds)+row]
-		for i, block := range n.support() {
-			v.touch(n.firstKind+int32(block), factor*float64(n.shares[i]))
+		factor, m := factors[len(v.pureKinds)+row], &v.mixes[n.node]
+		for i, block := range m.support() {
+			v.touch(n.firstKind+int32(block), factor*float64(m.shares[i]))
 		}
 	}
 }
 
 // addEnds adds the posterior of both blocks of each of the node's edges.
-func (v *solver) addEnds(t tally) {
+func (v *solver) addEnds(tallies []tally) {
+	t := tallies[v.worker%len(tallies)]
 	v.spread(v.perRate())
 	for _, p := range v.parts {
 		first := int(p.block) * v.kinds

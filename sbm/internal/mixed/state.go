@@ -13,7 +13,7 @@ import (
 const (
 	maxShares = model.MaxMemberships
 	// nodesPerTask is the threads' unit of work.
-	nodesPerTask = 64
+	nodesPerTask = 32
 )
 
 // mix is a node's blocks with its shares of them. It is empty for a node that is not yet placed.
@@ -69,7 +69,7 @@ type state struct {
 	ctx       context.Context //nolint:containedctx // lives as long as one fit
 	graph     *graph.Graph
 	adjacency graph.Adjacency
-	// weights, unless nil, holds what each edge counts for.
+	// weights, unless nil, holds what each edge end counts for.
 	weights []float32
 	mixes   []mix
 	wiring
@@ -78,10 +78,16 @@ type state struct {
 	solvers []*solver
 }
 
-func newState(ctx context.Context, g *graph.Graph, start model.Partition, communities bool, pool *parallel.Pool) *state {
-	s := emptyState(ctx, g, start.Count, pool)
-	s.communities = communities
-	s.weights = weightsOf(g.Values(), dispersion(g.Values()))
+// newState gives each node its one block of a partition, and leaves the rates free.
+func newState(ctx context.Context, g *graph.Graph, start model.Partition, pool *parallel.Pool) *state {
+	return (&state{ctx: ctx, graph: g, weights: weightsOf(g, dispersion(g.Values())), pool: pool}).restarted(start, false)
+}
+
+// restarted returns another state on the same graph.
+func (s *state) restarted(start model.Partition, communities bool) *state {
+	g, weights := s.graph, s.weights
+	s = emptyState(s.ctx, g, start.Count, s.pool)
+	s.communities, s.weights = communities, weights
 	for node, block := range start.Blocks {
 		s.mixes[node], s.sides[block] = pure(int(block)), g.Side(node)
 	}
@@ -92,9 +98,7 @@ func newState(ctx context.Context, g *graph.Graph, start model.Partition, commun
 
 func emptyState(ctx context.Context, g *graph.Graph, blocks int, pool *parallel.Pool) *state {
 	s := &state{ctx: ctx, graph: g, adjacency: g.Adjacency(), mixes: make([]mix, g.NodeCount()), wiring: newWiring(g, blocks), pool: pool}
-	for range pool.Workers() {
-		s.solvers = append(s.solvers, newSolver(s))
-	}
+	s.makeSolvers()
 	return s
 }
 
@@ -113,14 +117,15 @@ func dispersion(values *graph.Column) float64 {
 	return largest * (squares / sum)
 }
 
-func weightsOf(values *graph.Column, unit float64) []float32 {
+func weightsOf(g *graph.Graph, unit float64) []float32 {
+	values := g.Values()
 	if values == nil {
 		return nil
 	}
 	const least, most = 1e-6, 1e6 // so that no sum is 0, or overflows
-	weights := make([]float32, len(values.Numbers))
-	for edge, x := range values.Numbers {
-		weights[edge] = float32(min(max(x/unit, least), most))
+	weights := make([]float32, len(g.Adjacency().Edges))
+	for end, edge := range g.Adjacency().Edges {
+		weights[end] = float32(min(max(values.Numbers[edge]/unit, least), most))
 	}
 	return weights
 }
@@ -145,7 +150,7 @@ func (s *state) eachNode(do func(v *solver, node int)) {
 
 // expectedEdges returns the edges between blocks that the present parameters lead one to expect, given the graph.
 func (s *state) expectedEdges() []float64 {
-	ends := s.newTally()
+	ends := s.newTallies()
 	s.eachNode(func(v *solver, _ int) { v.addEnds(ends) })
 	return s.edgesOf(ends)
 }
@@ -187,9 +192,7 @@ func (s *state) numberBySize() {
 			s.mixes[node].blocks[i] = numbers[block]
 		}
 	}
-	for worker := range s.solvers {
-		s.solvers[worker] = newSolver(s)
-	}
+	s.makeSolvers()
 	s.setEdges(edges)
 }
 

@@ -99,10 +99,19 @@ func (w *wiring) setEdges(edges []float64) {
 // numbers, so that the order in which threads add to it does not matter.
 type tally []atomic.Int64
 
-func (w *wiring) newTally() tally { return make(tally, w.blocks*w.kinds) }
+// newTallies returns one for each thread while they are so small that threads would contend for one.
+func (s *state) newTallies() []tally {
+	const maxCells = 1 << 16
+	cells := s.blocks * s.kinds
+	tallies := make([]tally, min(len(s.solvers), 1+maxCells/cells))
+	for i := range tallies {
+		tallies[i] = make(tally, cells)
+	}
+	return tallies
+}
 
 // edgesOf takes each edge as the mean of what its two ends say.
-func (w *wiring) edgesOf(tallies ...tally) []float64 {
+func (w *wiring) edgesOf(tallies []tally) []float64 {
 	edges, incoming := make([]float64, w.blocks*w.blocks), w.kinds-w.blocks
 	for _, t := range tallies {
 		for from := range w.blocks {

@@ -8,8 +8,22 @@ import (
 	"github.com/netfit/netfit/sbm/internal/mixed"
 )
 
-// sharesWeight is the weight of a mixed fit's shares beside the further draws, in which each node has one block.
-const sharesWeight = 0.5
+// pureShare takes the place of fittedShare in a mixed fit, whose draws put the edges of mixed nodes down to rates between blocks.
+const pureShare = 0.5
+
+// fittedWeight is that of the fit's own memberships beside the further draws. A draw
+// gives each node one block, so it can show doubt about a node that has one, but no shares.
+func (p *Predictor) fittedWeight(pair graph.Edge) float64 {
+	if p.Mixture == nil {
+		return fittedShare
+	}
+	from, _ := p.Memberships.Of(int(pair.From))
+	to, _ := p.Memberships.Of(int(pair.To))
+	if len(from) > 1 || len(to) > 1 {
+		return 1
+	}
+	return pureShare
+}
 
 // mixedRates returns the unsmoothed table of a mixed fit, in which a node counts towards each block by its share.
 func (p *Predictor) mixedRates() *rateTable {

@@ -59,8 +59,6 @@ func (p *Predictor) DrawFurther(ctx context.Context, finer bool, effort float64)
 	parts := 1
 	if finer {
 		parts, p.closure = blockParts, p.estimateClosure(ctx)
-	} else if p.Mixture != nil {
-		return nil // a draw gives each node one block, which is not the fitted model
 	}
 	p.further, err = p.drawFurther(ctx, parts, effort)
 	return err
@@ -127,24 +125,21 @@ func (p *Predictor) blockChances(ctx context.Context, pairs []graph.Edge) []floa
 	if len(p.further) == 0 {
 		return chances
 	}
-	products, own := make([]float64, len(pairs)), fittedShare
-	if p.Mixture != nil {
-		own = sharesWeight
-	}
+	products, weights := make([]float64, len(pairs)), make([]float64, len(pairs))
 	for i, pair := range pairs {
-		chances[i], products[i] = own*chances[i], p.product(pair)
+		own := p.fittedWeight(pair)
+		chances[i], products[i], weights[i] = own*chances[i], p.product(pair), (1-own)/float64(len(p.further))
 	}
-	weight := (1 - own) / float64(len(p.further))
 	for _, view := range p.further {
 		rates := view.cached(len(pairs))
 		p.inChunks(ctx, len(pairs), func(from, to int) {
-			labels, chances, products := view.labels, chances[from:to], products[from:to]
+			labels, chances, products, weights := view.labels, chances[from:to], products[from:to], weights[from:to]
 			for i, pair := range pairs[from:to] {
 				chance := rates.at(labels[pair.From], labels[pair.To]) * products[i]
 				if chance >= sparseDensity || p.repeats { // else edgeChance changes nothing, and the call would double the cost
 					chance = p.edgeChance(chance)
 				}
-				chances[i] += weight * chance
+				chances[i] += weights[i] * chance
 			}
 		})
 	}
