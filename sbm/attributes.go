@@ -1,14 +1,15 @@
 package sbm
 
 import (
+	"cmp"
 	"context"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/internal/random"
 	"github.com/netfit/netfit/membership"
 	"github.com/netfit/netfit/sbm/internal/attributes"
-	"github.com/netfit/netfit/sbm/internal/chains"
 )
 
 type (
@@ -28,35 +29,66 @@ const (
 	FeatureAttribute  = attributes.Features
 )
 
-// weighAttributes searches once without the attributes, and returns the model of those that the network bears out.
-// That search takes no seed, effort or number of blocks, so that fits which differ in those have one model.
-func (f *fitter) weighAttributes(ctx context.Context, settings membership.Settings) (*model.Attributes, error) {
-	if len(f.attributes) > 0 {
-		plain := membership.Settings{Threads: settings.Threads, Deadline: settings.Deadline}
-		alone, err := f.values.Clone().Search(ctx, membership.Model{Structure: f.options.Structure}, plain)
-		if err != nil {
-			return nil, err
-		}
-		f.attributes.Weigh(f.onNodes(alone.Partition))
-		f.blocksAlone = alone.Count
+// The searches that weigh attributes are rough, and end within weighingShare of a time limit.
+const aloneEffort, jointEffort, weighingShare = 0.25, 0.1, 0.3
+
+// weighAttributes searches without the attributes to choose among them, and then, where that leaves doubt about
+// their weights, with them. It takes no seed, effort or number of blocks, so that fits which differ in those have one model.
+func (f *fitter) weighAttributes(ctx context.Context) error {
+	if len(f.attributes) == 0 || f.weighed != nil {
+		return nil
 	}
-	if f.copies != nil {
-		return f.attributes.Model().OnCopies(f.copies.First), nil
+	m := membership.Model{Structure: f.options.Structure}.Prepared(f.graph)
+	settings := membership.Settings{Effort: aloneEffort, Threads: f.options.Threads, Deadline: f.deadline(weighingShare)}
+	alone, err := f.roughBlocks(ctx, m, settings)
+	if err != nil {
+		return err
 	}
-	return f.attributes.Model(), nil
+	if settled := f.attributes.Weigh(f.onNodes(alone)); settled || f.weighingCutShort {
+		return nil
+	}
+	m.Attributes, settings.Effort = f.attributeModel(), jointEffort
+	if alone.Count > model.Undivided(f.graph).Count {
+		settings.Start = alone.Blocks
+	}
+	joint, err := f.roughBlocks(ctx, m, settings)
+	if err == nil {
+		f.attributes.Reweigh(f.onNodes(joint))
+	}
+	return err
 }
 
-// findFaint is membership.FindFaint, which looks at the edges alone, with the attributes' say. It keeps blocks that
-// they carry. And where the edges follow an attribute but show no blocks of their own, it starts from the attribute's classes.
-func (f *fitter) findFaint(ctx context.Context, e *chains.Estimated, settings membership.Settings) (*membership.Partition, error) {
-	if f.keys != nil || f.attributes.AreCarriedBy(e.Found.Partition) {
-		return nil, nil //nolint:nilnil // as FindFaint, when it sees no more than the search did
+// roughBlocks returns what one search finds, or a draw of faint blocks where there are any.
+func (f *fitter) roughBlocks(ctx context.Context, m membership.Model, settings membership.Settings) (model.Partition, error) {
+	found, err := f.values.Clone().Search(ctx, m, settings)
+	if err != nil {
+		return model.Partition{}, err
 	}
-	faint, err := membership.FindFaint(ctx, f.graph, e.Model, e.Found, settings)
-	if faint != nil || err != nil || f.blocksAlone != 1 || settings.Start != nil || settings.Blocks == 1 || f.options.MaxBlocks == 1 || e.Found.CutShort {
-		return faint, err
+	m.Values, settings.Start = found.Values, nil
+	faint, err := membership.FindFaint(ctx, f.graph, m, found, settings)
+	f.weighingCutShort = found.CutShort
+	return *cmp.Or(faint, &found.Partition), err
+}
+
+// attributeModel is nil if no attribute is in use.
+func (f *fitter) attributeModel() *model.Attributes {
+	if f.copies != nil {
+		return f.attributes.Model().OnCopies(f.copies.First)
 	}
-	return f.attributes.Classes(f.graph, max(e.Found.Count, 2), random.Stream(settings.Seed)), nil
+	return f.attributes.Model()
+}
+
+// attributeUses takes the savings from a draw where the blocks are faint, since the partition lacks those.
+func (f *fitter) attributeUses(r *Result, faint bool) []AttributeUse {
+	if len(f.attributes) == 0 {
+		return nil
+	}
+	p := model.Partition{Blocks: r.Partition, Count: r.Blocks}
+	if faint {
+		p.Blocks = bulk.Converted[int32](r.Draws[0])
+	}
+	_, p = f.onNodes(p)
+	return f.attributes.Uses(p)
 }
 
 func (r *Result) attributeSet() (attributes.Set, error) {

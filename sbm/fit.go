@@ -45,7 +45,12 @@ func (f *fitter) run(ctx context.Context, g *graph.Graph) (result *Result, err e
 		return nil, err
 	}
 	options.fillDefaults()
-	if f.attributes, err = attributes.Read(g, options.Attributes, options.Features); err != nil {
+	if f.weighed == nil {
+		f.attributes, err = attributes.Read(g, options.Attributes, options.Features)
+	} else {
+		f.attributes, err = attributes.Restore(g, f.weighed, options.Features)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if f.graph = f.values.Graph; options.Mixed {
@@ -69,9 +74,10 @@ type fitter struct {
 	attributes attributes.Set
 	// model is that of the best search.
 	model membership.Model
-	// blocksAlone counts those that the edges give without the attributes.
-	blocksAlone int
-	options     Options
+	// weighed, unless nil, gives the attributes the parts that they had in a fit that this one is set beside.
+	weighed          []AttributeUse
+	weighingCutShort bool
+	options          Options
 	// saved holds any chains that take the place of searches.
 	saved []chains.Saved
 	// inner marks a step of another fit, which needs no advice and must keep its graph.
@@ -90,9 +96,10 @@ func (f *fitter) fit(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	m := membership.Model{Structure: f.options.Structure, Nested: f.options.Nested}.Prepared(f.graph)
-	if m.Attributes, err = f.weighAttributes(ctx, settings); err != nil {
+	if err := f.weighAttributes(ctx); err != nil {
 		return nil, err
 	}
+	m.Attributes = f.attributeModel()
 	searched, err := chains.Search{Graph: f.graph, Model: m, Values: f.values, Settings: settings, Chains: f.options.Chains, Saved: f.saved}.Run(ctx)
 	if err != nil {
 		return nil, err
@@ -109,7 +116,7 @@ func (f *fitter) fit(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	searched.CutShort = searched.CutShort || e.Found.CutShort
+	searched.CutShort = searched.CutShort || e.Found.CutShort || f.weighingCutShort
 	e.Run, err = estimator.Estimate(ctx, f.graph, m, *start, estimator.Settings{
 		SamplerSettings: membership.SamplerSettings{Pinned: settings.Pinned, Seed: settings.Seed, Threads: settings.Threads},
 		Schedule:        f.schedule, Length: estimator.LengthFor(f.graph, start.Count, f.options.Effort, e.Faint), Deadline: f.deadline(1),
@@ -139,7 +146,7 @@ func (f *fitter) searchSettings() (settings membership.Settings, err error) {
 // there are any. It searches again from those, since they may shorten the
 // description although no split from fewer blocks does.
 func (f *fitter) estimatorStart(ctx context.Context, e *chains.Estimated, settings membership.Settings) (*membership.Partition, error) {
-	faint, err := f.findFaint(ctx, e, settings)
+	faint, err := membership.FindFaint(ctx, f.graph, e.Model, e.Found, settings)
 	if faint == nil {
 		return &e.Found.Partition, err
 	}

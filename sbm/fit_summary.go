@@ -27,8 +27,7 @@ func (f *fitter) summarise(ctx context.Context, searched *chains.Outcome, e *cha
 		Search: e.Found.Steps, GradientNorms: e.GradientNorms, Schedule: describeSchedule(f.graph, f.options.Schedule, f.schedule),
 		Converged: e.Arrived && e.Steady, CutShort: searched.CutShort || e.CutShort,
 	}
-	_, ofNodes := f.onNodes(membership.Partition{Blocks: result.Partition, Count: result.Blocks})
-	result.Attributes = f.attributes.Uses(ofNodes)
+	result.Attributes = f.attributeUses(result, e.Faint)
 	for _, pinned := range e.Pinned {
 		result.Pinned += bulk.OneIf(pinned)
 	}

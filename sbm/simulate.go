@@ -45,7 +45,8 @@ type TwinOptions struct {
 // The twin has no loops, and repeats edges only if the fitted graph does. Under
 // structure None it keeps the fitted graph's edges and their covariates. Otherwise
 // each new edge takes the covariates of a random old one. Each layer is drawn at its own
-// rates, and each window with the blocks of the timeline.
+// rates, and each window with the blocks of the timeline. Of the attributes, the twin
+// has those that the fit names, each drawn anew within the blocks.
 func (r *Result) Simulate(ctx context.Context, options TwinOptions) (*Simulation, error) {
 	m, err := r.fittedModel()
 	if err != nil {
@@ -53,7 +54,7 @@ func (r *Result) Simulate(ctx context.Context, options TwinOptions) (*Simulation
 	}
 	pool := parallel.NewPool(options.Threads)
 	defer pool.Close()
-	list, err := simulate.Twin{Seed: options.Seed, WithoutValues: options.WithoutValues}.Draw(bulk.NewRunner(ctx, pool), m)
+	list, err := simulate.Twin{Seed: options.Seed, WithoutValues: options.WithoutValues}.DrawWithAttributes(bulk.NewRunner(ctx, pool), m)
 	if err != nil {
 		return nil, err
 	}

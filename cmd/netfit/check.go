@@ -83,6 +83,9 @@ func printStatistics(w io.Writer, check *sbm.Check) {
 	fmt.Fprintln(w, "  statistic\tobserved\tsimulated\t99% range\tverdict")
 	for _, s := range check.Statistics {
 		name := strings.ReplaceAll(s.Name, "_", " ")
+		if attribute, ok := strings.CutPrefix(s.Name, "same:"); ok {
+			name = "same " + oneLine(attribute)
+		}
 		if s.Layer != "" {
 			name += " in " + oneLine(s.Layer)
 		}

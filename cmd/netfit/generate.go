@@ -67,7 +67,9 @@ func runGenerate(c *cli.Context) error {
 		if err := edgeTable(s, !c.Args().Present()).Write(c.Context, w, pool); err != nil || labelPath == "" {
 			return err
 		}
-		return writeOutput(c, labelPath, func(w io.Writer) error { return labelTable(s).Write(c.Context, w, pool) })
+		return writeOutput(c, labelPath, func(w io.Writer) error {
+			return result.WithAttributes(labelTable(s), s.Attributes).Write(c.Context, w, pool)
+		})
 	})
 	if err == nil {
 		describeSimulation(c, s, labelPath)

@@ -26,8 +26,10 @@ func predictAttribute(c *cli.Context) error {
 	if err != nil {
 		return inFile(args[0], err)
 	}
-	if len(guesses) == 0 {
-		say(c, "No node lacks %q.", c.String("attribute"))
+	if name := c.String("attribute"); len(guesses) == 0 {
+		say(c, "No node lacks %q.", name)
+	} else if guesses[0].Category == "" {
+		say(c, "The values are the numbers expected. If those are only codes, ask for %s:category.", name)
 	}
 	g, header := fit.Graph, "node,value,probability"
 	if g.Bipartite() {

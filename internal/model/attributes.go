@@ -15,6 +15,9 @@ type Attribute struct {
 	// Strength is the weight, in observations, of the prior that holds each block's
 	// shares of the levels to those of all nodes. The larger, the less the attribute says.
 	Strength float64
+	// Overlap, from 0 up to 1, is the share of its observations that only repeat what a node's others say.
+	// Its probability is raised to the power of the rest.
+	Overlap float64
 }
 
 // Shares returns each level's share over all nodes, and the number of observations.
@@ -35,8 +38,8 @@ func (a Attribute) Shares() (shares []float64, total float64) {
 // The first keys count each attribute's observations, and the rest those of each level.
 type Attributes struct {
 	counts.Traits
-	totalKeys int32
-	priors    []float64 // by key
+	// By key: powers holds that to which its count enters a probability, with levels above the line and totals below.
+	priors, powers []float64
 	// unaided is the nats that the attributes take at their shares over all nodes.
 	unaided float64
 }
@@ -46,16 +49,18 @@ func NewAttributes(list ...Attribute) *Attributes {
 	if len(list) == 0 {
 		return nil
 	}
-	m := &Attributes{totalKeys: int32(len(list)), priors: make([]float64, len(list)), Traits: counts.Traits{Starts: []uint32{0}}}
+	m := &Attributes{priors: make([]float64, len(list)), powers: make([]float64, len(list)), Traits: counts.Traits{Starts: []uint32{0}}}
 	for i, a := range list {
-		m.priors[i] = a.Strength
+		power := 1 - a.Overlap
+		m.priors[i], m.powers[i] = a.Strength, -power
 		shares, total := a.Shares()
 		for _, share := range shares {
-			m.priors, m.unaided = append(m.priors, a.Strength*share), m.unaided-total*share*math.Log(share)
+			m.priors, m.powers = append(m.priors, a.Strength*share), append(m.powers, power)
+			m.unaided -= power * total * share * math.Log(share)
 		}
 	}
 	for node := range int32(len(list[0].Starts) - 1) {
-		first := m.totalKeys
+		first := int32(len(list))
 		for i, a := range list {
 			total := counts.Tally{Key: int32(i)}
 			for _, t := range a.TraitsOf(node) {
@@ -87,20 +92,29 @@ func (m *Attributes) OnCopies(first []int32) *Attributes {
 	return &moved
 }
 
-// sign is the power to which a key's count enters a probability: levels above the line, and totals below.
-func (m *Attributes) sign(key int32) float64 {
-	if key < m.totalKeys {
-		return -1
+// Explain returns how much of a number for each node its attributes account for: the
+// sum, over its observations, of the mean at that level less the mean at all levels.
+func (m *Attributes) Explain(numbers []float64) []float64 {
+	sums, totals, explained := make([]float64, m.Keys), make([]float64, m.Keys), make([]float64, len(numbers))
+	for node, x := range numbers {
+		for _, own := range m.TraitsOf(int32(node)) {
+			sums[own.Key], totals[own.Key] = sums[own.Key]+float64(own.Count)*x, totals[own.Key]+float64(own.Count)
+		}
 	}
-	return 1
+	for node := range explained {
+		for _, own := range m.TraitsOf(int32(node)) {
+			explained[node] += m.powers[own.Key] * float64(own.Count) * sums[own.Key] / totals[own.Key]
+		}
+	}
+	return explained
 }
 
-// logWeight is a key's part in the log probability of one more observation, in a block that has so many.
-func (m *Attributes) logWeight(key int32, count float64) float64 {
-	return m.sign(key) * entropy.LogOf(m.priors[key]+count)
+// LogWeight is a key's part in the log probability of one more observation, in a block that has so many.
+func (m *Attributes) LogWeight(key int32, count float64) float64 {
+	return m.powers[key] * entropy.LogOf(m.priors[key]+count)
 }
 
 // cost is a key's part in the nats of some more observations.
 func (m *Attributes) cost(key, count, more int32) float64 {
-	return -m.sign(key) * entropy.LogRisingOf(m.priors[key]+float64(count), int(more))
+	return -m.powers[key] * entropy.LogRisingOf(m.priors[key]+float64(count), int(more))
 }

@@ -48,7 +48,7 @@ func (f *attributeFactor) refresh(counts.Totals, *random.Stream) {
 		for key := from; key < to; key++ {
 			weights := f.logWeights[key*blocks:][:blocks]
 			for r := range weights {
-				weights[r] = float32(f.attributes.logWeight(int32(key), float64(f.held[key*blocks+r])))
+				weights[r] = float32(f.attributes.LogWeight(int32(key), float64(f.held[key*blocks+r])))
 			}
 			if f.table != nil {
 				copy(f.table.row(f.table.at(f.rows, int32(key))), weights)

@@ -41,7 +41,7 @@ func (t attributeTerm) joinCost(m *Move) (nats float64) {
 
 func (t attributeTerm) addBlockSlopes(s *Slopes, r int32) {
 	for key, count := range t.traitsOf(r) {
-		s.row(s.traitRow + key)[r] = float32(t.Attributes.logWeight(int32(key), float64(count)))
+		s.row(s.traitRow + key)[r] = float32(t.Attributes.LogWeight(int32(key), float64(count)))
 	}
 }
 
@@ -56,5 +56,5 @@ func (st *State) traitAdvantage(p *counts.Profile, home int32) (nats float64) {
 
 // ownWeight is how much higher some observations score in a block for being among those that it holds.
 func (m *Attributes) ownWeight(own counts.Tally, held int32) float64 {
-	return float64(own.Count) * (m.logWeight(own.Key, float64(held)) - m.logWeight(own.Key, float64(held-own.Count)))
+	return float64(own.Count) * (m.LogWeight(own.Key, float64(held)) - m.LogWeight(own.Key, float64(held-own.Count)))
 }

@@ -136,7 +136,7 @@ func TestTheAttributeTermIsThatOfAnUrn(t *testing.T) {
 		for node, block := range p.Blocks {
 			for _, own := range a.TraitsOf(int32(node)) {
 				for range own.Count {
-					want -= math.Log((a.Strength*shares[own.Key] + drawn[block][own.Key]) / (a.Strength + floats.Sum(drawn[block][:])) / shares[own.Key])
+					want -= (1 - a.Overlap) * math.Log((a.Strength*shares[own.Key]+drawn[block][own.Key])/(a.Strength+floats.Sum(drawn[block][:]))/shares[own.Key])
 					drawn[block][own.Key]++
 				}
 			}

@@ -22,9 +22,9 @@ func attributeTable(shares []sbm.AttributeShare) sheet.Table {
 	}}
 }
 
-// withAttributes adds the nodes' attributes to their table. A name that is taken, or that
+// WithAttributes adds the nodes' attributes to their table. A name that is taken, or that
 // a reader of the table would take for one of its own, gets "input_" before it, as in the exports.
-func withAttributes(table sheet.Table, attributes []graph.Attribute) sheet.Table {
+func WithAttributes(table sheet.Table, attributes []graph.Attribute) sheet.Table {
 	if len(attributes) == 0 {
 		return table
 	}
@@ -66,9 +66,9 @@ func codeFeatures(c *codec.Coder, features **graph.Features) {
 
 func validateAttributes(fit *sbm.Result) error {
 	if slices.ContainsFunc(fit.Attributes, func(a sbm.AttributeUse) bool {
-		return a.Strength != 0 && (a.Strength < 1 || a.Strength > math.MaxInt64)
+		return a.Strength != 0 && (a.Strength < 1 || a.Strength > math.MaxInt64) || a.Overlap < 0 || a.Overlap > 1
 	}) {
-		return errors.New("an attribute's strength is out of range")
+		return errors.New("an attribute's strength or overlap is out of range")
 	}
 	if fit.Options.Features == nil {
 		return nil

@@ -43,7 +43,7 @@ func nodeTable(fit *sbm.Result) sheet.Table {
 	if fit.Options.Nested && len(rows.levels) == 0 {
 		rows.levels = [][]int32{make([]int32, fit.Blocks)} // the single group at the top, so that level_1 exists
 	}
-	return withAttributes(rows.table(), fit.Graph.Attributes())
+	return WithAttributes(rows.table(), fit.Graph.Attributes())
 }
 
 // nodeRows lists some nodes of a graph with their blocks.

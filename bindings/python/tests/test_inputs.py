@@ -302,3 +302,6 @@ def test_attributes_and_features_inform_the_blocks():
     assert list(fit.coefficients["name"]) == ["difference:age"]
     assert fit.nodes["input_block"].iloc[-1] == "b"
     assert fit.predict(attribute="block")["value"].to_dict() == {("person", 0): "a"}
+    placed = fit.assign(features=pd.DataFrame({"node": [(7, 7), (7, 7), 5], "feature": ["x1", "y1", "x0"]}))
+    assert placed["block"].to_dict() == {(7, 7): fit.labels[-1], 5: fit.labels[0]}
+    assert fit.assign(nodes=pd.DataFrame({"block": ["b"]}, index=[9]))["block"].to_dict() == {9: fit.labels[-1]}

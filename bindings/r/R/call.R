@@ -55,11 +55,20 @@ add_graph <- function(call, name, data) {
     call$inputs[[name]] <- encode(listing)
     call$nodes <- if (is.null(call$nodes)) listing$nodes else add_nodes(listing$nodes, call$nodes)
   }
+  add_listed_nodes(call)
+}
+
+# Notes the nodes of the tables that may bring further ones, where they are given as data.
+add_listed_nodes <- function(call) {
   listed <- call$options[["nodes"]]
   if (!is.null(listed) && !is_path(listed)) {
     listed <- to_node_table(listed, "nodes", NULL)$nodes
     whole <- add_nodes(call$nodes %||% listed, listed)
     call$nodes <- take_nodes(whole, order(find_nodes(whole, listed)))
+  }
+  if (is.data.frame(call$options[["features"]]) && !is.null(call$nodes) && is.null(call$nodes$sides)) {
+    listed <- to_node_table(call$options[["features"]], "features", NULL)$nodes
+    call$nodes <- add_nodes(call$nodes, take_nodes(listed, !duplicated(listed$names)))
   }
   call
 }

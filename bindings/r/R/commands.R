@@ -67,8 +67,9 @@ netfit_check <- function(fit, data = NULL, ...) {
   run_for_json(if (is.null(data)) call else add_graph(call, "data", data))
 }
 
-netfit_assign <- function(fit, edges, ...) {
-  call <- add_graph(new_call("assign", list(...), fit), "edges", edges)
+netfit_assign <- function(fit, edges = NULL, ...) {
+  call <- new_call("assign", list(...), fit)
+  call <- if (is.null(edges)) add_listed_nodes(call) else add_graph(call, "edges", edges)
   run_for_table(call, function(table) in_order(table, call$nodes))
 }
 

@@ -23,7 +23,7 @@
 \method{simulate}{netfit}(object, nsim = 1, seed = NULL, ...)
 \method{plot}{netfit}(x, parameter = x$pairs$parameter[1], ...)
 as_communities(fit, graph = NULL)
-netfit_assign(fit, edges, ...)
+netfit_assign(fit, edges = NULL, ...)
 netfit_check(fit, data = NULL, ...)
 netfit_report(fit, file = tempfile("report", fileext = ".html"), open = interactive())
 }
@@ -38,7 +38,7 @@ netfit_report(fit, file = tempfile("report", fileext = ".html"), open = interact
   \item{nsim, seed}{the number of graphs, and the seed of the first. Without one, it comes from R's random numbers.}
   \item{parameter}{which parameter of the pairs of blocks to draw.}
   \item{graph}{the igraph graph, if the result should have its order of nodes and its modularity.}
-  \item{edges}{all the edges of the new nodes.}
+  \item{edges}{all the edges of the new nodes. Without them, \code{nodes} or \code{features} places the nodes.}
   \item{data}{another graph on the same nodes, to check instead of the fitted one.}
   \item{file, open}{where to write the report, and whether to show it.}
 }

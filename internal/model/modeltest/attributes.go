@@ -11,7 +11,7 @@ import (
 // RandomAttributes returns a category with gaps and a bag of repeated words, for at least four nodes.
 func RandomAttributes(rng *rand.Rand, nodes int) []model.Attribute {
 	category := model.Attribute{Traits: counts.Traits{Starts: []uint32{0}, Keys: 3}, Strength: 2.5}
-	bag := model.Attribute{Traits: counts.Traits{Starts: []uint32{0}, Keys: 4}, Strength: 9}
+	bag := model.Attribute{Traits: counts.Traits{Starts: []uint32{0}, Keys: 4}, Strength: 9, Overlap: 0.3}
 	for node := range int32(nodes) {
 		if node < 3 || rng.IntN(4) > 0 {
 			category.Tallies = append(category.Tallies, counts.Tally{Key: node % 3, Count: 1})
@@ -40,7 +40,7 @@ func (c Tiny) attributeChance(node int, block uint16) float64 {
 			}
 		}
 		for _, own := range a.TraitsOf(int32(node)) {
-			chance *= math.Pow((a.Strength*shares[own.Key]+held[own.Key])/total, float64(own.Count))
+			chance *= math.Pow((a.Strength*shares[own.Key]+held[own.Key])/total, (1-a.Overlap)*float64(own.Count))
 		}
 	}
 	return chance

@@ -148,6 +148,13 @@ func (b *belief) updatePosterior(node int) float64 {
 	for r, expected := range b.field {
 		logs[r] = -expected
 	}
+	// Attributes are judged by the other nodes' shares, which therefore need no penalty.
+	for _, own := range b.traitsOf(node) {
+		count := float64(own.Count)
+		for r, share := range b.marginal(node) {
+			logs[r] += count * b.attributes.LogWeight(own.Key, max(0, b.traits[int(own.Key)*b.blocks+r]-count*float64(share)))
+		}
+	}
 	for factors := range slices.Chunk(b.factors, factorsPerLog*b.width) {
 		if kernel.Product(posterior[:b.width], factors); len(factors) == factorsPerLog*b.width {
 			for r, product := range posterior {

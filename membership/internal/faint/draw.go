@@ -28,7 +28,7 @@ func (f *finder) draw(ctx context.Context, g *graph.Graph, b *belief) ([]int32, 
 			}
 		}
 	}
-	s, err := sampler.New(g, model.Model{Structure: f.model.Structure}, apart, sampler.Settings{Seed: f.stream.Uint64(), Threads: f.settings.Threads})
+	s, err := sampler.New(g, model.Model{Structure: f.model.Structure, Attributes: f.model.Attributes}, apart, sampler.Settings{Seed: f.stream.Uint64(), Threads: f.settings.Threads})
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/model/planted"
 )
 
@@ -22,7 +23,7 @@ func TestEvidenceOfCertainBlocksIsTheirLikelihood(t *testing.T) {
 	for _, directed := range []bool{false, true} {
 		g, truth := planted.Spec{Nodes: 900, Blocks: 3, Degree: 40, Noise: 0.1, Tail: 6, Directed: directed}.Graph()
 		w := mustSimplify(t, g)
-		b := newBelief(newParameters(w, []int{3}, false), w.numberEdges(), truth)
+		b := newBelief(newParameters(w, []int{3}, model.Model{}), w.numberEdges(), truth)
 		b.converge(t.Context(), math.Inf(-1))
 		var pairs [3][3]float64
 		var from, to [3]float64

@@ -128,12 +128,15 @@ func (f *finder) find(ctx context.Context, g *graph.Graph) (*model.Partition, er
 		return nil, err
 	}
 	places := f.embed(ctx)
-	if rank := places.Width; rank < 2 || !f.roomFor(rank) || f.clear && !f.addsBlocks(rank) || ctx.Err() != nil {
+	rank := places.Width
+	if f.model.Attributes != nil && !f.clear { // they may show blocks below the threshold of the edges
+		rank = max(rank, slices.Max(f.counts)+bulk.OneIf(f.canGrow() && f.roomFor(slices.Max(f.counts)+1)))
+	}
+	if rank < 2 || !f.roomFor(rank) || f.clear && !f.addsBlocks(rank) || ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	s := selection{finder: f, places: places, edgeOf: f.graph.numberEdges()}
-	s.evenDegrees = !f.model.Structure.CorrectsDegrees()
-	if s.run(ctx); ctx.Err() != nil || s.best.blocks == f.searched.Count && (f.clear || slices.Max(f.counts) == 1) {
+	if s.run(ctx, rank); ctx.Err() != nil || s.best.blocks == f.searched.Count && (f.clear || slices.Max(f.counts) == 1) {
 		return nil, ctx.Err()
 	}
 	drawn, err := f.draw(ctx, g, s.best)

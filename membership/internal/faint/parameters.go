@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/netfit/netfit/internal/kernel"
+	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/model/counts"
 )
 
@@ -30,13 +31,19 @@ type parameters struct {
 	sizes []float64
 	// pairs[r·blocks + s] totals the edges from r to s.
 	pairs []float64
+	// attributes may be nil. Otherwise traits[key·blocks + r] totals a block's counts.
+	attributes *model.Attributes
+	traits     []float64
 	// Scratch space.
 	terms []kernel.Term
 	row   []float32
 }
 
-func newParameters(w *simpleGraph, counts []int, plain bool) parameters {
-	p := parameters{simpleGraph: w, counts: counts, blocks: sum(counts), plain: plain}
+func newParameters(w *simpleGraph, counts []int, m model.Model) parameters {
+	p := parameters{simpleGraph: w, counts: counts, blocks: sum(counts), plain: !m.Structure.CorrectsDegrees(), attributes: m.Attributes}
+	if m.Attributes != nil {
+		p.traits = make([]float64, m.Attributes.Keys*p.blocks)
+	}
 	p.width, p.sizes, p.pairs = kernel.Pad(p.blocks), make([]float64, p.blocks), make([]float64, p.blocks*p.blocks)
 	p.terms, p.row = make([]kernel.Term, p.blocks), make([]float32, p.width)
 	for d := range p.table {
@@ -75,6 +82,16 @@ func (p *parameters) addMember(node, block int, amount float64) {
 	for d := range p.runs() {
 		p.mass[d][block] += amount * p.weight(node<<p.Shift()+d)
 	}
+	for _, own := range p.traitsOf(node) {
+		p.traits[int(own.Key)*p.blocks+block] += amount * float64(own.Count)
+	}
+}
+
+func (p *parameters) traitsOf(node int) []counts.Tally {
+	if p.attributes == nil {
+		return nil
+	}
+	return p.attributes.TraitsOf(int32(node))
 }
 
 // edgesOf counts a pair's edges, with the prior's.

@@ -13,17 +13,17 @@ import (
 type selection struct {
 	*finder
 	places kmeans.Points
+	// axes holds those of placesByAttributes so far.
+	axes   [][]float64
 	edgeOf []int32
-	// evenDegrees says that the model does not correct for degrees.
-	evenDegrees bool
-	best        *belief
+	best   *belief
 }
 
 // run starts from the search's partition and from the rank that the spectrum
 // shows. From there it takes more blocks, or else fewer, while the evidence
 // rises: blocks that are seen tell others apart, and not every outlier is a block.
-func (s *selection) run(ctx context.Context) {
-	own, rank := s.fit(ctx, s.searched.Blocks, s.counts), s.places.Width
+func (s *selection) run(ctx context.Context, rank int) {
+	own := s.fit(ctx, s.searched.Blocks, s.counts)
 	first := s.fitRank(ctx, rank)
 	// Other numbers of blocks cannot help if these explain nothing even before their penalty.
 	if !s.canGrow() || first.evidence+first.penalty() < own.evidence+own.penalty() {
@@ -43,11 +43,15 @@ func (s *selection) run(ctx context.Context) {
 
 // fitRank starts from k-means on each side's places.
 func (s *selection) fitRank(ctx context.Context, rank int) *belief {
+	places := s.places
+	if s.model.Attributes != nil && rank > places.Width {
+		places = s.placesByAttributes(ctx, rank-1)
+	}
 	plan := kmeans.Plan{SamplesPerCluster: 200, Starts: 16, Rounds: 8}
 	counts, nodes, labels := s.propose(rank), bulk.Indices(s.graph.nodes), []int32(nil)
 	for side, span := range s.graph.sides {
 		// Nodes are sampled in proportion to their degree, since more edges place a node better.
-		for _, cluster := range plan.Cluster(s.places, nodes[span[0]:span[1]], s.graph.endsOn(side), counts[side], s.stream, s.pool) {
+		for _, cluster := range plan.Cluster(places, nodes[span[0]:span[1]], s.graph.endsOn(side), counts[side], s.stream, s.pool) {
 			labels = append(labels, cluster+int32(side*counts[0]))
 		}
 	}
@@ -59,7 +63,7 @@ func (s *selection) fit(ctx context.Context, labels []int32, counts []int) *beli
 	if s.best != nil {
 		rival = s.best.evidence
 	}
-	b := newBelief(newParameters(s.graph, counts, s.evenDegrees), s.edgeOf, labels)
+	b := newBelief(newParameters(s.graph, counts, s.model), s.edgeOf, labels)
 	b.converge(ctx, rival)
 	b.messages = nil // most of the memory, and not needed for a draw
 	if s.best == nil || b.evidence > rival {

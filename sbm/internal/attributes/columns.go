@@ -45,6 +45,8 @@ type Use struct {
 	// Strength is the weight, in observations, of the prior that holds each block's
 	// shares to those of all nodes. It is 0 where the attribute was left out of the model.
 	Strength float64 `json:"strength"`
+	// Overlap is the share of its observations that only repeat what a node's others say, and are discounted.
+	Overlap float64 `json:"overlap"`
 	// Saving is the nats by which the blocks shorten the attribute's description.
 	Saving float64 `json:"saving"`
 }
@@ -58,6 +60,8 @@ type Column struct {
 	cuts   []float64
 	// numbers holds each node's, or NaN, for the kind Number.
 	numbers []float64
+	// unweighed says that the edges follow it, but that no blocks have given it a strength.
+	unweighed bool
 }
 
 // Set holds the attributes of a fit.
@@ -211,7 +215,7 @@ func (c *Column) levelNumbers() map[string]int32 {
 }
 
 func (c *Column) attribute() model.Attribute {
-	return model.Attribute{Traits: c.Traits, Strength: c.Strength}
+	return model.Attribute{Traits: c.Traits, Strength: c.Strength, Overlap: c.Overlap}
 }
 
 // used returns the columns that are in the model.

@@ -56,9 +56,11 @@ func (c *Column) describe(versions [][]int32, overall []float64) (shares []Share
 	if c.Kind == Number {
 		return c.describeNumbers(versions)
 	}
-	sums, squares, observations, draws := make([]float64, c.Keys), make([]float64, c.Keys), 0.0, 0.0
+	sums, squares, observed, draws := make([]float64, c.Keys), make([]float64, c.Keys), 0.0, 0.0
+	held, scatter := make([]float64, c.Keys), make([]float64, c.Keys)
 	for _, members := range versions {
-		held, total := make([]float64, c.Keys), 0.0
+		total := 0.0
+		clear(held)
 		for _, node := range members {
 			for _, own := range c.TraitsOf(node) {
 				held[own.Key], total = held[own.Key]+float64(own.Count), total+float64(own.Count)
@@ -67,22 +69,41 @@ func (c *Column) describe(versions [][]int32, overall []float64) (shares []Share
 		if total == 0 {
 			continue
 		}
-		observations, draws = observations+total, draws+1
+		observed, draws = observed+total, draws+1
 		for level, count := range held {
-			sums[level], squares[level] = sums[level]+count/total, squares[level]+count/total*count/total
+			held[level] = count / total
+			sums[level], squares[level] = sums[level]+held[level], squares[level]+held[level]*held[level]
 		}
+		c.addScatter(scatter, members, held)
 	}
 	if draws == 0 {
 		return nil
 	}
 	for _, level := range listedLevels(sums, overall, draws) {
-		share, trials := sums[level]/draws, observations/draws
+		share, trials := sums[level]/draws, observed/draws
 		between := max(0, squares[level]-draws*share*share) / max(draws-1, 1) * (1 + 1/draws)
-		e := model.ProportionEstimate(share*trials, trials, 1+between*trials/max(share*(1-share), 1e-12))
+		spread := max(share*(1-share), 1e-12)
+		e := model.ProportionEstimate(share*trials, trials, max(1, scatter[level]/observed/spread)+between*trials/spread)
 		e.Value, e.Lower, e.Upper = share, min(e.Lower, share), max(e.Upper, share)
 		shares = append(shares, Share{Value: c.levels[level], Estimate: e})
 	}
 	return shares
+}
+
+// addScatter adds the squared gaps between the members' counts and those that some
+// shares expect. They pass the binomial variance where a node's words come in bursts.
+func (c *Column) addScatter(scatter []float64, members []int32, shares []float64) {
+	squaredSizes := 0.0
+	for _, node := range members {
+		size := observations(c.TraitsOf(node))
+		for _, own := range c.TraitsOf(node) {
+			scatter[own.Key] += float64(own.Count) * (float64(own.Count) - 2*size*shares[own.Key])
+		}
+		squaredSizes += size * size
+	}
+	for level, share := range shares {
+		scatter[level] += share * share * squaredSizes
+	}
 }
 
 // listedLevels returns all of a few levels, and of many those that add most to the block's divergence from all nodes.

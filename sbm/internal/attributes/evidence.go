@@ -3,6 +3,8 @@ package attributes
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/model/counts"
@@ -26,14 +28,33 @@ func (s Set) Evidence(g *graph.Graph, features *graph.Features, fitted *model.Me
 		if err != nil {
 			return nil, err
 		}
-		held, totals := c.expectedCounts(fitted, blocks)
-		overall, _ := c.attribute().Shares()
-		for at, count := range held {
-			held[at] = math.Log((c.Strength*overall[at/blocks] + count) / (c.Strength + totals[at%blocks]))
-		}
-		e.traits, e.logShares = append(e.traits, traits), append(e.logShares, held)
+		logs := c.logShares(c.expectedCounts(fitted, blocks))
+		floats.Scale(1-c.Overlap, logs)
+		e.traits, e.logShares = append(e.traits, traits), append(e.logShares, logs)
 	}
 	return e, nil
+}
+
+// logShares turns the observations at level·blocks + block, and their sums by block, into the log chances of one more.
+func (c *Column) logShares(held, totals []float64) []float64 {
+	overall, _ := c.attribute().Shares()
+	logs, blocks := make([]float64, len(held)), len(totals)
+	for at, count := range held {
+		logs[at] = math.Log((c.Strength*overall[at/blocks] + count) / (c.Strength + totals[at%blocks]))
+	}
+	return logs
+}
+
+// countsUnder is expectedCounts for a partition.
+func (c *Column) countsUnder(p model.Partition) (held, totals []float64) {
+	held, totals = make([]float64, c.Keys*p.Count), make([]float64, p.Count)
+	for node, block := range p.Blocks {
+		for _, own := range c.TraitsOf(int32(node)) {
+			held[int(own.Key)*p.Count+int(block)] += float64(own.Count)
+			totals[block] += float64(own.Count)
+		}
+	}
+	return held, totals
 }
 
 // expectedCounts returns the observations at level·blocks + block, and their sums by block.

@@ -11,6 +11,8 @@ import (
 	"gonum.org/v1/gonum/optimize"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/entropy"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/internal/prose"
@@ -24,6 +26,8 @@ const (
 	walkSteps, walkOn = 12, 0.9
 	// The known nodes are hidden in folds parts, and about mostTrialCells of their guesses are kept to weigh the views.
 	folds, mostTrialCells = 5, 100_000
+	// weightSpread is the prior's standard deviation for a view's weight, and leastChance keeps a view's logs finite.
+	weightSpread, leastChance = 0.5, 1e-9
 )
 
 // Guess is the value of an attribute for a node that lacks it.
@@ -44,8 +48,8 @@ type Filling struct {
 	Pool        *parallel.Pool
 }
 
-// Fill guesses an attribute, which need not be in the set, for the nodes that lack it. It has two views of a node: the shares
-// in its blocks, and what a short walk from it meets. It weighs them by how well they guess known values that are hidden.
+// Fill guesses an attribute, which need not be in the set, for the nodes that lack it. Its views of a node are the shares in its
+// blocks, what its other attributes say, and what a short walk from it meets of each. It weighs them by how well they guess known values that are hidden.
 func (s Set) Fill(ctx context.Context, name string, fit Filling) ([]Guess, error) {
 	c, err := s.column(fit.Graph, name)
 	if err != nil {
@@ -57,10 +61,9 @@ func (s Set) Fill(ctx context.Context, name string, fit Filling) ([]Guess, error
 	case c.Keys == maxLevels || c.Keys > maxFillCells/nodes:
 		return nil, fmt.Errorf("%.60q has too many different values to guess: the limit for this graph is %s", c.Name, prose.Grouped(min(maxLevels-1, maxFillCells/nodes)))
 	}
-	f := newFiller(c, fit)
+	f := newFiller(s, c, fit)
 	weights := f.weighViews(ctx)
-	byBlock, byWalk := f.views(ctx, f.known, nil)
-	return f.guesses(byBlock, byWalk, weights), ctx.Err()
+	return f.guesses(f.views(ctx, f.known, nil), weights), ctx.Err()
 }
 
 // column returns the fit's own categories, or a fresh reading: the fit may have cut numbers coarsely.
@@ -78,50 +81,72 @@ func (s Set) column(g *graph.Graph, name string) (*Column, error) {
 type filler struct {
 	*Column
 	Filling
-	known   []int32
-	overall []float64
+	// Gaps go together. A trial hides the attributes that most of the wanted nodes are lacking, and may use the others.
+	lacking, others Set
+	known, wanted   []int32
+	overall         []float64
 }
 
-func newFiller(c *Column, fit Filling) *filler {
+func newFiller(s Set, c *Column, fit Filling) *filler {
 	f := &filler{Column: c, Filling: fit}
 	f.overall, _ = c.attribute().Shares()
-	for node := range int32(fit.Graph.NodeCount()) {
-		if len(c.TraitsOf(node)) > 0 {
-			f.known = append(f.known, node)
+	nodes := bulk.Indices(fit.Graph.NodeCount())
+	f.known = c.holders(nodes)
+	// In a two-sided graph, an attribute may be for one side only.
+	first, last := fit.Graph.Side(int(f.known[0])), fit.Graph.Side(int(f.known[len(f.known)-1]))
+	f.wanted = slices.DeleteFunc(nodes, func(node int32) bool {
+		side := fit.Graph.Side(int(node))
+		return len(c.TraitsOf(node)) > 0 || side != first && side != last
+	})
+	for _, other := range s {
+		if 2*len(other.holders(f.wanted)) <= len(f.wanted) {
+			f.lacking = append(f.lacking, other)
+		} else if other.Keys <= maxFillCells/c.Keys {
+			f.others = append(f.others, other)
 		}
 	}
 	return f
+}
+
+// holders returns those of some nodes that have an observation.
+func (c *Column) holders(nodes []int32) []int32 {
+	return slices.DeleteFunc(slices.Clone(nodes), func(node int32) bool { return len(c.TraitsOf(node)) == 0 })
 }
 
 func (f *filler) levelOf(node int32) int { return int(f.TraitsOf(node)[0].Key) }
 
 func (f *filler) row(table []float64, node int32) []float64 { return table[int(node)*f.Keys:][:f.Keys] }
 
-// blindMemberships returns the probabilities as they would be had the fit not seen the values of some nodes.
+// blindMemberships returns the probabilities as they would be had the fit not seen what some nodes lack.
 func (f *filler) blindMemberships(hidden []int32) *model.Memberships {
 	blind := *f.Memberships
-	if f.Strength == 0 {
-		return &blind
-	}
 	blind.Probabilities = slices.Clone(blind.Probabilities)
-	held, totals := f.expectedCounts(f.Memberships, f.Blocks)
-	for _, node := range hidden {
-		level, sum := f.levelOf(node), float32(0)
-		blocks, chances := blind.Of(int(node))
-		for i, block := range blocks {
-			own := float64(chances[i])
-			chances[i] *= float32((f.Strength + totals[block] - own) / (f.Strength*f.overall[level] + held[level*f.Blocks+int(block)] - own))
-			sum += chances[i]
-		}
-		for i := range chances {
-			chances[i] /= sum
+	for _, c := range f.lacking.used() {
+		held, totals := c.expectedCounts(f.Memberships, f.Blocks)
+		overall, _ := c.attribute().Shares()
+		for _, node := range hidden {
+			blocks, seen := f.Memberships.Of(int(node))
+			_, chances := blind.Of(int(node))
+			logs, size := make([]float64, len(blocks)), observations(c.TraitsOf(node))
+			for i, block := range blocks {
+				logs[i] = math.Log(float64(chances[i]))
+				for _, own := range c.TraitsOf(node) {
+					count, chance := float64(own.Count), float64(seen[i])
+					share := (c.Strength*overall[own.Key] + held[int(own.Key)*f.Blocks+int(block)] - count*chance) / (c.Strength + totals[block] - size*chance)
+					logs[i] -= (1 - c.Overlap) * count * math.Log(share)
+				}
+			}
+			total := floats.LogSumExp(logs)
+			for i := range chances {
+				chances[i] = float32(math.Exp(logs[i] - total))
+			}
 		}
 	}
 	return &blind
 }
 
-// views returns each node's probabilities of the levels, by its blocks and by a walk, from the values of the shown nodes alone.
-func (f *filler) views(ctx context.Context, shown, hidden []int32) (byBlock, byWalk []float64) {
+// views returns each node's probabilities of the levels, in each view, from the values of the shown nodes alone.
+func (f *filler) views(ctx context.Context, shown, hidden []int32) [][]float64 {
 	nodes, memberships := f.Graph.NodeCount(), f.blindMemberships(hidden)
 	shares, isShown := slices.Repeat(f.overall, f.Blocks), make([]bool, nodes)
 	for _, node := range shown {
@@ -134,7 +159,7 @@ func (f *filler) views(ctx context.Context, shown, hidden []int32) (byBlock, byW
 	for row := range slices.Chunk(shares, f.Keys) {
 		floats.Scale(1/floats.Sum(row), row)
 	}
-	byBlock = make([]float64, nodes*f.Keys)
+	byBlock := make([]float64, nodes*f.Keys)
 	for node := range int32(nodes) {
 		row := f.row(byBlock, node)
 		if isShown[node] {
@@ -147,7 +172,12 @@ func (f *filler) views(ctx context.Context, shown, hidden []int32) (byBlock, byW
 		}
 		floats.Scale(1/floats.Sum(row), row)
 	}
-	return byBlock, f.walk(ctx, byBlock, isShown)
+	byWalk := f.walk(ctx, byBlock, isShown)
+	if len(f.others) == 0 {
+		return [][]float64{byBlock, byWalk}
+	}
+	byOthers := f.byOthers(byWalk, isShown)
+	return [][]float64{byBlock, byWalk, byOthers, f.walk(ctx, byOthers, isShown)}
 }
 
 // walk returns the mean of the rows at which walks from each node end. A walk ends at any node whose value is shown.
@@ -169,30 +199,78 @@ func (f *filler) walk(ctx context.Context, rows []float64, isShown []bool) []flo
 	return now
 }
 
-// trial is a guess at a known value.
-type trial struct {
-	level int
-	logs  [][2]float64
+// byOthers returns each node's probabilities of the levels given its other attributes,
+// by naive Bayes. It learns from the first guesses at all other nodes, since few may be known.
+func (f *filler) byOthers(guessed []float64, isShown []bool) []float64 {
+	rows, logOverall := make([]float64, len(guessed)), make([]float64, f.Keys)
+	for _, c := range f.others {
+		held, totals := make([]float64, c.Keys*f.Keys), make([]float64, f.Keys)
+		overall, _ := c.attribute().Shares()
+		for node := range int32(len(isShown)) {
+			for _, own := range c.TraitsOf(node) {
+				floats.AddScaled(f.row(held, own.Key), float64(own.Count), f.row(guessed, node))
+				floats.AddScaled(totals, float64(own.Count), f.row(guessed, node))
+			}
+		}
+		f.Pool.Chunks(len(isShown), 512, func(_, from, to int) {
+			for node := int32(from); node < int32(to); node++ {
+				size, prior, row := observations(c.TraitsOf(node)), float64(c.Keys), f.row(rows, node)
+				for _, own := range c.TraitsOf(node) {
+					for level, chance := range f.row(guessed, node) {
+						share := (prior*overall[own.Key] + f.row(held, own.Key)[level] - float64(own.Count)*chance) / (prior + totals[level] - size*chance)
+						row[level] += (1 - c.Overlap) * float64(own.Count) * entropy.LogOf(share)
+					}
+				}
+			}
+		})
+	}
+	for level, share := range f.overall {
+		logOverall[level] = math.Log(share)
+	}
+	for node, shown := range isShown {
+		row := f.row(rows, int32(node))
+		if floats.Add(row, logOverall); shown {
+			copy(row, f.row(guessed, int32(node)))
+			continue
+		}
+		total := floats.LogSumExp(row)
+		for level := range row {
+			row[level] = max(math.Exp(row[level]-total), leastChance)
+		}
+	}
+	return rows
 }
 
-// logViews returns, for each level, by how much each view raises its log probability above that over all nodes.
-func (f *filler) logViews(byBlock, byWalk []float64, node int32) [][2]float64 {
-	logs := make([][2]float64, f.Keys)
-	for level, share := range f.overall {
-		logs[level] = [2]float64{math.Log(f.row(byBlock, node)[level] / share), math.Log(f.row(byWalk, node)[level] / share)}
+// logViews returns, for each view, by how much it raises the levels' log probabilities above those over all nodes.
+func (f *filler) logViews(views [][]float64, node int32) (logs [][]float64) {
+	for _, view := range views {
+		row := floats.DivTo(make([]float64, f.Keys), f.row(view, node), f.overall)
+		for level := range row {
+			row[level] = math.Log(row[level])
+		}
+		logs = append(logs, row)
 	}
 	return logs
 }
 
 // blend sets the log probabilities of the levels under some weights of the views.
-func (f *filler) blend(dst []float64, logs [][2]float64, weights []float64) {
-	for level, pair := range logs {
-		dst[level] = math.Log(f.overall[level]) + weights[0]*pair[0] + weights[1]*pair[1]
+func (f *filler) blend(dst []float64, logs [][]float64, weights []float64) {
+	for level, share := range f.overall {
+		dst[level] = math.Log(share)
+	}
+	for view, weight := range weights {
+		floats.AddScaled(dst, weight, logs[view])
 	}
 	floats.AddConst(-floats.LogSumExp(dst), dst)
 }
 
-// weighViews maximises the likelihood of hidden values, under a standard normal prior about the blocks' view alone.
+// trial is a guess at a known value.
+type trial struct {
+	level int
+	logs  [][]float64
+}
+
+// weighViews maximises the likelihood of hidden values, under a normal prior about equal weights.
 func (f *filler) weighViews(ctx context.Context) []float64 {
 	order := slices.Clone(f.known)
 	rand.New(&f.Stream).Shuffle(len(order), func(a, b int) { order[a], order[b] = order[b], order[a] })
@@ -200,37 +278,35 @@ func (f *filler) weighViews(ctx context.Context) []float64 {
 	for fold := 0; fold < folds && len(trials)*f.Keys < mostTrialCells; fold++ {
 		from := fold * len(order) / folds
 		to := min((fold+1)*len(order)/folds, from+mostTrialCells/f.Keys)
-		byBlock, byWalk := f.views(ctx, slices.Concat(order[:from], order[to:]), order[from:to])
+		views := f.views(ctx, slices.Concat(order[:from], order[to:]), order[from:to])
 		for _, node := range order[from:to] {
-			trials = append(trials, trial{f.levelOf(node), f.logViews(byBlock, byWalk, node)})
+			trials = append(trials, trial{f.levelOf(node), f.logViews(views, node)})
 		}
 	}
-	start, logChances := []float64{1, 0}, make([]float64, f.Keys)
+	count := len(trials[0].logs)
+	start, logChances := slices.Repeat([]float64{1 / float64(count)}, count), make([]float64, f.Keys)
 	loss := func(weights []float64) float64 {
-		nats := math.Pow(floats.Distance(weights, start, 2), 2) / 2
+		nats := math.Pow(floats.Distance(weights, start, 2)/weightSpread, 2) / 2
 		for _, t := range trials {
 			f.blend(logChances, t.logs, weights)
 			nats -= logChances[t.level]
 		}
 		return nats
 	}
-	const evaluations = 80
-	best, _ := optimize.Minimize(optimize.Problem{Func: loss}, start, &optimize.Settings{FuncEvaluations: evaluations}, &optimize.NelderMead{SimplexSize: 0.5}) // a finite loss cannot fail
+	const evaluationsPerView = 40
+	best, _ := optimize.Minimize(optimize.Problem{Func: loss}, start, &optimize.Settings{FuncEvaluations: evaluationsPerView * count}, &optimize.NelderMead{SimplexSize: 0.5}) // a finite loss cannot fail
 	return best.X
 }
 
-func (f *filler) guesses(byBlock, byWalk, weights []float64) (guesses []Guess) {
+func (f *filler) guesses(views [][]float64, weights []float64) (guesses []Guess) {
 	means, logChances := make([]float64, f.Keys), make([]float64, f.Keys)
 	for _, node := range f.known {
 		if level := f.levelOf(node); f.Kind == Number {
 			means[level] += f.numbers[node] / (f.overall[level] * float64(len(f.known)))
 		}
 	}
-	for node := range int32(f.Graph.NodeCount()) {
-		if len(f.TraitsOf(node)) > 0 || !f.sideHasAny(node) {
-			continue
-		}
-		f.blend(logChances, f.logViews(byBlock, byWalk, node), weights)
+	for _, node := range f.wanted {
+		f.blend(logChances, f.logViews(views, node), weights)
 		guess := Guess{Node: int(node)}
 		if best := floats.MaxIdx(logChances); f.Kind == Category {
 			guess.Category, guess.Probability = f.levels[best], math.Exp(logChances[best])
@@ -241,10 +317,4 @@ func (f *filler) guesses(byBlock, byWalk, weights []float64) (guesses []Guess) {
 		guesses = append(guesses, guess)
 	}
 	return guesses
-}
-
-// sideHasAny is false for the kind of node, in a two-sided graph, to which the attribute does not apply.
-func (f *filler) sideHasAny(node int32) bool {
-	side := f.Graph.Side(int(node))
-	return side == f.Graph.Side(int(f.known[0])) || side == f.Graph.Side(int(f.known[len(f.known)-1]))
 }

@@ -87,7 +87,7 @@ func Run(ctx context.Context, p *predict.Predictor, g *graph.Graph, simulations,
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if check.Statistics = append(check.Statistics, compareStatistics(name, observed, twins[at])...); at == 0 {
+		if check.Statistics = append(check.Statistics, compareStatistics(p.Model, name, observed, twins[at])...); at == 0 {
 			check.Disconnected = disconnectedBlocks(observed, twins[at])
 		}
 	}
@@ -121,8 +121,8 @@ func onFittedNodes(ctx context.Context, r *fitted.Model, g *graph.Graph, threads
 	return graph.Build(ctx, list, threads)
 }
 
-func compareStatistics(layer string, observed graphMeasures, twins []graphMeasures) (compared []CheckedStatistic) {
-	for i, name := range statisticNames {
+func compareStatistics(r *fitted.Model, layer string, observed graphMeasures, twins []graphMeasures) (compared []CheckedStatistic) {
+	for i := range observed.statistics {
 		var simulated []float64
 		for _, twin := range twins {
 			if x := twin.statistics[i]; !math.IsNaN(x) {
@@ -136,7 +136,7 @@ func compareStatistics(layer string, observed graphMeasures, twins []graphMeasur
 		mean, sd := stat.MeanStdDev(simulated, nil)
 		reach := distuv.StudentsT{Sigma: sd * math.Sqrt(1+1/n), Nu: n - 1}.Quantile((1 + simulatedIntervalCoverage) / 2)
 		if !math.IsInf(reach, 0) && !math.IsNaN(reach+mean) && !math.IsInf(observed.statistics[i], 0) {
-			compared = append(compared, CheckedStatistic{name, layer, observed.statistics[i], mean, sd, mean - reach, mean + reach})
+			compared = append(compared, CheckedStatistic{statisticName(r, i), layer, observed.statistics[i], mean, sd, mean - reach, mean + reach})
 		}
 	}
 	return compared

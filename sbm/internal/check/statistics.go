@@ -30,26 +30,31 @@ var statisticNames = [statisticCount]string{
 	"mean_degree", "degree_sd", "max_degree", "clustering", "assortativity", "reciprocity", "value_mean", "value_sd",
 }
 
+func statisticName(r *fitted.Model, statistic int) string {
+	if statistic < statisticCount {
+		return statisticNames[statistic]
+	}
+	return "same:" + r.Attributes[statistic-statisticCount].Name
+}
+
 // maxTestedPaths bounds the paths tested for closure. Past it, an evenly spread sample stands for all.
 const maxTestedPaths = 100_000
 
 // graphMeasures describes one graph. A statistic that does not apply is NaN.
 type graphMeasures struct {
-	statistics [statisticCount]float64
+	// statistics ends with one for each of the fit's attributes.
+	statistics []float64
 	blocks     []DisconnectedBlock
 }
 
 func measure(ctx context.Context, r *fitted.Model, g *graph.Graph, stream random.Stream, pool *parallel.Pool) graphMeasures {
-	var m graphMeasures
-	s := &m.statistics
-	for i := range s {
-		s[i] = math.NaN()
-	}
+	s := slices.Concat(slices.Repeat([]float64{math.NaN()}, statisticCount), r.Attributes.Sameness(g))
+	m := graphMeasures{statistics: s}
 	if column := g.Values(); r.Values != nil && column != nil && column.Levels == nil {
 		s[valueMean], s[valueSD] = stat.PopMeanStdDev(slices.DeleteFunc(slices.Clone(column.Numbers), math.IsNaN), nil)
 	}
 	if r.PairsGiven {
-		return m // the pairs are given, not modelled
+		return graphMeasures{statistics: s[:statisticCount]} // the pairs are given, not modelled
 	}
 	simple := newSimpleGraph(ctx, g)
 	degrees := make([]float64, g.NodeCount())

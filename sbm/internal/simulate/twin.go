@@ -8,6 +8,7 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/internal/random"
 	"github.com/netfit/netfit/sbm/internal/fitted"
@@ -19,6 +20,7 @@ const (
 	effectKey
 	covariateKey
 	activityKey
+	attributeKey
 )
 
 // Twin says how to draw a graph from a fit.
@@ -27,6 +29,16 @@ type Twin struct {
 	WithoutValues bool
 	// Out and in, unless nil, are propensities that stand in for the degrees.
 	Out, In []float64
+	// attributes holds those that were drawn anew.
+	attributes []graph.Attribute
+}
+
+// DrawWithAttributes is Draw with new values of the fit's attributes, in place of all that the nodes had.
+func (t Twin) DrawWithAttributes(runner bulk.Runner, r *fitted.Model) (graph.EdgeList, error) {
+	t.attributes = r.Attributes.Redrawn(r.Graph, model.Partition{Blocks: r.Block, Count: r.Blocks}, random.Stream(t.Seed).Fork(attributeKey))
+	twin, err := t.Draw(runner, r)
+	twin.Attributes = t.attributes
+	return twin, err
 }
 
 // Draw returns the fitted nodes with new edges and values.
@@ -42,7 +54,7 @@ func (t Twin) Draw(runner bulk.Runner, r *fitted.Model) (twin graph.EdgeList, er
 		err = DrawEdges(runner, &twin, t.rates(r), r.Graph.EdgeCount(), t.Seed)
 	}
 	if err == nil && r.Values != nil && !t.WithoutValues {
-		err = drawTwinValues(runner, r, &twin, random.Stream(t.Seed))
+		err = t.drawValues(runner, r, &twin)
 	}
 	return twin, cmp.Or(err, runner.Err())
 }
@@ -84,8 +96,8 @@ func drawValues(runner bulk.Runner, s *graph.EdgeList, blockOf []int32, column g
 	})
 }
 
-func drawTwinValues(runner bulk.Runner, r *fitted.Model, twin *graph.EdgeList, stream random.Stream) error {
-	distribution := r.Values
+func (t Twin) drawValues(runner bulk.Runner, r *fitted.Model, twin *graph.EdgeList) (err error) {
+	distribution, stream := r.Values, random.Stream(t.Seed)
 	twin.Covariates = slices.Clone(r.Graph.Covariates())
 	if !r.PairsGiven && len(twin.Covariates) > 0 {
 		rows, source := make([]int32, len(twin.Edges)), stream.Fork(covariateKey)
@@ -94,6 +106,14 @@ func drawTwinValues(runner bulk.Runner, r *fitted.Model, twin *graph.EdgeList, s
 		}
 		for i, column := range twin.Covariates {
 			twin.Covariates[i].Numbers = bulk.Pick(runner, column.Numbers, rows)
+		}
+	}
+	for i, column := range twin.Covariates {
+		if !r.Graph.MakesCovariate(column.Name) {
+			continue
+		}
+		if twin.Covariates[i], err = graph.PairCovariate(column.Name, slices.Concat(t.attributes, r.Graph.Attributes()), twin.Edges); err != nil {
+			return err
 		}
 	}
 	offsets, err := distribution.Offsets(twin.Covariates)

@@ -14,7 +14,7 @@ import numpy as np
 from ._columns import Reading
 from ._graphs import to_listing
 from ._labels import to_node_table
-from ._nodes import Nodes
+from ._nodes import Nodes, positions
 from ._process import Job, Outcome, UsageError, run
 from ._progress import shown
 from ._tables import from_json
@@ -83,11 +83,22 @@ class Call:
             self.job.arguments.append(name)
             self.job.inputs[name] = listing.encode()
             self.nodes = listing.nodes if self.nodes is None else listing.nodes.plus(self.nodes)
+        self.add_nodes()
+
+    def add_nodes(self) -> None:
+        """Adds the tables that may bring further nodes, where they are given as data."""
         if "nodes" in self.options and not is_path(self.options["nodes"]):
             table = to_node_table(self.options.pop("nodes"), "nodes", self.nodes)
             self.job.inputs["nodes"] = table.encode()
             self.flags.append("--nodes=nodes")
             self.nodes = table.nodes if self.nodes is None else self.nodes.led_by(table.nodes)
+        if "features" in self.options and not is_path(self.options["features"]):
+            table = to_node_table(self.options.pop("features"), "features", self.nodes)
+            self.job.inputs["features"] = table.encode()
+            self.flags.append("--features=features")
+            if self.nodes is not None and self.nodes.sides is None:
+                new = (positions(self.nodes.ids, table.nodes.ids) < 0) & ~table.nodes.ids.duplicated()
+                self.nodes = self.nodes.plus(table.nodes.take(new)) if new.any() else self.nodes
 
     def add_table(self, name: str, table: Any) -> None:
         self.job.arguments.append(self._table(name, table))

@@ -132,10 +132,13 @@ class Fit:
             call.add_graph("pairs", pairs)
         return _run_for_table(call)
 
-    def assign(self, edges: Graph, **keywords: Unpack[AssignKeywords]) -> pd.DataFrame:
-        """Places the nodes that the fit lacks, given all their edges."""
+    def assign(self, edges: Graph | None = None, **keywords: Unpack[AssignKeywords]) -> pd.DataFrame:
+        """Places the nodes that the fit lacks, given all their edges, or their attributes and features, or both."""
         call = self._call("assign", keywords)
-        call.add_graph("edges", edges)
+        if edges is None:
+            call.add_nodes()
+        else:
+            call.add_graph("edges", edges)
         table = _run_for_table(call)
         if call.nodes is None:
             return table

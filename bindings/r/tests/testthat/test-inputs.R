@@ -108,3 +108,17 @@ test_that("layers and times reach the command", {
   expect_true("affinity[0,0,u]" %in% names(coef(fit)))
   expect_setequal(netfit(edges, layer = "none", time = "when", window = "1d")$timeline$window, 0:1)
 })
+
+test_that("attributes and features inform the blocks and place new nodes", {
+  pairs <- t(utils::combn(12, 2))
+  edges <- data.frame(source = c(pairs[, 1], pairs[, 1] + 12), target = c(pairs[, 2], pairs[, 2] + 12))
+  edges$weight <- seq_len(nrow(edges)) %% 7 + 1.5
+  people <- data.frame(node = 1:24, team = c(NA, rep(c("a", "b"), c(11, 12))), age = 1:24)
+  words <- data.frame(node = c(1:24, 1:25), word = paste0(rep(c("x", "y"), c(24, 25)), c(1:24, 1:25) > 12))
+  fit <- netfit(edges, nodes = people, attributes = "team", features = words, covariates = "difference:age")
+  expect_equal(fit$nodes$node, 1:25)
+  expect_setequal(fit$attributes$attribute, c("team", "features"))
+  expect_equal(predict(fit, attribute = "team")$value, c("a", "b"))
+  placed <- netfit_assign(fit, features = data.frame(node = c(31, 30), word = c("xTRUE", "xFALSE")))
+  expect_equal(placed[c("node", "block")], data.frame(node = c(31, 30), block = fit$nodes$block[c(24, 1)]))
+})
