@@ -10,6 +10,7 @@ import (
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/entropy"
 	"github.com/netfit/netfit/internal/model/counts"
+	"github.com/netfit/netfit/internal/parallel"
 )
 
 // Hierarchy holds the levels of a model from the bottom up. The nodes of each
@@ -86,7 +87,7 @@ func (st *State) PlaceUnder(above *State) {
 // Measure returns the description length of a partition, in nats. Blocks may
 // have any numbers from 0 up, with gaps; Count is not read.
 func Measure(g *graph.Graph, m Model, p Partition) (float64, error) {
-	levels, err := NewHierarchy(g, m, p)
+	levels, err := NewHierarchy(g, m, p, nil)
 	if err != nil {
 		return math.NaN(), err
 	}
@@ -94,7 +95,7 @@ func Measure(g *graph.Graph, m Model, p Partition) (float64, error) {
 }
 
 // NewHierarchy counts the totals of a partition, whose blocks keep their order.
-func NewHierarchy(g *graph.Graph, m Model, p Partition) (Hierarchy, error) {
+func NewHierarchy(g *graph.Graph, m Model, p Partition, pool *parallel.Pool) (Hierarchy, error) {
 	o, err := NewObjective(g, m)
 	if err != nil {
 		return nil, err
@@ -105,8 +106,8 @@ func NewHierarchy(g *graph.Graph, m Model, p Partition) (Hierarchy, error) {
 	var levels Hierarchy
 	given := p.Blocks
 	for level := 0; ; level++ {
-		names := slices.Compact(slices.Sorted(slices.Values(given)))
-		if names[0] < 0 || len(names) > 1<<16 {
+		names := slices.Sorted(slices.Values(bulk.Renumber(slices.Clone(given))))
+		if slices.Min(given) < 0 || len(names) > 1<<16 {
 			return nil, fmt.Errorf("a partition needs a block for each node, and at most %d blocks", 1<<16)
 		}
 		labels := make([]uint16, len(given))
@@ -114,7 +115,7 @@ func NewHierarchy(g *graph.Graph, m Model, p Partition) (Hierarchy, error) {
 			label, _ := slices.BinarySearch(names, name)
 			labels[node] = uint16(label)
 		}
-		levels = append(levels, NewState(o, labels, make([]Block, len(names)), counts.MatrixStorage{}, counts.NewGatherers(o.Network, nil), nil))
+		levels = append(levels, NewState(o, labels, make([]Block, len(names)), counts.MatrixStorage{}, counts.NewGatherers(o.Network, pool), pool))
 		if !m.Nested || len(names) == 1 {
 			return levels, nil
 		}
@@ -135,7 +136,7 @@ func NewHierarchy(g *graph.Graph, m Model, p Partition) (Hierarchy, error) {
 // MeasureGivenDegrees returns the description length of the edges alone, up to a constant,
 // once the degrees and the blocks are known. The structure must correct for degrees.
 func MeasureGivenDegrees(g *graph.Graph, m Model, p Partition) (float64, error) {
-	levels, err := NewHierarchy(g, Model{Structure: m.Structure, Nested: m.Nested}, p)
+	levels, err := NewHierarchy(g, Model{Structure: m.Structure, Nested: m.Nested}, p, nil)
 	if err != nil {
 		return math.NaN(), err
 	}

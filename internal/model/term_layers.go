@@ -203,7 +203,7 @@ func (t *layerTerm) addEdgeSlopes(s *Slopes, column int32) {
 // Wiring in which they save none is described without them, and so takes nothing from what they save in its values.
 func LayerSavings(g *graph.Graph, m Model, blocks []int32) ([]float64, error) {
 	m.Nested, m.Attributes = false, nil
-	levels, err := NewHierarchy(g, m, Partition{Blocks: blocks})
+	levels, err := NewHierarchy(g, m, Partition{Blocks: blocks}, nil)
 	if err != nil {
 		return nil, err
 	}

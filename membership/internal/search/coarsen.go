@@ -19,19 +19,21 @@ type Rung struct {
 	// Groups holds each block's group, of which there are Count.
 	Groups []int32
 	Count  int
-	// DescriptionLength is that of the groups as the blocks of a flat model, in nats.
-	DescriptionLength float64
+	state  *model.State
 }
+
+// DescriptionLength returns that of the groups as the blocks of a flat model, in nats. It costs a pass over the edges.
+func (r Rung) DescriptionLength() float64 { return r.state.Length() + r.state.Remainder(nil) }
 
 // Coarsen groups a partition's blocks, then those groups, and so on.
 func Coarsen(ctx context.Context, g *graph.Graph, m model.Model, p model.Partition, settings Settings) (ladder []Rung, err error) {
-	m.Nested, settings.Threads = false, 1 // the totals are too few to share out
+	m.Nested = false
 	c, finish := newControl(ctx, settings)
 	defer finish()
 	if c.stopped() {
 		return nil, ctx.Err()
 	}
-	levels, err := model.NewHierarchy(g, m, p)
+	levels, err := model.NewHierarchy(g, m, p, c.pool)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +55,7 @@ func Coarsen(ctx context.Context, g *graph.Graph, m model.Model, p model.Partiti
 		}
 		groups = slices.Clone(groups)
 		bulk.Relabel(groups, bulk.Converted[int32](l.Labels))
-		ladder = append(ladder, Rung{groups, l.Occupied, l.Length() + l.Remainder(nil)})
+		ladder = append(ladder, Rung{groups, l.Occupied, l.State})
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, fmt.Errorf("coarsen: %w", err)

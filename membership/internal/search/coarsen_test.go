@@ -25,8 +25,8 @@ func coarsen(t *testing.T, g *graph.Graph, m model.Model, p model.Partition, cou
 		groups := slices.Clone(p.Blocks)
 		bulk.Relabel(groups, rung.Groups)
 		want, err := model.Measure(g, m, model.Partition{Blocks: groups})
-		if used := len(bulk.Renumber(slices.Clone(groups))); err != nil || math.Abs(rung.DescriptionLength-want) > 1e-7*want || rung.Count != counts[i] || used != counts[i] {
-			t.Fatalf("rung of %d: reported %d groups and %v nats; recomputed %d and %v, %v", counts[i], rung.Count, rung.DescriptionLength, used, want, err)
+		if used := len(bulk.Renumber(slices.Clone(groups))); err != nil || math.Abs(rung.DescriptionLength()-want) > 1e-7*want || rung.Count != counts[i] || used != counts[i] {
+			t.Fatalf("rung of %d: reported %d groups and %v nats; recomputed %d and %v, %v", counts[i], rung.Count, rung.DescriptionLength(), used, want, err)
 		}
 		above := map[int32]int32{}
 		for node := 0; i > 0 && node < len(groups); node++ {

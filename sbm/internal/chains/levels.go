@@ -38,18 +38,21 @@ func (p *Pooled) Levels(ctx context.Context, settings membership.Settings, threa
 	}
 	// Each other chain is coarsened too, since it may group the same blocks differently.
 	partitions := append([]model.Partition{reported}, e.Others...)
-	hierarchies, ladders, failures := make([][]Level, len(partitions)), make([][]Level, len(partitions)), make([]error, len(partitions))
-	settings.Threads = 1
+	hierarchies, ladders := make([][]Level, len(partitions)), make([][]Level, len(partitions))
+	rungs, failures := make([][]membership.Rung, len(partitions)), make([]error, len(partitions))
+	settings.Threads = max(1, threads.Workers()/len(partitions))
 	threads.Run(len(partitions), func(_, i int) {
-		hierarchies[i] = hierarchyOf(partitions[i])
-		ladders[i], failures[i] = e.ladderOf(ctx, partitions[i], settings)
+		rungs[i], failures[i] = membership.Coarsen(ctx, e.Graph, e.Model, partitions[i], settings)
+		hierarchies[i], ladders[i] = hierarchyOf(partitions[i]), ladderOf(rungs[i])
 	})
 	if err := cmp.Or(failures...); err != nil {
 		return nil, nil, err
 	}
-	for _, levels := range [][][]Level{hierarchies, ladders} {
-		threads.Run(len(levels[0]), func(_, i int) { p.weigh(&levels[0][i], levels[1:]) })
-	}
+	threads.Run(len(hierarchies[0]), func(_, i int) { p.weigh(&hierarchies[0][i], hierarchies[1:]) })
+	threads.Run(len(ladders[0]), func(_, i int) {
+		ladders[0][i].DescriptionLength = rungs[0][i].DescriptionLength()
+		p.weigh(&ladders[0][i], ladders[1:])
+	})
 	return hierarchies[0], ladders[0], ctx.Err()
 }
 
@@ -65,12 +68,11 @@ func hierarchyOf(p model.Partition) (levels []Level) {
 	return levels
 }
 
-func (e *Estimated) ladderOf(ctx context.Context, p model.Partition, settings membership.Settings) (levels []Level, err error) {
-	rungs, err := membership.Coarsen(ctx, e.Graph, e.Model, p, settings)
+func ladderOf(rungs []membership.Rung) (levels []Level) {
 	for _, rung := range rungs {
-		levels = append(levels, Level{Name: "coarse_" + strconv.Itoa(rung.Count), Groups: rung.Groups, DescriptionLength: rung.DescriptionLength})
+		levels = append(levels, Level{Name: "coarse_" + strconv.Itoa(rung.Count), Groups: rung.Groups})
 	}
-	return levels, err
+	return levels
 }
 
 // weigh sets a level's probabilities and stability, from the level of each other chain that has most nearly as many groups.
