@@ -34,6 +34,22 @@ func multiply(dst []float32, left *Matrix, right []float32, width int) {
 	}
 }
 
+func multiplySparse(dst []float32, rows []SparseRow, first int, columns []int32, weights []float32, weightStep int, right []float32, width int) {
+	if vectorised {
+		multiplySparseAVX2(dst, rows, first, columns, weights, weightStep, right, width)
+	} else {
+		multiplySparsePortable(dst, rows, first, columns, weights, weightStep, right, width)
+	}
+}
+
+func normalise(rows []float32, width int) {
+	if vectorised {
+		normaliseAVX2(rows, width)
+	} else {
+		normalisePortable(rows, width)
+	}
+}
+
 func product(dst []float64, rows []float32) {
 	if vectorised {
 		productAVX2(dst, rows)
@@ -52,6 +68,12 @@ func quotients(rows, numerators, totals []float32) {
 
 //go:noescape
 func multiplyAVX2(dst, left []float32, rows []int32, rowStep, columnStep int, right []float32, width int)
+
+//go:noescape
+func multiplySparseAVX2(dst []float32, rows []SparseRow, first int, columns []int32, weights []float32, weightStep int, right []float32, width int)
+
+//go:noescape
+func normaliseAVX2(rows []float32, width int)
 
 //go:noescape
 func productAVX2(dst []float64, rows []float32)

@@ -1300,55 +1300,261 @@ done:
 // Requires: AVX
 TEXT ·multiplyAVX2(SB), NOSPLIT, $0-120
 	MOVQ dst_base+0(FP), AX
-	MOVQ left_base+24(FP), CX
-	MOVQ rows_base+48(FP), DX
-	MOVQ rows_len+56(FP), BX
-	LEAQ (DX)(BX*4), BX
-	MOVQ right_base+88(FP), SI
-	MOVQ right_len+96(FP), DI
-	LEAQ (SI)(DI*4), DI
-	MOVQ rowStep+72(FP), R8
-	SHLQ $0x02, R8
-	MOVQ columnStep+80(FP), R9
-	SHLQ $0x02, R9
-	MOVQ width+112(FP), R10
-	SHLQ $0x02, R10
-	JMP  rowTest
+	MOVQ width+112(FP), CX
+	SHLQ $0x02, CX
+	MOVQ columnStep+80(FP), DX
+	SHLQ $0x02, DX
+	MOVQ rows_base+48(FP), BX
+	MOVQ rows_len+56(FP), SI
+	LEAQ (BX)(SI*4), SI
+	MOVQ right_base+88(FP), DI
+	MOVQ right_len+96(FP), R8
+	LEAQ (DI)(R8*4), R8
+	SUBQ $0x0c, SI
+	JMP  row4Test
+
+row4:
+	MOVL  (BX), DI
+	MOVQ  rowStep+72(FP), R9
+	IMULQ R9, DI
+	MOVQ  left_base+24(FP), R9
+	LEAQ  (R9)(DI*4), DI
+	MOVL  4(BX), R9
+	MOVQ  rowStep+72(FP), R10
+	IMULQ R10, R9
+	MOVQ  left_base+24(FP), R10
+	LEAQ  (R10)(R9*4), R9
+	MOVL  8(BX), R10
+	MOVQ  rowStep+72(FP), R11
+	IMULQ R11, R10
+	MOVQ  left_base+24(FP), R11
+	LEAQ  (R11)(R10*4), R10
+	MOVL  12(BX), R11
+	MOVQ  rowStep+72(FP), R12
+	IMULQ R12, R11
+	MOVQ  left_base+24(FP), R12
+	LEAQ  (R12)(R11*4), R11
+	XORQ  R12, R12
+	JMP   vector4Test
+
+vector4:
+	MOVQ   right_base+88(FP), R13
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   R14, R14
+	JMP    term4Test
+
+term4:
+	VBROADCASTSS (DI)(R14*1), Y0
+	VMULPS       (R13)(R12*1), Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	VBROADCASTSS (R9)(R14*1), Y0
+	VMULPS       (R13)(R12*1), Y0, Y0
+	VADDPS       Y0, Y2, Y2
+	VBROADCASTSS (R10)(R14*1), Y0
+	VMULPS       (R13)(R12*1), Y0, Y0
+	VADDPS       Y0, Y3, Y3
+	VBROADCASTSS (R11)(R14*1), Y0
+	VMULPS       (R13)(R12*1), Y0, Y0
+	VADDPS       Y0, Y4, Y4
+	ADDQ         DX, R14
+	ADDQ         CX, R13
+
+term4Test:
+	CMPQ    R13, R8
+	JL      term4
+	MOVQ    AX, R13
+	VMOVUPS Y1, (R13)(R12*1)
+	ADDQ    CX, R13
+	VMOVUPS Y2, (R13)(R12*1)
+	ADDQ    CX, R13
+	VMOVUPS Y3, (R13)(R12*1)
+	ADDQ    CX, R13
+	VMOVUPS Y4, (R13)(R12*1)
+	ADDQ    CX, R13
+	ADDQ    $0x20, R12
+
+vector4Test:
+	CMPQ R12, CX
+	JL   vector4
+	LEAQ (AX)(CX*4), AX
+	ADDQ $0x10, BX
+
+row4Test:
+	CMPQ BX, SI
+	JL   row4
+	ADDQ $0x0c, SI
+	SUBQ $0x00, SI
+	JMP  row1Test
+
+row1:
+	MOVL  (BX), DI
+	MOVQ  rowStep+72(FP), R9
+	IMULQ R9, DI
+	MOVQ  left_base+24(FP), R9
+	LEAQ  (R9)(DI*4), DI
+	XORQ  R9, R9
+	JMP   vector1Test
+
+vector1:
+	MOVQ   right_base+88(FP), R10
+	VXORPS Y1, Y1, Y1
+	XORQ   R11, R11
+	JMP    term1Test
+
+term1:
+	VBROADCASTSS (DI)(R11*1), Y0
+	VMULPS       (R10)(R9*1), Y0, Y0
+	VADDPS       Y0, Y1, Y1
+	ADDQ         DX, R11
+	ADDQ         CX, R10
+
+term1Test:
+	CMPQ    R10, R8
+	JL      term1
+	MOVQ    AX, R10
+	VMOVUPS Y1, (R10)(R9*1)
+	ADDQ    CX, R10
+	ADDQ    $0x20, R9
+
+vector1Test:
+	CMPQ R9, CX
+	JL   vector1
+	LEAQ (AX)(CX*1), AX
+	ADDQ $0x04, BX
+
+row1Test:
+	CMPQ BX, SI
+	JL   row1
+	ADDQ $0x00, SI
+	VZEROUPPER
+	RET
+
+// func multiplySparseAVX2(dst []float32, rows []struct{End uint32; Sum float32; Own float32}, first int, columns []int32, weights []float32, weightStep int, right []float32, width int)
+// Requires: AVX, CMOV, MMX+
+TEXT ·multiplySparseAVX2(SB), NOSPLIT, $0-144
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   first+48(FP), CX
+	MOVQ   width+136(FP), DX
+	SHLQ   $0x02, DX
+	MOVQ   rows_base+24(FP), BX
+	MOVQ   rows_len+32(FP), SI
+	IMUL3Q $0x0000000c, SI, SI
+	ADDQ   BX, SI
+	MOVQ   columns_base+56(FP), DI
+	MOVQ   columns_len+64(FP), R8
+	DECQ   R8
+	MOVQ   weights_base+80(FP), R9
+	JMP    rowTest
 
 row:
-	XORQ R11, R11
+	MOVL (BX), R10
+	MOVQ right_base+112(FP), R11
+	MOVQ R11, R12
+	ADDQ DX, R12
 	JMP  vectorTest
 
 vector:
-	MOVQ   SI, R13
+	MOVQ   CX, R13
 	VXORPS Y0, Y0, Y0
-	MOVL   (DX), R12
-	IMULQ  R8, R12
-	ADDQ   CX, R12
-	JMP    termTest
+	JMP    entryTest
 
-term:
-	VBROADCASTSS (R12), Y1
-	VMULPS       (R13)(R11*1), Y1, Y1
+entry:
+	LEAQ         32(R13), R14
+	CMPQ         R14, R8
+	CMOVQHI      R8, R14
+	MOVLQSX      (DI)(R14*4), R14
+	IMULQ        DX, R14
+	PREFETCHT0   (R11)(R14*1)
+	MOVQ         weightStep+104(FP), R14
+	IMULQ        R13, R14
+	VBROADCASTSS (R9)(R14*4), Y1
+	MOVLQSX      (DI)(R13*4), R14
+	IMULQ        DX, R14
+	VMULPS       (R11)(R14*1), Y1, Y1
 	VADDPS       Y1, Y0, Y0
-	ADDQ         R9, R12
-	ADDQ         R10, R13
+	ADDQ         $0x01, R13
 
-termTest:
-	CMPQ    R13, DI
-	JB      term
-	VMOVUPS Y0, (AX)(R11*1)
-	ADDQ    $0x20, R11
+entryTest:
+	CMPQ         R13, R10
+	JL           entry
+	VBROADCASTSS 4(BX), Y1
+	VMULPS       Y1, Y0, Y0
+	VBROADCASTSS 8(BX), Y1
+	VMULPS       (AX), Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, R11
 
 vectorTest:
-	CMPQ R11, R10
-	JB   vector
-	ADDQ R10, AX
-	ADDQ $0x04, DX
+	CMPQ R11, R12
+	JL   vector
+	MOVQ R10, CX
+	ADDQ $0x0c, BX
 
 rowTest:
-	CMPQ DX, BX
-	JB   row
+	CMPQ BX, SI
+	JL   row
+	VZEROUPPER
+	RET
+
+// func normaliseAVX2(rows []float32, width int)
+// Requires: AVX, AVX2
+TEXT ·normaliseAVX2(SB), NOSPLIT, $0-32
+	MOVQ  rows_base+0(FP), AX
+	MOVQ  rows_len+8(FP), CX
+	LEAQ  (AX)(CX*4), CX
+	MOVQ  width+24(FP), DX
+	SHLQ  $0x02, DX
+	MOVL  $0x3f800000, BX
+	VMOVD BX, X0
+	MOVL  $0x03aa2425, BX
+	VMOVD BX, X1
+	JMP   rowTest
+
+row:
+	VXORPS Y2, Y2, Y2
+	XORQ   BX, BX
+	JMP    squareTest
+
+square:
+	VMOVUPS (AX)(BX*1), Y3
+	VMULPS  Y3, Y3, Y3
+	VADDPS  Y3, Y2, Y2
+	ADDQ    $0x20, BX
+
+squareTest:
+	CMPQ         BX, DX
+	JL           square
+	VPERM2F128   $0x01, Y2, Y2, Y3
+	VADDPS       Y3, Y2, Y2
+	VPERMILPS    $0x4e, Y2, Y3
+	VADDPS       Y3, Y2, Y2
+	VPERMILPS    $0xb1, Y2, Y3
+	VADDPS       Y3, Y2, Y2
+	VADDSS       X1, X2, X2
+	VSQRTSS      X2, X2, X2
+	VDIVSS       X2, X0, X2
+	VBROADCASTSS X2, Y2
+	XORQ         BX, BX
+	JMP          scaleTest
+
+scale:
+	VMULPS  (AX)(BX*1), Y2, Y3
+	VMOVUPS Y3, (AX)(BX*1)
+	ADDQ    $0x20, BX
+
+scaleTest:
+	CMPQ BX, DX
+	JL   scale
+	ADDQ DX, AX
+
+rowTest:
+	CMPQ AX, CX
+	JL   row
 	VZEROUPPER
 	RET
 
@@ -1379,14 +1585,14 @@ row:
 
 rowTest:
 	CMPQ    DI, BX
-	JB      row
+	JL      row
 	VMOVUPD Y0, (AX)(SI*2)
 	VMOVUPD Y1, 32(AX)(SI*2)
 	ADDQ    $0x20, SI
 
 vectorTest:
 	CMPQ SI, CX
-	JB   vector
+	JL   vector
 	VZEROUPPER
 	RET
 
@@ -1416,7 +1622,7 @@ divide:
 
 divideTest:
 	CMPQ       DI, BX
-	JB         divide
+	JL         divide
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VADDPS     Y1, Y0, Y0
 	VPERMILPS  $0x4e, Y0, Y1
@@ -1436,12 +1642,12 @@ scale:
 
 scaleTest:
 	CMPQ DI, BX
-	JB   scale
+	JL   scale
 	ADDQ BX, AX
 
 rowTest:
 	CMPQ AX, CX
-	JB   row
+	JL   row
 	VZEROUPPER
 	RET
 
@@ -1468,5 +1674,5 @@ next:
 
 nextTest:
 	CMPQ DX, BX
-	JB   next
+	JL   next
 	RET

@@ -103,3 +103,42 @@ func TestRowKernelsOnKnownNumbers(t *testing.T) {
 		t.Errorf("Quotients gives %v and %v", rows, totals)
 	}
 }
+
+func TestSparseProductsAndLengthsMatchTheirTwinsBitForBit(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	for width := Lanes; width <= 4*Lanes; width += Lanes {
+		right, _ := randomCase(rng, width, 0)
+		left := Sparse{First: 3, Columns: make([]int32, 90)}
+		for i := range left.Columns {
+			left.Columns[i] = rng.Int32N(20)
+		}
+		for _, end := range []uint32{3, 4, 9, 9, 60, 90} {
+			left.Rows = append(left.Rows, SparseRow{end, float32(rng.NormFloat64()), float32(rng.NormFloat64())})
+		}
+		for step, weights := range [][]float32{{1}, right[:90]} {
+			got, want, size := slices.Clone(right), slices.Clone(right), len(left.Rows)*width
+			MultiplySparse(got, &left, right, width)
+			if multiplySparsePortable(want, left.Rows, 3, left.Columns, weights, step, right, width); !slices.Equal(got, want) {
+				t.Fatalf("MultiplySparse at width %d gives %v, want %v", width, got, want)
+			}
+			clear(got[:width])
+			clear(want[:width])
+			Normalise(got[:size], width)
+			if normalisePortable(want[:size], width); !slices.Equal(got, want) {
+				t.Fatalf("Normalise at width %d gives %v, want %v", width, got, want)
+			}
+			left.Weights = right[:90]
+		}
+	}
+}
+
+func TestSparseProductsAndLengthsOnKnownNumbers(t *testing.T) {
+	right, rows := []float32{1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}, []float32{2, 0, 0, 0, 0, 0, 0, 0}
+	MultiplySparse(rows, &Sparse{Rows: []SparseRow{{End: 4, Sum: 2, Own: 0.5}}, First: 1, Columns: []int32{0, 1, 0, 1}}, right, Lanes)
+	if want := []float32{3, 0, 0, 0, 0, 0, 0, 4}; !slices.Equal(rows, want) {
+		t.Fatalf("MultiplySparse gives %v, want %v", rows, want)
+	}
+	if Normalise(rows, Lanes); math.Abs(float64(rows[0])-0.6)+math.Abs(float64(rows[7])-0.8) > 1e-6 {
+		t.Errorf("Normalise gives %v", rows)
+	}
+}

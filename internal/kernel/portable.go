@@ -12,6 +12,12 @@ func multiply(dst []float32, left *Matrix, right []float32, width int) {
 	multiplyPortable(dst, left, right, width)
 }
 
+func multiplySparse(dst []float32, rows []SparseRow, first int, columns []int32, weights []float32, weightStep int, right []float32, width int) {
+	multiplySparsePortable(dst, rows, first, columns, weights, weightStep, right, width)
+}
+
+func normalise(rows []float32, width int) { normalisePortable(rows, width) }
+
 func product(dst []float64, rows []float32) { productPortable(dst, rows) }
 
 func quotients(rows, numerators, totals []float32) { quotientsPortable(rows, numerators, totals) }

@@ -1,6 +1,9 @@
 package kernel
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // These loops work on rows that lie one after the other. Their width is a positive multiple of Lanes.
 
@@ -24,6 +27,30 @@ func Product(dst []float64, rows []float32) { product(dst, rows) }
 // sum to 1, and sets the row's total to what they summed to before.
 func Quotients(rows, numerators, totals []float32) {
 	quotients(rows, numerators, totals[:len(rows)/len(numerators)])
+}
+
+// Normalise scales each row that is not zero to length 1.
+func Normalise(rows []float32, width int) { normalise(rows, width) }
+
+// leastSquare keeps Normalise from dividing by zero.
+const leastSquare = 1e-36
+
+func normalisePortable(rows []float32, width int) {
+	for row := range slices.Chunk(rows, width) {
+		var squares [Lanes]float32
+		for j, x := range row {
+			squares[j%Lanes] += float32(x * x)
+		}
+		scale := 1 / float32(math.Sqrt(float64(sumLanes(&squares)+leastSquare)))
+		for j := range row {
+			row[j] *= scale
+		}
+	}
+}
+
+// sumLanes adds in the order of a vector that is folded in half three times.
+func sumLanes(s *[Lanes]float32) float32 {
+	return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]))
 }
 
 func multiplyPortable(dst []float32, left *Matrix, right []float32, width int) {
@@ -55,7 +82,7 @@ func quotientsPortable(rows, numerators, totals []float32) {
 			row[j] = x / row[j]
 			s[j%Lanes] += row[j]
 		}
-		totals[i] = ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]))
+		totals[i] = sumLanes(&s)
 		for j := range row {
 			row[j] /= totals[i]
 		}

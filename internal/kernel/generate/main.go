@@ -28,6 +28,8 @@ func main() {
 	unit{"AVX512", 2 * lanes, build.ZMM}.combine()
 	above()
 	multiply()
+	multiplySparse()
+	normalise()
 	product()
 	quotients()
 	pause()

@@ -1,12 +1,22 @@
 package main
 
 import (
+	"math"
+	"strconv"
+
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
-const vectorBytes = 4 * lanes
+const (
+	vectorBytes    = 4 * lanes
+	sparseRowBytes = 12
+	rowsAtOnce     = 4
+	// entriesAhead is how far a sparse product prefetches.
+	entriesAhead = 32
+	leastSquare  = 1e-36
+)
 
 // loop emits a body that runs while a register, stepped after each turn, is below a limit.
 func loop(name string, at, limit reg.Register, step operand.Op, body func()) {
@@ -16,7 +26,7 @@ func loop(name string, at, limit reg.Register, step operand.Op, body func()) {
 	build.ADDQ(step, at)
 	build.Label(name + "Test")
 	build.CMPQ(at, limit)
-	build.JB(operand.LabelRef(name))
+	build.JL(operand.LabelRef(name)) // signed, since a limit may lie just below a nil slice
 }
 
 // span returns where a slice of four-byte numbers starts and ends.
@@ -31,6 +41,8 @@ func inBytes(count reg.Register) reg.Register {
 	build.SHLQ(operand.U8(2), count)
 	return count
 }
+
+func base(name string) reg.Register { return build.Load(build.Param(name).Base(), build.GP64()) }
 
 func integer(name string) reg.Register { return build.Load(build.Param(name), build.GP64()) }
 
@@ -49,27 +61,46 @@ func copyOf(r reg.Register) reg.Register {
 
 func multiply() {
 	build.TEXT("multiplyAVX2", build.NOSPLIT, "func(dst, left []float32, rows []int32, rowStep, columnStep int, right []float32, width int)")
-	dst, left := build.Load(build.Param("dst").Base(), build.GP64()), build.Load(build.Param("left").Base(), build.GP64())
+	dst, rowBytes, columnStep := base("dst"), inBytes(integer("width")), inBytes(integer("columnStep"))
 	row, rowsEnd := span("rows")
-	right, rightEnd := span("right")
-	rowStep, columnStep, rowBytes := inBytes(integer("rowStep")), inBytes(integer("columnStep")), inBytes(integer("width"))
-	loop("row", row, rowsEnd, operand.U8(4), func() {
-		eachVector("vector", rowBytes, func(offset reg.Register) {
-			sum, term, factor, at := build.YMM(), build.YMM(), build.GP64(), copyOf(right)
-			build.VXORPS(sum, sum, sum)
-			build.MOVL(operand.Mem{Base: row}, factor.As32())
-			build.IMULQ(rowStep, factor)
-			build.ADDQ(left, factor)
-			loop("term", at, rightEnd, rowBytes, func() {
-				build.VBROADCASTSS(operand.Mem{Base: factor}, term)
-				build.VMULPS(operand.Mem{Base: at, Index: offset, Scale: 1}, term, term)
-				build.VADDPS(term, sum, sum)
-				build.ADDQ(columnStep, factor)
+	_, rightEnd := span("right")
+	// Several rows at once keep the adders busy, since each sum waits for its last term.
+	for _, count := range []int{rowsAtOnce, 1} {
+		suffix, beyond := strconv.Itoa(count), operand.U8(4*(count-1))
+		build.SUBQ(beyond, rowsEnd)
+		loop("row"+suffix, row, rowsEnd, operand.U8(4*count), func() {
+			factors := make([]reg.GPVirtual, count)
+			for i := range factors {
+				factors[i] = build.GP64()
+				build.MOVL(operand.Mem{Base: row, Disp: 4 * i}, factors[i].As32())
+				build.IMULQ(integer("rowStep"), factors[i])
+				build.LEAQ(operand.Mem{Base: base("left"), Index: factors[i], Scale: 4}, factors[i])
+			}
+			eachVector("vector"+suffix, rowBytes, func(offset reg.Register) {
+				sums, term, at, column := make([]reg.VecVirtual, count), build.YMM(), base("right"), build.GP64()
+				for i := range sums {
+					sums[i] = build.YMM()
+					build.VXORPS(sums[i], sums[i], sums[i])
+				}
+				build.XORQ(column, column)
+				loop("term"+suffix, at, rightEnd, rowBytes, func() {
+					for i, sum := range sums {
+						build.VBROADCASTSS(operand.Mem{Base: factors[i], Index: column, Scale: 1}, term)
+						build.VMULPS(operand.Mem{Base: at, Index: offset, Scale: 1}, term, term)
+						build.VADDPS(term, sum, sum)
+					}
+					build.ADDQ(columnStep, column)
+				})
+				place := copyOf(dst)
+				for _, sum := range sums {
+					build.VMOVUPS(sum, operand.Mem{Base: place, Index: offset, Scale: 1})
+					build.ADDQ(rowBytes, place)
+				}
 			})
-			build.VMOVUPS(sum, operand.Mem{Base: dst, Index: offset, Scale: 1})
+			build.LEAQ(operand.Mem{Base: dst, Index: rowBytes, Scale: uint8(count)}, dst)
 		})
-		build.ADDQ(rowBytes, dst)
-	})
+		build.ADDQ(beyond, rowsEnd)
+	}
 	build.VZEROUPPER()
 	build.RET()
 }
@@ -105,7 +136,7 @@ func quotients() {
 	build.TEXT("quotientsAVX2", build.NOSPLIT, "func(rows, numerators, totals []float32)")
 	row, rowsEnd := span("rows")
 	numerators, width := slice("numerators")
-	totals, rowBytes := build.Load(build.Param("totals").Base(), build.GP64()), inBytes(width)
+	totals, rowBytes := base("totals"), inBytes(width)
 	loop("row", row, rowsEnd, rowBytes, func() {
 		total, x := build.YMM(), build.YMM()
 		build.VXORPS(total, total, total)
@@ -115,12 +146,7 @@ func quotients() {
 			build.VMOVUPS(x, operand.Mem{Base: row, Index: offset, Scale: 1})
 			build.VADDPS(x, total, total)
 		})
-		build.VPERM2F128(operand.U8(1), total, total, x)
-		build.VADDPS(x, total, total)
-		for _, swap := range []operand.U8{0x4e, 0xb1} {
-			build.VPERMILPS(swap, total, x)
-			build.VADDPS(x, total, total)
-		}
+		sumLanes(total)
 		build.VMOVSS(total.AsX(), operand.Mem{Base: totals})
 		build.ADDQ(operand.U8(4), totals)
 		eachVector("scale", rowBytes, func(offset reg.Register) {
@@ -128,6 +154,100 @@ func quotients() {
 			build.VDIVPS(total, x, x)
 			build.VMOVUPS(x, operand.Mem{Base: row, Index: offset, Scale: 1})
 		})
+	})
+	build.VZEROUPPER()
+	build.RET()
+}
+
+// sumLanes leaves the sum of a vector's lanes in each of them.
+func sumLanes(total reg.VecVirtual) {
+	x := build.YMM()
+	build.VPERM2F128(operand.U8(1), total, total, x)
+	build.VADDPS(x, total, total)
+	for _, swap := range []operand.U8{0x4e, 0xb1} {
+		build.VPERMILPS(swap, total, x)
+		build.VADDPS(x, total, total)
+	}
+}
+
+func constant(x float32) reg.Register {
+	bits, vector := build.GP32(), build.XMM()
+	build.MOVL(operand.U32(math.Float32bits(x)), bits)
+	build.VMOVD(bits, vector)
+	return vector
+}
+
+func normalise() {
+	build.TEXT("normaliseAVX2", build.NOSPLIT, "func(rows []float32, width int)")
+	row, rowsEnd := span("rows")
+	rowBytes, one, least := inBytes(integer("width")), constant(1), constant(leastSquare)
+	loop("row", row, rowsEnd, rowBytes, func() {
+		total, x := build.YMM(), build.YMM()
+		build.VXORPS(total, total, total)
+		eachVector("square", rowBytes, func(offset reg.Register) {
+			build.VMOVUPS(operand.Mem{Base: row, Index: offset, Scale: 1}, x)
+			build.VMULPS(x, x, x)
+			build.VADDPS(x, total, total)
+		})
+		sumLanes(total)
+		build.VADDSS(least, total.AsX(), total.AsX())
+		build.VSQRTSS(total.AsX(), total.AsX(), total.AsX())
+		build.VDIVSS(total.AsX(), one, total.AsX())
+		build.VBROADCASTSS(total.AsX(), total)
+		eachVector("scale", rowBytes, func(offset reg.Register) {
+			build.VMULPS(operand.Mem{Base: row, Index: offset, Scale: 1}, total, x)
+			build.VMOVUPS(x, operand.Mem{Base: row, Index: offset, Scale: 1})
+		})
+	})
+	build.VZEROUPPER()
+	build.RET()
+}
+
+func multiplySparse() {
+	build.TEXT("multiplySparseAVX2", build.NOSPLIT,
+		"func(dst []float32, rows []struct{End uint32; Sum, Own float32}, first int, columns []int32, weights []float32, weightStep int, right []float32, width int)")
+	dst, first, rowBytes := base("dst"), integer("first"), inBytes(integer("width"))
+	row, rowsEnd := slice("rows")
+	build.IMUL3Q(operand.U32(sparseRowBytes), rowsEnd, rowsEnd)
+	build.ADDQ(row, rowsEnd)
+	columns, last := slice("columns")
+	build.DECQ(last)
+	weights := base("weights")
+	loop("row", row, rowsEnd, operand.U8(sparseRowBytes), func() {
+		end := build.GP64()
+		build.MOVL(operand.Mem{Base: row}, end.As32())
+		right := base("right")
+		rightEnd := copyOf(right)
+		build.ADDQ(rowBytes, rightEnd)
+		loop("vector", right, rightEnd, operand.U8(vectorBytes), func() {
+			sum, x, entry := build.YMM(), build.YMM(), copyOf(first)
+			build.VXORPS(sum, sum, sum)
+			rowOf := func(entry, at reg.Register) operand.Mem {
+				build.MOVLQSX(operand.Mem{Base: columns, Index: entry, Scale: 4}, at)
+				build.IMULQ(rowBytes, at)
+				return operand.Mem{Base: right, Index: at, Scale: 1}
+			}
+			loop("entry", entry, end, operand.U8(1), func() {
+				at := build.GP64()
+				build.LEAQ(operand.Mem{Base: entry, Disp: entriesAhead}, at)
+				build.CMPQ(at, last)
+				build.CMOVQHI(last, at)
+				build.PREFETCHT0(rowOf(at, at))
+				build.Load(build.Param("weightStep"), at)
+				build.IMULQ(entry, at)
+				build.VBROADCASTSS(operand.Mem{Base: weights, Index: at, Scale: 4}, x)
+				build.VMULPS(rowOf(entry, at), x, x)
+				build.VADDPS(x, sum, sum)
+			})
+			build.VBROADCASTSS(operand.Mem{Base: row, Disp: 4}, x)
+			build.VMULPS(x, sum, sum)
+			build.VBROADCASTSS(operand.Mem{Base: row, Disp: 8}, x)
+			build.VMULPS(operand.Mem{Base: dst}, x, x)
+			build.VADDPS(x, sum, sum)
+			build.VMOVUPS(sum, operand.Mem{Base: dst})
+			build.ADDQ(operand.U8(vectorBytes), dst)
+		})
+		build.MOVQ(end, first)
 	})
 	build.VZEROUPPER()
 	build.RET()

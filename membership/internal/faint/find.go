@@ -135,7 +135,7 @@ func (f *finder) find(ctx context.Context, g *graph.Graph) (*model.Partition, er
 	if rank < 2 || !f.roomFor(rank) || f.clear && !f.addsBlocks(rank) || ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	s := selection{finder: f, places: places, edgeOf: f.graph.numberEdges()}
+	s := selection{finder: f, places: places, order: newSchedule(f.graph)}
 	if s.run(ctx, rank); ctx.Err() != nil || s.best.blocks == f.searched.Count && (f.clear || slices.Max(f.counts) == 1) {
 		return nil, ctx.Err()
 	}
@@ -166,18 +166,26 @@ func (f *finder) embed(ctx context.Context) (places kmeans.Points) {
 	if walk.Branching < spectral.BulkMargin {
 		return places // paths, rings and dust: walks do not multiply
 	}
+	var found []kmeans.Points
+	var counts []int
 	for _, walk.Flow = range []bool{false, true}[:1+bulk.OneIf(f.graph.Directed && !walk.Positive)] {
 		vectors, count, crowded := f.follow(ctx, walk)
 		if crowded {
 			return kmeans.Points{}
 		}
-		wider := kmeans.Points{Rows: make([]float32, 0, f.graph.nodes*(places.Width+count)), Width: places.Width + count}
-		for node := range f.graph.nodes {
-			wider.Rows = append(append(wider.Rows, places.At(node)...), vectors.At(node)[:count]...)
-		}
-		places = wider
+		found, counts = append(found, vectors), append(counts, count)
 	}
-	spectral.Normalise(places.Rows, max(places.Width, 1))
+	places.Width = sum(counts)
+	places.Rows = make([]float32, 0, f.graph.nodes*places.Width)
+	row := make([]float32, kernel.Pad(places.Width))
+	for node := range f.graph.nodes * min(places.Width, 1) {
+		place := row[:0]
+		for i, vectors := range found {
+			place = append(place, vectors.At(node)[:counts[i]]...)
+		}
+		kernel.Normalise(row, len(row)) // so that a node's degree does not matter
+		places.Rows = append(places.Rows, place...)
+	}
 	return places
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/netfit/netfit/internal/kernel"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/model/counts"
+	"github.com/netfit/netfit/internal/parallel"
 )
 
 // priorEdges is added to every pair's count, so that no affinity is zero.
@@ -26,17 +27,27 @@ type parameters struct {
 	table [2][]float32
 	// shares holds each side's prior over the blocks.
 	shares [][]float64
+	totals
+	// fields holds the edges that a unit of a run's weight expects, in each block.
+	fields [2][]float64
+	// attributes may be nil. Otherwise traits[key·blocks + r] totals a block's counts.
+	attributes *model.Attributes
+	traits     []float64
+}
+
+// totals are sums over the memberships. All lie in numbers.
+type totals struct {
+	numbers []float64
 	// mass and sizes total the weights and the memberships in each block.
 	mass  [2][]float64
 	sizes []float64
 	// pairs[r·blocks + s] totals the edges from r to s.
 	pairs []float64
-	// attributes may be nil. Otherwise traits[key·blocks + r] totals a block's counts.
-	attributes *model.Attributes
-	traits     []float64
-	// Scratch space.
-	terms []kernel.Term
-	row   []float32
+}
+
+func newTotals(k int) totals {
+	all := parallel.Private[float64]((3 + k) * k)
+	return totals{numbers: all, mass: [2][]float64{all[:k], all[k : 2*k]}, sizes: all[2*k : 3*k], pairs: all[3*k:]}
 }
 
 func newParameters(w *simpleGraph, counts []int, m model.Model) parameters {
@@ -44,10 +55,9 @@ func newParameters(w *simpleGraph, counts []int, m model.Model) parameters {
 	if m.Attributes != nil {
 		p.traits = make([]float64, m.Attributes.Keys*p.blocks)
 	}
-	p.width, p.sizes, p.pairs = kernel.Pad(p.blocks), make([]float64, p.blocks), make([]float64, p.blocks*p.blocks)
-	p.terms, p.row = make([]kernel.Term, p.blocks), make([]float32, p.width)
+	p.width, p.totals = kernel.Pad(p.blocks), newTotals(p.blocks)
 	for d := range p.table {
-		p.table[d], p.mass[d] = slices.Repeat([]float32{1}, p.blocks*p.width), make([]float64, p.blocks)
+		p.table[d], p.fields[d] = slices.Repeat([]float32{1}, p.blocks*p.width), make([]float64, p.blocks)
 	}
 	for range counts {
 		p.shares = append(p.shares, make([]float64, p.blocks))
@@ -77,11 +87,15 @@ func (p *parameters) side(node int) int {
 func (p *parameters) sideOfBlock(block int) int { return min(block/p.counts[0], 1) }
 
 // addMember adds an amount of a node to a block's totals.
-func (p *parameters) addMember(node, block int, amount float64) {
-	p.sizes[block] += amount
+func (p *parameters) addMember(t *totals, node, block int, amount float64) {
+	t.sizes[block] += amount
 	for d := range p.runs() {
-		p.mass[d][block] += amount * p.weight(node<<p.Shift()+d)
+		t.mass[d][block] += amount * p.weight(node<<p.Shift()+d)
 	}
+}
+
+// addTraits does so for its attributes, whose totals are too many for each task to have its own.
+func (p *parameters) addTraits(node, block int, amount float64) {
 	for _, own := range p.traitsOf(node) {
 		p.traits[int(own.Key)*p.blocks+block] += amount * float64(own.Count)
 	}
@@ -122,18 +136,26 @@ func (p *parameters) maximise() {
 	}
 }
 
+// setFields brings the fields up to date with the masses.
+func (p *parameters) setFields() {
+	for d, field := range p.fields[:p.runs()] {
+		clear(field)
+		for s, mass := range p.mass[d^int(p.Shift())] {
+			for r := range field {
+				field[r] += mass / p.ends() * float64(p.table[d][s*p.width+r])
+			}
+		}
+	}
+}
+
 // expect fills field with the number of edges that a node would expect in each
 // block. Absent edges enter the likelihood only through it.
 func (p *parameters) expect(field []float64, node int) {
 	clear(field)
 	for d := range p.runs() {
-		for s, mass := range p.mass[d^int(p.Shift())] {
-			p.terms[s] = kernel.Term{Offset: uint32(s * p.width), Weight: float32(mass)}
-		}
-		kernel.Combine(p.row, p.table[d], p.terms)
-		weight := p.weight(node<<p.Shift()+d) / p.ends()
-		for r := range field {
-			field[r] += weight * float64(p.row[r])
+		weight := p.weight(node<<p.Shift() + d)
+		for r, perUnit := range p.fields[d] {
+			field[r] += weight * perUnit
 		}
 	}
 }

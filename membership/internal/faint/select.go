@@ -14,9 +14,9 @@ type selection struct {
 	*finder
 	places kmeans.Points
 	// axes holds those of placesByAttributes so far.
-	axes   [][]float64
-	edgeOf []int32
-	best   *belief
+	axes  [][]float64
+	order *schedule
+	best  *belief
 }
 
 // run starts from the search's partition and from the rank that the spectrum
@@ -63,7 +63,7 @@ func (s *selection) fit(ctx context.Context, labels []int32, counts []int) *beli
 	if s.best != nil {
 		rival = s.best.evidence
 	}
-	b := newBelief(newParameters(s.graph, counts, s.model), s.edgeOf, labels)
+	b := newBelief(newParameters(s.graph, counts, s.model), s.order, labels, s.pool)
 	b.converge(ctx, rival)
 	b.messages = nil // most of the memory, and not needed for a draw
 	if s.best == nil || b.evidence > rival {

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/kernel"
 	"github.com/netfit/netfit/internal/kmeans"
 )
@@ -26,13 +27,13 @@ func (w Walk) Embed(ctx context.Context, labels []uint16, blocks int) (places km
 		roots += math.Sqrt(float64(len(s.Of(node))))
 	}
 	var noise, rise, echo float64
-	signals := make([]float64, s.width)
+	signals, byBlock := make([]float64, s.width), newCentring(s, labels, blocks)
 	// A pattern starts as one part in √nodes.
 	for step := range 2 + int(2.5*math.Log(float64(s.nodes))) {
 		// Rows of equal length keep the pattern from gathering on small clumps.
 		s.normalise()
 		s.step(func(degree int) (neighbours, own float32) { return 1 / float32(max(degree, 1)), float32(-echo) })
-		s.centre(labels, blocks)
+		byBlock.centre()
 		stretch, last := s.orthonormalise(), rise
 		if stretch == nil {
 			break
@@ -56,47 +57,55 @@ func (w Walk) Embed(ctx context.Context, labels []uint16, blocks int) (places km
 }
 
 func (s *subspace) normalise() {
-	s.inChunks(func(_ *Multiplier, from, to int) { Normalise(s.now[from*s.width:to*s.width], s.width) })
+	s.inChunks(func(_ *Multiplier, from, to int) { kernel.Normalise(s.now[from*s.width:to*s.width], s.width) })
 }
 
-// centre takes each block's mean out of its nodes' rows.
-func (s *subspace) centre(labels []uint16, blocks int) {
-	const width, stride = kernel.Lanes, kernel.Lanes + 1 // each block's sums, and its size
-	sums := s.total(blocks*stride, func(_ *Multiplier, sums []float64, from, to int) {
-		for node := from; node < to; node++ {
-			sum := (*[stride]float64)(sums[int(labels[node])*stride:])
-			for axis, x := range (*[width]float32)(s.now[node*width:]) {
-				sum[axis] += float64(x)
-			}
-			sum[width]++
-		}
-	})
-	means := make([][width]float32, blocks)
-	for r := range means {
-		for axis := range width {
-			means[r][axis] = float32(sums[r*stride+axis] / max(sums[r*stride+width], 1))
-		}
-	}
-	s.inChunks(func(_ *Multiplier, from, to int) {
-		for node := from; node < to; node++ {
-			row := (*[width]float32)(s.now[node*width:])
-			for axis, mean := range &means[labels[node]] {
-				row[axis] -= mean
-			}
-		}
-	})
+// centring takes each block's mean out of its nodes' rows, by two sparse products.
+type centring struct {
+	*subspace
+	labels  []int32
+	members bulk.Groups
+	// pieces cuts the members into batches of one block, whose rows add up to its mean.
+	pieces []kernel.SparseRow
+	// subtractions holds a row for each node of a chunk, with one entry.
+	subtractions []kernel.SparseRow
+	parts, means []float32
 }
 
-// Normalise scales each row that is not zero to length 1, so that a node's degree does not matter.
-func Normalise(rows []float32, width int) {
-	for row := range slices.Chunk(rows, width) {
-		squares := float32(1e-36)
-		for _, x := range row {
-			squares += float32(x * x)
-		}
-		scale := 1 / float32(math.Sqrt(float64(squares)))
-		for i := range row {
-			row[i] *= scale
+func newCentring(s *subspace, labels []uint16, blocks int) *centring {
+	c := &centring{subspace: s, labels: bulk.Converted[int32](labels), members: bulk.GroupByLabel(labels, blocks, s.Pool)}
+	end := 0
+	for r := range int32(blocks) {
+		members := c.members.Members(r)
+		for piece := range slices.Chunk(members, RowsPerBatch) {
+			end += len(piece)
+			c.pieces = append(c.pieces, kernel.SparseRow{End: uint32(end), Sum: 1 / float32(len(members))})
 		}
 	}
+	for i := range s.chunk {
+		c.subtractions = append(c.subtractions, kernel.SparseRow{End: uint32(i + 1), Sum: -1, Own: 1})
+	}
+	c.parts, c.means = make([]float32, len(c.pieces)*s.width), make([]float32, blocks*s.width)
+	return c
+}
+
+func (c *centring) centre() {
+	const piecesPerTask = 16
+	c.Pool.Chunks(len(c.pieces), piecesPerTask, func(_, from, to int) {
+		left := kernel.Sparse{Rows: c.pieces[from:to], Columns: c.members.Nodes}
+		if from > 0 {
+			left.First = c.pieces[from-1].End
+		}
+		kernel.MultiplySparse(c.parts[from*c.width:], &left, c.now, c.width)
+	})
+	clear(c.means)
+	for i, piece := range c.pieces {
+		mean := c.means[int(c.labels[c.members.Nodes[piece.End-1]])*c.width:]
+		for axis, x := range c.parts[i*c.width:][:c.width] {
+			mean[axis] += x
+		}
+	}
+	c.inChunks(func(_ *Multiplier, from, to int) {
+		kernel.MultiplySparse(c.now[from*c.width:], &kernel.Sparse{Rows: c.subtractions[:to-from], Columns: c.labels[from:to]}, c.means, c.width)
+	})
 }

@@ -15,7 +15,7 @@ const RowsPerBatch = 256
 type Multiplier struct {
 	width   int
 	indices []int32
-	terms   []kernel.Term
+	sparse  []kernel.SparseRow
 	rows    []float32
 }
 

@@ -87,7 +87,7 @@ func (w NonBacktracking) Outliers(ctx context.Context, width, steps int) (vector
 
 // iterate turns random columns towards the leading invariant subspace, and returns
 // the operator as it acts there, with its basis left in before. The operator is nil
-// if the columns die out, as on a forest, or the context ends. It takes the form
+// if no column grows, as on a forest, or the context ends. It takes the form
 // x′ = A·x − (D − I)·x_before, which needs one row for each node instead of two for each edge.
 func (w NonBacktracking) iterate(ctx context.Context, width, steps int) (*subspace, *mat.Dense) {
 	against := float32(1)
@@ -108,6 +108,9 @@ func (w NonBacktracking) iterate(ctx context.Context, width, steps int) (*subspa
 		done += stride
 		stretch := s.orthonormalise(s.before)
 		if stretch == nil {
+			return s, nil
+		}
+		if floats.Max(stretch) < float64(stride)*math.Log(BulkMargin) {
 			return s, nil
 		}
 		gap := max(floats.Max(stretch)-floats.Min(stretch), floats.Max(stretch)/2, 0.01) / float64(stride)

@@ -78,33 +78,16 @@ func (s *subspace) total(length int, add func(m *Multiplier, sums []float64, fro
 // step replaces each node's row by a multiple of the weighted sum of its
 // neighbours' rows, plus a multiple of its own row of the step before.
 func (s *subspace) step(multiples func(degree int) (neighbours, own float32)) {
-	const prefetchDistance = 4 // nodes
 	s.inChunks(func(m *Multiplier, from, to int) {
-		for node := from; node < to; node++ {
-			if kernel.Outgrows(s.now) {
-				kernel.PrefetchRows(s.now, s.width, s.Of(min(node+prefetchDistance, to-1)))
-			}
-			neighbours, next := s.Of(node), s.before[node*s.width:][:s.width]
-			weight, own := multiples(len(neighbours))
-			m.terms = bulk.Resized(m.terms, len(neighbours))
-			terms, width := m.terms, uint32(s.width)
-			for i, other := range neighbours {
-				terms[i] = kernel.Term{Offset: uint32(other) * width, Weight: weight}
-			}
-			if s.Weights != nil {
-				for i, w := range s.Weights[s.Starts[node<<s.Shift()]:][:len(terms)] {
-					terms[i].Weight *= w
-				}
-			}
-			if own == 0 {
-				kernel.Combine(next, s.now, terms)
-				continue
-			}
-			kernel.Combine(m.rows[:s.width], s.now, terms)
-			for i, x := range m.rows[:len(next)] {
-				next[i] = x + float32(own*next[i])
-			}
+		m.sparse = bulk.Resized(m.sparse, to-from)
+		shift, rows := s.Shift(), m.sparse
+		starts := s.Starts[from<<shift:]
+		for i := range rows {
+			end := starts[(i+1)<<shift]
+			sum, own := multiples(int(end - starts[i<<shift]))
+			rows[i] = kernel.SparseRow{End: end, Sum: sum, Own: own}
 		}
+		kernel.MultiplySparse(s.before[from*s.width:], &kernel.Sparse{Rows: rows, First: starts[0], Columns: s.Neighbours, Weights: s.Weights}, s.now, s.width)
 	})
 	s.now, s.before = s.before, s.now
 }
