@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 )
 
 // MaxTerms is the most coefficients that a design may have.
@@ -59,8 +60,19 @@ type Design struct {
 	Constant []string
 	values   []float64 // of all edges
 	edges    []int32
-	entries  []float64 // a row of terms for each of edges
+	columns  []column
 }
+
+// column is one covariate, with an entry or else a level for each of a design's edges.
+// An edge has one level, so a pass over a column costs the same however many there are.
+type column struct {
+	entries []float64 // standardised
+	levels  []int32
+	// termOf holds the term of each level, or none. A numeric column has one.
+	termOf []int
+}
+
+const none = -1
 
 // NewDesign makes a design from covariates that are finite wherever the value is known.
 func NewDesign(values []float64, covariates []graph.Column) (*Design, error) {
@@ -70,53 +82,46 @@ func NewDesign(values []float64, covariates []graph.Column) (*Design, error) {
 			d.edges = append(d.edges, int32(edge))
 		}
 	}
-	var readers []func(int) float64
-	for _, column := range covariates {
-		terms := d.termsOf(column)
-		if len(terms) == 0 {
-			d.Constant = append(d.Constant, column.Name)
+	for _, covariate := range covariates {
+		numbers, before := pick(nil, covariate.Numbers, d.edges), len(d.Terms)
+		switch {
+		case floats.Min(numbers) == floats.Max(numbers):
+			d.Constant = append(d.Constant, covariate.Name)
+		case covariate.Levels == nil:
+			centre, scale := standardise(numbers)
+			d.Terms = append(d.Terms, Term{Column: covariate.Name, Centre: centre, Scale: scale})
+			d.columns = append(d.columns, column{entries: numbers, termOf: []int{before}})
+		default:
+			d.addLevels(covariate, numbers)
 		}
-		if len(d.Terms)+len(terms) > MaxTerms {
-			return nil, fmt.Errorf("with %q the covariates need more than the limit of %d coefficients", column.Name, MaxTerms)
-		}
-		for _, term := range terms {
-			d.Terms, readers = append(d.Terms, term), append(readers, term.Read(column))
-		}
-	}
-	d.entries = make([]float64, len(d.edges)*len(d.Terms))
-	entries := make([]float64, len(d.edges))
-	for j, read := range readers {
-		for item, edge := range d.edges {
-			entries[item] = read(int(edge))
-		}
-		d.Terms[j].Centre, d.Terms[j].Scale = standardise(entries)
-		for item, entry := range entries {
-			d.row(item)[j] = entry
+		if len(d.Terms) > MaxTerms {
+			return nil, fmt.Errorf("with %q the covariates need more than the limit of %d coefficients", covariate.Name, MaxTerms)
 		}
 	}
 	return d, nil
 }
 
-func (d *Design) termsOf(column graph.Column) []Term {
-	if column.Levels == nil {
-		if slices.ContainsFunc(d.edges, func(edge int32) bool { return column.Numbers[edge] != column.Numbers[d.edges[0]] }) {
-			return []Term{{Column: column.Name}}
+func (d *Design) addLevels(covariate graph.Column, numbers []float64) {
+	c := column{levels: make([]int32, len(numbers)), termOf: slices.Repeat([]int{none}, len(covariate.Levels))}
+	counts := make([]int, len(covariate.Levels))
+	var used []int
+	for item, number := range numbers {
+		level := int(number)
+		if c.levels[item] = int32(level); counts[level] == 0 {
+			used = append(used, level)
 		}
-		return nil
+		counts[level]++
 	}
-	used := make([]bool, len(column.Levels))
-	var levels []string
-	for _, edge := range d.edges {
-		if level := int(column.Numbers[edge]); !used[level] {
-			used[level], levels = true, append(levels, column.Levels[level])
-		}
+	slices.SortFunc(used, func(a, b int) int { return strings.Compare(covariate.Levels[a], covariate.Levels[b]) })
+	for _, level := range used[1:] {
+		share := float64(counts[level]) / float64(len(numbers))
+		c.termOf[level] = len(d.Terms)
+		d.Terms = append(d.Terms, Term{
+			Column: covariate.Name, Level: covariate.Levels[level], Reference: covariate.Levels[used[0]],
+			Centre: share, Scale: math.Sqrt(share * (1 - share)),
+		})
 	}
-	slices.Sort(levels)
-	var terms []Term
-	for _, level := range levels[1:] {
-		terms = append(terms, Term{Column: column.Name, Level: level, Reference: levels[0]})
-	}
-	return terms
+	d.columns = append(d.columns, c)
 }
 
 func standardise(entries []float64) (centre, scale float64) {
@@ -129,15 +134,71 @@ func standardise(entries []float64) (centre, scale float64) {
 	return centre, scale
 }
 
-func (d *Design) row(item int) []float64 {
-	return d.entries[item*len(d.Terms) : (item+1)*len(d.Terms)]
+// predict sets dst to what some coefficients add to each item's predictor.
+func (d *Design) predict(dst, coefficients []float64) {
+	clear(dst)
+	for _, c := range d.columns {
+		if c.levels == nil {
+			floats.AddScaled(dst, coefficients[c.termOf[0]], c.entries)
+			continue
+		}
+		effects, mean := make([]float64, len(c.termOf)), 0.0
+		for level, j := range c.termOf {
+			if j != none {
+				effects[level] = coefficients[j] / d.Terms[j].Scale
+				mean += effects[level] * d.Terms[j].Centre
+			}
+		}
+		for item, level := range c.levels {
+			dst[item] += effects[level] - mean
+		}
+	}
+}
+
+// sum sets dst to each term's weighted sum over the items.
+func (d *Design) sum(dst, weights []float64) {
+	for _, c := range d.columns {
+		if c.levels == nil {
+			dst[c.termOf[0]] = floats.Dot(c.entries, weights)
+			continue
+		}
+		sums := make([]float64, len(c.termOf))
+		for item, level := range c.levels {
+			sums[level] += weights[item]
+		}
+		total := floats.Sum(sums)
+		for level, j := range c.termOf {
+			if j != none {
+				dst[j] = (sums[level] - d.Terms[j].Centre*total) / d.Terms[j].Scale
+			}
+		}
+	}
+}
+
+// sumSquares is sum for the terms' squares.
+func (d *Design) sumSquares(dst, weights []float64) {
+	d.sum(dst, weights)
+	total := floats.Sum(weights)
+	for j, term := range d.Terms {
+		dst[j] = total + dst[j]*(1-2*term.Centre)/term.Scale // a level takes two values, so its square is linear in it
+	}
+	for _, c := range d.columns {
+		if c.levels == nil {
+			squares := 0.0
+			for item, entry := range c.entries {
+				squares += weights[item] * entry * entry
+			}
+			dst[c.termOf[0]] = squares
+		}
+	}
 }
 
 // Offsets returns what some coefficients add to each edge's predictor.
 func (d *Design) Offsets(coefficients []float64) []float64 {
-	offsets := make([]float64, len(d.values))
+	offsets, byItem := make([]float64, len(d.values)), make([]float64, len(d.edges))
+	d.predict(byItem, coefficients)
 	for item, edge := range d.edges {
-		offsets[edge] = floats.Dot(d.row(item), coefficients)
+		offsets[edge] = byItem[item]
 	}
 	return offsets
 }
@@ -149,44 +210,45 @@ func (d *Design) Column(term int) []float64 {
 	return d.Offsets(unit)
 }
 
-// CheckRank returns an error if a term is a linear function of earlier ones.
-func (d *Design) CheckRank() error {
-	const leastUnexplained = 1e-9
-	var gram mat.SymDense
-	gram.SymOuterK(1/float64(len(d.edges)), mat.NewDense(len(d.edges), len(d.Terms), d.entries).T())
-	// Gaussian elimination leaves on the diagonal the share that earlier terms do not explain.
-	rest := mat.DenseCopyOf(&gram)
-	for j, term := range d.Terms {
-		if rest.At(j, j) < leastUnexplained {
-			return fmt.Errorf("covariate %q is a linear function of those before it, so its effect cannot be told apart; leave it out", term.Name())
-		}
-		for i := j + 1; i < len(d.Terms); i++ {
-			floats.AddScaled(rest.RawRowView(i), -rest.At(i, j)/rest.At(j, j), rest.RawRowView(j))
-		}
-	}
-	return nil
-}
-
-// subset returns the design of the given terms alone.
+// subset returns the design of the given terms alone, which are in ascending order.
 func (d *Design) subset(terms []int) *Design {
 	if len(terms) == len(d.Terms) {
 		return d
 	}
-	sub := &Design{values: d.values, edges: d.edges, Terms: pick(d.Terms, terms)}
-	sub.entries = make([]float64, 0, len(d.edges)*len(terms))
-	for item := range d.edges {
-		row := d.row(item)
-		for _, j := range terms {
-			sub.entries = append(sub.entries, row[j])
+	sub := &Design{values: d.values, edges: d.edges, Terms: pick(nil, d.Terms, terms)}
+	for _, c := range d.columns {
+		c.termOf = slices.Clone(c.termOf)
+		for level, j := range c.termOf {
+			c.termOf[level] = none
+			if place, kept := slices.BinarySearch(terms, j); kept {
+				c.termOf[level] = place
+			}
+		}
+		if slices.Max(c.termOf) != none {
+			sub.columns = append(sub.columns, c)
 		}
 	}
 	return sub
 }
 
-func pick[T any](all []T, indices []int) []T {
-	picked := make([]T, len(indices))
-	for i, index := range indices {
-		picked[i] = all[index]
+// take makes the design's columns those of some of another's items.
+func (d *Design) take(from *Design, items []int32) {
+	d.Terms, d.columns = from.Terms, bulk.Resized(d.columns, len(from.columns))
+	for i, c := range from.columns {
+		taken := &d.columns[i]
+		if taken.termOf = c.termOf; c.levels == nil {
+			taken.entries = pick(taken.entries, c.entries, items)
+		} else {
+			taken.levels = pick(taken.levels, c.levels, items)
+		}
 	}
-	return picked
+}
+
+// pick returns the elements at some indices, in the storage of dst if they fit.
+func pick[T any, I int | int32](dst, all []T, indices []I) []T {
+	dst = bulk.Resized(dst, len(indices))
+	for i, index := range indices {
+		dst[i] = all[index]
+	}
+	return dst
 }

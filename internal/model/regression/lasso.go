@@ -67,10 +67,13 @@ func (p Problem) expand(about []float64) quadratic {
 	gradient := make([]float64, len(about))
 	profile.fullGradient(gradient, about)
 	q := quadratic{
-		information: mat.DenseCopyOf(profile.information()),
+		information: mat.NewDense(len(about), len(about), nil),
 		dispersion:  max(1, floats.Dot(profile.scores, profile.scores)/floats.Sum(profile.curvatures)),
 	}
 	for j, g := range gradient {
+		unit := make([]float64, len(about))
+		unit[j] = 1
+		profile.timesInformation(q.information.RawRowView(j), unit)
 		q.pull = append(q.pull, floats.Dot(q.information.RawRowView(j), about)-g)
 	}
 	return q
@@ -106,7 +109,7 @@ func (q quadratic) gain(kept []int) float64 {
 	}
 	var cholesky mat.Cholesky
 	var best mat.VecDense
-	pull := mat.NewVecDense(len(kept), pick(q.pull, kept))
+	pull := mat.NewVecDense(len(kept), pick(nil, q.pull, kept))
 	if !cholesky.Factorize(information) || cholesky.SolveVecTo(&best, pull) != nil {
 		return 0
 	}

@@ -35,6 +35,10 @@ func plant(t *testing.T, c familytest.Case, edges int, slopes []float64, tilt fl
 		}
 		values[edge], grouping.Of[edge] = c.Draw(predictor, rng), int32(pair)
 	}
+	return newProblem(t, c, values, columns, grouping, seed)
+}
+
+func newProblem(t *testing.T, c familytest.Case, values []float64, columns []graph.Column, grouping family.Grouping, seed uint64) Problem {
 	design, err := NewDesign(values, columns)
 	if err != nil {
 		t.Fatal(err)
@@ -55,6 +59,14 @@ func fitAll(t *testing.T, p Problem) *Fit {
 	return fit
 }
 
+func variancesOf(t *testing.T, p Problem, fit *Fit) *Variances {
+	variances, err := p.Variances(fit)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return variances
+}
+
 func regressionCases() []familytest.Case {
 	return slices.DeleteFunc(familytest.Cases(), func(c familytest.Case) bool { return c.Family == family.Categorical })
 }
@@ -66,9 +78,10 @@ func TestIntervalsCoverPlantedCoefficients(t *testing.T) {
 		for seed := range uint64(60) {
 			p := plant(t, c, 600, slopes, 1, seed)
 			fit := fitAll(t, p)
+			variances := variancesOf(t, p, fit)
 			for j, want := range slopes {
 				scale := p.Family.Unit() / p.Design.Terms[j].Scale
-				errors := math.Abs(scale*fit.Coefficients[j]-want) / (scale * math.Sqrt(fit.Variances[j]))
+				errors := math.Abs(scale*fit.Coefficients[j]-want) / (scale * math.Sqrt(variances.Coefficients[j]))
 				if all++; errors < 1.96 {
 					covered++
 				}
@@ -92,7 +105,7 @@ func TestDescentAloneReachesTheOptimum(t *testing.T) {
 			t.Fatal(err)
 		}
 		for j, got := range descended {
-			if math.Abs(got-fit.Coefficients[j]) > 0.2*math.Sqrt(fit.Variances[j]) {
+			if math.Abs(got-fit.Coefficients[j]) > 0.2*math.Sqrt(variancesOf(t, p, fit).Coefficients[j]) {
 				t.Errorf("%s: VR-SGD stopped at %v, and the optimum is %v", c.Family, descended, fit.Coefficients)
 			}
 		}
@@ -103,7 +116,8 @@ func TestGaussianFitIsLeastSquares(t *testing.T) {
 	p := plant(t, regressionCases()[4], 2000, []float64{0.5, -0.3}, 1, 1)
 	x := mat.NewDense(2000, 2+len(intercepts), nil)
 	for edge, pair := range p.Grouping.Of {
-		copy(x.RawRowView(edge), p.Design.row(edge))
+		x.Set(edge, 0, p.Design.columns[0].entries[edge])
+		x.Set(edge, 1, p.Design.columns[1].entries[edge])
 		x.Set(edge, 2+int(pair), 1)
 	}
 	var want mat.VecDense
@@ -128,7 +142,7 @@ func TestAdjustedSumsEstimateThePairs(t *testing.T) {
 			sums[p.Grouping.Of[edge]][1] += float64(o.Value)
 		}
 		for pair, sum := range sums {
-			if got := fit.Family.Solve(sum[0], sum[1]); math.Abs(got-fit.Parameters[pair]) > math.Sqrt(fit.ParameterVariances[pair]) {
+			if got := fit.Family.Solve(sum[0], sum[1]); math.Abs(got-fit.Parameters[pair]) > math.Sqrt(fit.ParameterVariances[pair]+variancesOf(t, p, fit).Pairs[pair]) {
 				t.Errorf("%s: the sums give %v for a parameter of %v", c.Family, got, fit.Parameters[pair])
 			}
 		}

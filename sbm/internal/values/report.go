@@ -14,6 +14,7 @@ import (
 	"github.com/netfit/netfit/internal/model/activity"
 	"github.com/netfit/netfit/internal/model/counts"
 	"github.com/netfit/netfit/internal/model/family"
+	"github.com/netfit/netfit/internal/model/regression"
 )
 
 // Report is the values' part of a result. Model is nil without values.
@@ -111,12 +112,21 @@ type layerPair struct {
 
 const allLayers = -1
 
+func pairAt(grouping family.Grouping, index int) layerPair {
+	if grouping.Layers == nil {
+		return layerPair{grouping.Pairs[index], allLayers}
+	}
+	return layerPair{grouping.Pairs[index], grouping.Layers[index]}
+}
+
 // drawPool gathers estimates over posterior draws of the blocks.
 type drawPool struct {
 	coefficients []pooled
 	pairs        map[layerPair]*pooled
-	activities   []float64
-	diverged     bool
+	// viaCoefficients holds what their uncertainty adds to each pair's variance.
+	viaCoefficients map[layerPair]float64
+	activities      []float64
+	diverged        bool
 }
 
 // refitOnDraws refits the coefficients, the activities and the pairs' value parameters
@@ -135,6 +145,11 @@ func (v *Fit) refitOnDraws(ctx context.Context, c choice, all [][]uint16, blocks
 			grouping, previous = counts.GroupEdges(v.Graph, draw, blocks), draw
 			var err error
 			if paired, err = v.refit(ctx, &c, grouping); err != nil {
+				return nil, err
+			}
+		}
+		if added == 0 && c.regression != nil { // they are dear, and hardly differ between draws
+			if err := pool.addVariances(v.covariates.problem(c.family.(family.Regression), grouping, c.activity), c.regression); err != nil {
 				return nil, err
 			}
 		}
@@ -166,9 +181,24 @@ func (v *Fit) refit(ctx context.Context, c *choice, grouping family.Grouping) (p
 	return true, err
 }
 
+func (p *drawPool) addVariances(problem regression.Problem, fit *regression.Fit) error {
+	variances, err := problem.Variances(fit)
+	if err != nil {
+		return err
+	}
+	for j, variance := range variances.Coefficients {
+		p.coefficients[j].variances = []float64{variance}
+	}
+	p.viaCoefficients = map[layerPair]float64{}
+	for index, variance := range variances.Pairs {
+		p.viaCoefficients[pairAt(problem.Grouping, index)] = variance
+	}
+	return nil
+}
+
 func (p *drawPool) add(c choice) {
 	for j := range p.coefficients {
-		p.coefficients[j].add(c.regression.Coefficients[j], c.regression.Variances[j])
+		p.coefficients[j].estimates = append(p.coefficients[j].estimates, c.regression.Coefficients[j])
 		p.diverged = p.diverged || !c.regression.Converged
 	}
 	if c.activity != nil && p.activities == nil {
@@ -179,18 +209,15 @@ func (p *drawPool) add(c choice) {
 }
 
 func (p *drawPool) addPairs(c choice, grouping family.Grouping) {
-	for index, blocks := range grouping.Pairs {
-		pair := layerPair{blocks, allLayers}
-		if grouping.Layers != nil {
-			pair.layer = grouping.Layers[index]
-		}
+	for index := range grouping.Pairs {
+		pair := pairAt(grouping, index)
 		if p.pairs[pair] == nil {
 			p.pairs[pair] = &pooled{}
 		}
 		if c.activity != nil {
 			p.pairs[pair].add(c.activity.Parameters[index], c.activity.ParameterVariances[index])
 		} else {
-			p.pairs[pair].add(c.regression.Parameters[index], c.regression.ParameterVariances[index])
+			p.pairs[pair].add(c.regression.Parameters[index], c.regression.ParameterVariances[index]+p.viaCoefficients[pair])
 		}
 	}
 }

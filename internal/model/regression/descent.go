@@ -1,0 +1,79 @@
+package regression
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/vrsgd"
+)
+
+// descend runs VR-SGD, with the proximal step if the penalty is not zero.
+//
+// It keeps Corollary 1's step. But a snapshot here is a pass over all edges,
+// which finding the pairs' parameters needs anyway, so an epoch is made long
+// enough to repay it. Without snapshot noise the zeros are exact, too.
+func (p *profile) descend(ctx context.Context, start []float64, penalty float64, epochs int, seed uint64) ([]float64, error) {
+	const (
+		epochLength = 1.0 // m·γ·L
+		leastMoves  = 16  // in an epoch
+		maxMove     = 0.1
+		tolerance   = 0.1 // standard errors
+	)
+	items, terms := len(p.scores), float64(len(start))
+	schedule := vrsgd.IndependentSchedule(items, vrsgd.DefaultAlpha)
+	// One edge's L is the number of terms, but a large batch's is at worst that of the columns, when they are all alike.
+	step := min(schedule.Step(), 0.25/terms)
+	schedule = schedule.Scaled(step/schedule.Step(), epochLength/step/schedule.InnerSteps(), 1)
+	schedule.Minibatch = int(epochLength / step / float64(max(4*len(p.columns), leastMoves)))
+	problem := vrsgd.Problem{Model: &batch{profile: p}, Schedule: schedule, Start: start, Curvature: p.diagonal, FullGradient: p.fullGradient}
+	if penalty > 0 {
+		problem.Penalty = vrsgd.L1(slices.Repeat([]float64{penalty}, len(start)))
+	}
+	floor := tolerance / math.Sqrt(float64(items))
+	result, err := vrsgd.Minimize(ctx, problem, vrsgd.Settings{
+		Seed: seed, MaxEpochs: epochs, MaxMove: maxMove, KeepGoing: true,
+		Observe: func(r *vrsgd.Result) bool { return r.GradientNorms[len(r.GradientNorms)-1] > floor },
+	})
+	if err != nil {
+		return nil, fmt.Errorf("fitting the covariates: %w", err)
+	}
+	return result.Theta, nil
+}
+
+// batch is a profile as a vrsgd.Model. The pairs' parameters stay as they are between snapshots.
+type batch struct {
+	*profile
+	drawn           []vrsgd.Item
+	items           []int32
+	rows            Design
+	change, weights []float64
+}
+
+// Draw only gathers the items' rows: given the blocks, nothing is latent.
+func (b *batch) Draw(_ []float64, drawn []vrsgd.Item, _ *rand.Rand) {
+	b.drawn, b.items = drawn, b.items[:0]
+	for _, item := range drawn {
+		b.items = append(b.items, int32(item.Index))
+	}
+	b.rows.take(b.Design, b.items)
+}
+
+func (b *batch) Gradient(dst, coefficients []float64) {
+	b.change, b.weights = bulk.Resized(b.change, len(dst)), bulk.Resized(b.weights, len(b.items))
+	b.rows.predict(b.weights, floats.SubTo(b.change, coefficients, b.at))
+	moved := !slices.Equal(coefficients, b.at)
+	for i, item := range b.items {
+		score := b.scores[item]
+		if moved {
+			score, _ = b.family.Score(b.parameters[b.pairOf[item]]+b.offsets[item]+b.weights[i], 1, b.statistics[item])
+		}
+		b.weights[i] = -b.drawn[i].Weight * score
+	}
+	b.rows.sum(dst, b.weights)
+}
