@@ -1,6 +1,6 @@
 // Package kernel holds the vector loops that score a node against all blocks, and pass its messages.
-// Each has an AVX2 or AVX-512 form, chosen at run time, and a portable twin that gives
-// the same bits.
+// Each has an AVX2 or AVX-512 form, chosen at run time, a NEON form, and a portable twin
+// that gives the same bits.
 package kernel
 
 import (
@@ -9,6 +9,7 @@ import (
 )
 
 //go:generate go run -C generate . -out ../kernel_amd64.s -pkg kernel
+//go:generate go run -C generate ./neon -out ../kernel_arm64.s
 
 // Lanes is the number of floats in a vector. Rows are padded to a multiple of it.
 const Lanes = 8

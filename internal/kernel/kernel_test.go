@@ -50,6 +50,15 @@ func TestCombineSumsWeightedRows(t *testing.T) {
 	}
 }
 
+func TestHintsReadNothing(t *testing.T) {
+	items := []float32{1, 2, 3}
+	Pause()
+	Prefetch(items, nil)
+	if PrefetchRows(items, 1<<20, []int32{0, 1 << 30}); !slices.Equal(items, []float32{1, 2, 3}) {
+		t.Errorf("the items became %v", items)
+	}
+}
+
 func BenchmarkCombine(b *testing.B) {
 	table, terms := randomCase(rand.New(rand.NewPCG(1, 2)), 128, 10)
 	dst := make([]float32, 128)
@@ -65,7 +74,7 @@ func BenchmarkCombine(b *testing.B) {
 func TestRowKernelsMatchTheirTwinsBitForBit(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for width := Lanes; width <= 5*Lanes; width += Lanes {
-		for _, rows := range []int{0, 1, 7} {
+		for _, rows := range []int{0, 1, 4, 7} {
 			numbers, _ := randomCase(rng, width, 0)
 			left := &Matrix{Numbers: numbers, Rows: []int32{4, 0, 9, 9, 2, 1, 3}[:rows], RowStep: 3, ColumnStep: 2}
 			got, want := make([]float32, rows*width+1), make([]float32, rows*width+1)
