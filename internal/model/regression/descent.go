@@ -31,7 +31,10 @@ func (p *profile) descend(ctx context.Context, start []float64, penalty float64,
 	step := min(schedule.Step(), 0.25/terms)
 	schedule = schedule.Scaled(step/schedule.Step(), epochLength/step/schedule.InnerSteps(), 1)
 	schedule.Minibatch = int(epochLength / step / float64(max(4*len(p.columns), leastMoves)))
-	problem := vrsgd.Problem{Model: &batch{profile: p}, Schedule: schedule, Start: start, Curvature: p.diagonal, FullGradient: p.fullGradient}
+	problem := vrsgd.Problem{
+		Model: &batch{profile: p}, Schedule: schedule, Start: start, FullGradient: p.fullGradient,
+		Curvature: func(dst, _ []float64) { p.cautiousCurvature(dst, step) },
+	}
 	if penalty > 0 {
 		problem.Penalty = vrsgd.L1(slices.Repeat([]float64{penalty}, len(start)))
 	}
@@ -44,6 +47,19 @@ func (p *profile) descend(ctx context.Context, start []float64, penalty float64,
 		return nil, fmt.Errorf("fitting the covariates: %w", err)
 	}
 	return result.Theta, nil
+}
+
+// cautiousCurvature slows rare levels, whose coefficients are too small in standard units for maxMove
+// to hold them. One edge takes a level at most a quarter of its way, and an epoch moves its predictor by about 1.
+func (p *profile) cautiousCurvature(dst []float64, step float64) {
+	scores := make([]float64, len(dst))
+	p.sum(scores, p.scores)
+	p.diagonal(dst)
+	for j, term := range p.Terms {
+		if term.IsLevel() {
+			dst[j] = max(dst[j], dst[j]*4*step/term.Centre, math.Abs(scores[j])/float64(len(p.scores))/term.Scale)
+		}
+	}
 }
 
 // batch is a profile as a vrsgd.Model. The pairs' parameters stay as they are between snapshots.

@@ -16,8 +16,8 @@ const (
 	firstReach = 2
 	// settledErrors is a step, in standard errors, after which no other is needed.
 	settledErrors = 0.1
-	// solvedErrors is the residual, in standard errors, at which a step counts as found.
-	solvedErrors = 3e-4
+	// A step counts as found once its residual is so many standard errors, or such a share of the gradient.
+	solvedErrors, solvedShare = 3e-4, 1e-3
 )
 
 // refine moves the profile to its minimum by Newton steps, and reports whether they settled. Unlike
@@ -50,11 +50,12 @@ func (p *profile) solve(ctx context.Context, gradient []float64) []float64 {
 	const spareSteps = 10 // for rounding
 	n := len(gradient)
 	solution, direction, image, scaled, diagonal := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
-	p.diagonal(diagonal, nil)
+	p.diagonal(diagonal)
 	residual, last := slices.Clone(gradient), math.Inf(1)
+	enough := max(solvedErrors*solvedErrors/float64(len(p.scores)), solvedShare*solvedShare*floats.Dot(gradient, floats.DivTo(scaled, gradient, diagonal)))
 	for range n + spareSteps {
 		size := floats.Dot(residual, floats.DivTo(scaled, residual, diagonal))
-		if float64(len(p.scores))*size <= solvedErrors*solvedErrors || math.IsNaN(size) || ctx.Err() != nil {
+		if size <= enough || math.IsNaN(size) || ctx.Err() != nil {
 			break
 		}
 		floats.AddScaledTo(direction, scaled, size/last, direction)

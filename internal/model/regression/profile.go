@@ -115,7 +115,7 @@ func (p *profile) fullGradient(dst, coefficients []float64) {
 }
 
 // diagonal sets dst to each coefficient's curvature where the profile stands, were the pairs' parameters held.
-func (p *profile) diagonal(dst, _ []float64) {
+func (p *profile) diagonal(dst []float64) {
 	p.sumSquares(dst, p.curvatures)
 	for j, squares := range dst {
 		dst[j] = (max(squares, 0) + ridge) / float64(len(p.scores))
