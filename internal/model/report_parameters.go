@@ -33,8 +33,9 @@ func (p *reporter) totalVariance(within float64) float64 {
 
 // deviate sets the deviations from how far some totals are off the estimate,
 // which grows with their weight. A division that gives a pair more weight than
-// it has here, by joining blocks, moves the estimate no further for that.
-func (p *reporter) deviate(of func(counts.Totals) (excess, weight float64)) {
+// it has here, by joining blocks, moves the estimate no further for that. One that takes
+// most of its weight away, by dissolving a block, puts the whole of a count in doubt.
+func (p *reporter) deviate(count float64, of func(counts.Totals) (excess, weight float64)) {
 	for i, sweep := range p.Sweeps {
 		p.deviations[i], _ = of(sweep)
 	}
@@ -49,6 +50,8 @@ func (p *reporter) deviate(of func(counts.Totals) (excess, weight float64)) {
 		excess, weight := of(division)
 		if weight > ownWeight {
 			excess *= ownWeight / weight
+		} else if 2*weight < ownWeight {
+			excess -= count * square(1-2*weight/ownWeight)
 		}
 		p.deviations[len(p.Sweeps)+i] = scale * (excess - ownExcess)
 	}
@@ -62,11 +65,12 @@ func (p *reporter) ratio(of func(counts.Totals) (count, exposure float64)) (coun
 		count, exposure = count+c, exposure+e
 	}
 	rate := count / max(exposure, math.SmallestNonzeroFloat64)
-	p.deviate(func(t counts.Totals) (float64, float64) {
+	count, exposure = of(p.Theta)
+	p.deviate(count, func(t counts.Totals) (float64, float64) {
 		c, e := of(t)
 		return c - rate*e, e
 	})
-	return of(p.Theta)
+	return count, exposure
 }
 
 // affinityOf divides a count by the edges that its exposure would have if blocks mixed at random.
@@ -121,7 +125,7 @@ func (p *reporter) valueParameters(number int) []family.Parameter {
 		m := solveValue(p.values, prior, p.Theta.Sums(number), slot)
 		perWeight, _ := p.values.Score(m.Estimate, 1, 0)
 		perValue, _ := p.values.Score(m.Estimate, 0, 1)
-		p.deviate(func(t counts.Totals) (float64, float64) {
+		p.deviate(0, func(t counts.Totals) (float64, float64) {
 			weight, value := t.Sums(number)[0]+prior[0], t.Sums(number)[slot]+prior[slot]
 			return (perWeight*weight + perValue*value) / m.Precision, weight
 		})
