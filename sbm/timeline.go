@@ -1,7 +1,6 @@
 package sbm
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -23,7 +22,7 @@ type Timeline struct {
 	Memberships      Memberships
 	// Transitions holds the chance that a node of one block is in another when it is next seen.
 	Transitions []Transition
-	// Saving is how many nats shorter the description is than with each node kept in its commonest block.
+	// Saving is how many nats shorter the description is than with each node kept in one block.
 	Saving float64
 }
 
@@ -89,17 +88,9 @@ func (f *fitter) fitTimeline(ctx context.Context) (*Result, error) {
 		}
 	}
 	r.Activities = t.meanActivities(r.Activities)
-	t.Saving, err = f.movementSaving(t.Partition, copies.Spread(r.Partition))
+	_, pinned, _ := startingBlocks(f.graph, f.options) // the fit has started from them
+	_, t.Saving, err = copies.WeighMovement(ctx, f.model, t.Partition, pinned)
 	return r, err
-}
-
-// movementSaving is how much shorter the description is with the copies in some blocks than in others.
-func (f *fitter) movementSaving(moving, still []int32) (float64, error) {
-	m := f.model
-	m.Nested = false // the hierarchy may not suit the other blocks
-	with, err := model.Measure(f.graph, m, model.Partition{Blocks: moving})
-	without, otherErr := model.Measure(f.graph, m, model.Partition{Blocks: still})
-	return without - with, cmp.Or(err, otherErr)
 }
 
 // onNodes returns the graph of the user's nodes, and their part of a partition. Of copies that is the commonest block.

@@ -9,45 +9,83 @@ import (
 	"github.com/netfit/netfit/internal/model/counts"
 )
 
-// LikeliestTrajectories gives each node's copies their likeliest sequence of blocks, by Viterbi's
-// algorithm, at the rates of a partition and with all other copies held still. A spell of several
-// windows can so move at once, where each of its copies alone would cost two changes of block.
-// Node i has the copies from first[i] up to first[i+1], and changes with the given chance at each step.
-// No copy gets the block without, which may be -1.
-func LikeliestTrajectories(g *graph.Graph, m Model, p Partition, first []int32, chance float64, without int) []int32 {
-	m.Values, m.Attributes = nil, nil
-	l := NewLikelihood(g, m, p, nil)
+// Trajectories moves all of a node's copies at once, to their likeliest sequence of blocks under the wiring. A
+// spell of several windows can so move, where each of its copies alone would cost two changes of block.
+type Trajectories struct {
+	*layerFactor
+	// Node i has the copies from first[i] up to first[i+1].
+	first []int32
+
+	rows         []kernel.Term
+	scores, best []float32
+	stays        []bool
+	path         []int32
+}
+
+// NewTrajectories starts from a partition of the copies.
+func NewTrajectories(g *graph.Graph, m Model, p Partition, first []int32) *Trajectories {
+	// Every window has a say, as under a hierarchy, since those that the start does not suit have most to learn.
+	l := NewLikelihood(g, Model{Nested: true, prepared: m.prepared}, p, nil)
 	f := l.factors[1].(*layerFactor)
 	f.rates[f.layers] = nil
-	l.SetParameters(l.Totals(), counts.Totals{})
-	bySide := [2][]float32{slices.Repeat([]float32{Barred}, p.Count), slices.Repeat([]float32{Barred}, p.Count)}
-	for r, size := range l.Sizes() {
-		if r != without {
-			bySide[l.Sides[r]][r] = float32(math.Log(size / float64(g.NodeCount())))
+	return &Trajectories{layerFactor: f, first: first, scores: make([]float32, kernel.Pad(p.Count))}
+}
+
+// Sweep visits each node that is not pinned, at the rates of the present blocks, and returns how many
+// copies moved. A node changes with the given chance at each step, and none gets one of the barred blocks.
+func (t *Trajectories) Sweep(chance float64, barred []int, pinned []bool) (moved int) {
+	totals := t.Totals()
+	for layer, rates := range t.rates {
+		if rates != nil {
+			rates.masses = t.totalsOf(totals, t.Pairs().Pairs, layer, layer+1).Masses()
 		}
 	}
-	change, scores, blocks := float32(math.Log(chance/(1-chance))), make([]float32, kernel.Pad(p.Count)), make([]int32, g.NodeCount())
-	var rows []kernel.Term
-	var best []float32
-	var stays []bool
-	for node, from := range first[:len(first)-1] {
-		entries := bySide[g.Side(int(from))]
-		best, stays = append(best[:0], entries...), stays[:0]
-		for at := from; at < first[node+1]; at++ {
-			rows = f.appendRows(append(rows[:0], kernel.Term{Offset: l.table.ones}), at, l.Gatherers[0].Gather(at, l.Labels))
-			kernel.Combine(scores, l.table.cells, rows)
-			leader := slices.Max(best)
-			for r, entry := range entries {
-				stays = append(stays, best[r] >= leader+change+entry)
-				best[r] = max(best[r], leader+change+entry) - leader + scores[r]
-			}
-			blocks[at] = int32(slices.Index(best, slices.Max(best)))
+	t.SetParameters(totals, counts.Totals{})
+	entries := [2][]float32{slices.Repeat([]float32{Barred}, totals.Blocks), slices.Repeat([]float32{Barred}, totals.Blocks)}
+	for r, size := range totals.Sizes() {
+		if !slices.Contains(barred, r) && size > 0 {
+			entries[t.Sides[r]][r] = float32(math.Log(size / float64(len(t.Labels))))
 		}
-		for at := first[node+1] - 1; at > from; at-- {
-			if stays[int(at-from)*p.Count+int(blocks[at])] {
-				blocks[at-1] = blocks[at]
+	}
+	change := float32(math.Log(chance / (1 - chance)))
+	for node, from := range t.first[:len(t.first)-1] {
+		if pinned != nil && pinned[from] {
+			continue
+		}
+		for i, block := range t.likeliestPath(from, t.first[node+1], entries[t.Net.Side(from)], change) {
+			if at := from + int32(i); block != int32(t.Labels[at]) {
+				t.Move(at, block)
+				moved++
 			}
 		}
 	}
-	return blocks
+	return moved
+}
+
+// likeliestPath is Viterbi's algorithm for a run of copies, given the log chances of entering each block and of a change.
+func (t *Trajectories) likeliestPath(from, to int32, entries []float32, change float32) []int32 {
+	t.best, t.stays, t.path = append(t.best[:0], entries...), t.stays[:0], t.path[:0]
+	leader := slices.Max(entries)
+	for at := from; at < to; at++ {
+		t.rows = t.appendRows(append(t.rows[:0], kernel.Term{Offset: t.table.ones}), at, t.Gatherers[0].Gather(at, t.Labels))
+		kernel.Combine(t.scores, t.table.cells, t.rows)
+		leading := 0
+		for r, entry := range entries {
+			score := t.best[r] - leader
+			stays := score >= change+entry
+			if !stays {
+				score = change + entry
+			}
+			if t.best[r], t.stays = score+t.scores[r], append(t.stays, stays); t.best[r] > t.best[leading] {
+				leading = r
+			}
+		}
+		leader, t.path = t.best[leading], append(t.path, int32(leading))
+	}
+	for i := len(t.path) - 1; i > 0; i-- {
+		if t.stays[i*len(entries)+int(t.path[i])] {
+			t.path[i-1] = t.path[i]
+		}
+	}
+	return t.path
 }

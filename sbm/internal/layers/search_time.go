@@ -1,15 +1,12 @@
 package layers
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model"
-	"github.com/netfit/netfit/internal/model/counts"
 	"github.com/netfit/netfit/membership"
 )
 
@@ -57,42 +54,55 @@ func (c *Copies) searchFrom(ctx context.Context, m model.Model, settings members
 	return c.follow(ctx, m, settings)
 }
 
-// follow moves whole spells from the start for as long as that shortens the description by much, and then searches.
-// In between it tries to do without the smallest block. One of nodes that move suits the pooled windows, and no merge removes it.
+// follow moves whole spells from the start, and then searches.
 func (c *Copies) follow(ctx context.Context, m model.Model, settings membership.Settings) (*membership.Found, error) {
-	const chanceOfChange, worthwhile = 0.1, 0.005 // the last in nats for each edge
-	flat := m
-	flat.Nested = false
+	const chanceOfChange = 0.1
 	timed, cancel := settings.Timed(ctx)
 	defer cancel()
-	var best model.Partition
-	for blocks, shortest, without := slices.Clone(settings.Start), math.Inf(1), -1; ; {
-		p := model.Partition{Blocks: blocks, Count: len(bulk.Renumber(blocks))}
-		length, err := model.Measure(c.Graph, flat, p)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return nil, err
-		}
-		gain := shortest - length
-		if gain > 0 {
-			best, settings.Start, shortest = p, blocks, length
-		}
-		switch {
-		case timed.Err() != nil, without >= 0 && gain <= 0:
-			return c.searchAligned(ctx, m, settings)
-		case gain >= worthwhile*float64(c.Graph.EdgeCount()):
-			without = -1
-		default:
-			if without = c.spareBlock(best, settings); without < 0 {
-				return c.searchAligned(ctx, m, settings)
-			}
-		}
-		blocks = model.LikeliestTrajectories(c.Graph, flat, best, c.First, chanceOfChange, without)
-		for at, pinned := range settings.Pinned {
-			if pinned {
-				blocks[at] = best.Blocks[at]
-			}
+	start := slices.Clone(settings.Start)
+	bulk.Renumber(start)
+	w, err := c.newWalk(m, start)
+	if err != nil {
+		return nil, err
+	}
+	before := slices.Clone(w.Sizes())
+	if err := w.settle(timed, chanceOfChange, nil, settings.Pinned); err != nil {
+		return nil, err
+	}
+	// Nodes that move get blocks of their own in the pooled windows. Those now shrink, but no merge would remove what is left of them.
+	var shrunk []int
+	for block, size := range w.Sizes() {
+		if size > 0 && 2*size < before[block] {
+			shrunk = append(shrunk, block)
 		}
 	}
+	if shrunk != nil && !imposesBlocks(settings) {
+		if err := w.settle(timed, chanceOfChange, shrunk, settings.Pinned); err != nil {
+			return nil, err
+		}
+	}
+	settings.Start = w.best
+	found, err := c.searchAligned(ctx, m, settings)
+	if err != nil || found.CutShort {
+		return found, err
+	}
+	return c.preferStillness(timed, m, found, settings)
+}
+
+// preferStillness stops all movement if that is shorter. Splits and merges cut through the
+// nodes' spells, and leave changes that no move of a few copies undoes.
+func (c *Copies) preferStillness(timed context.Context, m model.Model, found *membership.Found, settings membership.Settings) (*membership.Found, error) {
+	m.Values = found.Values
+	still, saving, err := c.WeighMovement(timed, m, found.Blocks, settings.Pinned)
+	// A hierarchy, or a demand for so many blocks, needs the same ones.
+	if err != nil || saving >= 0 || len(bulk.Renumber(slices.Clone(still))) < found.Count {
+		return found, err
+	}
+	again := *found
+	again.Blocks = still
+	again.DescriptionLength, err = model.Measure(c.Graph, m, again.Partition)
+	again.Steps = []membership.Step{{Blocks: again.Count, DescriptionLength: again.DescriptionLength}}
+	return shorter(found, &again), err
 }
 
 // searchAligned searches again if the windows turn out to number the same blocks differently, which no move of a few copies mends.
@@ -112,59 +122,3 @@ func (c *Copies) searchAligned(ctx context.Context, m model.Model, settings memb
 	return shorter(found, again), nil
 }
 
-// aligned swaps each window's numbers for those that most of their nodes had when last seen.
-func (c *Copies) aligned(p model.Partition) []int32 {
-	blocks, isFirst := slices.Clone(p.Blocks), make([]bool, len(p.Blocks))
-	for _, at := range c.First[:len(c.First)-1] {
-		isFirst[at] = true
-	}
-	windows := slices.Clone(c.Windows)
-	numbers := slices.Compact(slices.Sorted(slices.Values(windows)))
-	for at, window := range windows {
-		rank, _ := slices.BinarySearch(numbers, window)
-		windows[at] = int32(rank)
-	}
-	byWindow := bulk.GroupByLabel(windows, len(numbers), nil)
-	for window := range int32(len(numbers)) {
-		overlaps, renamed := counts.NewOverlaps(p.Count, p.Count), bulk.Indices(p.Count)
-		for _, at := range byWindow.Members(window) {
-			if !isFirst[at] {
-				overlaps.Increase(blocks[at], blocks[at-1], 1)
-			}
-		}
-		partners, _ := overlaps.Match(1)
-		for block, partner := range partners {
-			if partner >= 0 {
-				renamed[slices.Index(renamed, partner)], renamed[block] = renamed[block], partner
-			}
-		}
-		for _, at := range byWindow.Members(window) {
-			blocks[at] = renamed[blocks[at]]
-		}
-	}
-	return blocks
-}
-
-// spareBlock returns the smallest block, or -1 if the settings or its side need it.
-func (c *Copies) spareBlock(p model.Partition, settings membership.Settings) int {
-	sizes := make([]int, p.Count)
-	for _, block := range p.Blocks {
-		sizes[block]++
-	}
-	smallest := slices.Index(sizes, slices.Min(sizes))
-	side := c.Graph.Side(slices.Index(p.Blocks, int32(smallest)))
-	if imposesBlocks(settings) || p.Count <= settings.MinBlocks || sizes[smallest] == c.Graph.SideCounts()[side] {
-		return -1
-	}
-	return smallest
-}
-
-// Changes counts the steps from one copy to the next at which the block changes.
-func Changes(first, blocks []int32) (changes int) {
-	for node, from := range first[:len(first)-1] {
-		for at := from + 1; at < first[node+1]; at++ {
-			changes += bulk.OneIf(blocks[at] != blocks[at-1])
-		}
-	}
-	return changes
-}
