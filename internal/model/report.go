@@ -139,11 +139,11 @@ func (p *Posterior) Report(g *graph.Graph, m Model, pool *parallel.Pool) *Report
 	if g.Layers() != nil {
 		return p.reportLayers(g, m, pool)
 	}
-	return p.report(p.newReporter(g, m), pool, func(counts.BlockPair) bool { return true })
+	return p.report(p.newReporter(g, m), pool, func(int32) bool { return true })
 }
 
-func (p *Posterior) report(r *reporter, pool *parallel.Pool, keep func(counts.BlockPair) bool) *Report {
-	listed := slices.DeleteFunc(bulk.Indices(len(p.Observed.Counts)), func(number int32) bool { return !keep(r.Pairs[number]) })
+func (p *Posterior) report(r *reporter, pool *parallel.Pool, keep func(pair int32) bool) *Report {
+	listed := slices.DeleteFunc(bulk.Indices(len(p.Observed.Counts)), func(number int32) bool { return !keep(number) })
 	slices.SortFunc(listed, func(a, b int32) int {
 		x, y := r.Pairs[a], r.Pairs[b]
 		return int(cmp.Or(x.From-y.From, x.To-y.To))

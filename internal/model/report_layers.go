@@ -19,6 +19,7 @@ func (p *Posterior) reportLayers(g *graph.Graph, m Model, pool *parallel.Pool) *
 		values = retuned(values, p.Theta, y.firstValueSlot(0))
 	}
 	likeliest := CountDraws(g, m, [][]uint16{bulk.Converted[uint16](p.Likeliest)}, p.Theta.Blocks, p.Observed.PairIndex, nil)[0]
+	listsEmpty := y.layers*len(p.Observed.Counts) <= max(g.EdgeCount(), maxListedBlocks*maxListedBlocks)
 	reportOf := func(first, end int, pool *parallel.Pool) *Report {
 		project := func(all ...counts.Totals) (own []counts.Totals) {
 			for _, t := range all {
@@ -35,9 +36,11 @@ func (p *Posterior) reportLayers(g *graph.Graph, m Model, pool *parallel.Pool) *
 		r := own.newReporter(g, Model{Structure: DegreeCorrected})
 		r.total, r.values = max(floats.Sum(own.Observed.Counts), 1), values
 		masses := observed.Masses()
-		return own.report(r, pool, func(pair counts.BlockPair) bool {
+		return own.report(r, pool, func(number int32) bool {
+			pair := r.Pairs[number]
 			possible := !g.Bipartite() || r.sides[pair.From] != r.sides[pair.To] // else only links join them
-			return possible && (end-first == y.layers || masses.Out[pair.From] > 0 && masses.In[pair.To] > 0)
+			shown := observed.Edges(int(number)) > 0 || listsEmpty && masses.Out[pair.From] > 0 && masses.In[pair.To] > 0
+			return possible && (shown || end-first == y.layers)
 		})
 	}
 	report := reportOf(0, y.layers, pool)

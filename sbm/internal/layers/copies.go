@@ -59,7 +59,7 @@ func KeysOf(g *graph.Graph) (keys []Key, keyOf []float64, err error) {
 		}
 	}
 	if len(distinct) > MaxLayers {
-		return nil, nil, fmt.Errorf("the edges fall in %d layers or windows, past the limit of %d", len(distinct), MaxLayers)
+		return nil, nil, fmt.Errorf("the edges fall in %d layers or windows, past the limit of %d; longer windows or fewer layers would fit", len(distinct), MaxLayers)
 	}
 	for _, pair := range distinct {
 		keys = append(keys, Key{names[pair.To], int(pair.From)})
