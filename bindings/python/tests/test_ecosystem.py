@@ -1,7 +1,9 @@
 """scikit-learn, AnnData and executors."""
 
+import os
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
 
 import anndata
 import numpy as np
@@ -74,9 +76,9 @@ def graphs():
     return [netfit.generate(nodes=2000, degree=10, seed=seed).edges for seed in range(6)]
 
 
-def assert_same_fits(fits, graphs):
-    assert len(fits) == len(graphs)
-    for fit, local in zip(fits, netfit.fit(graphs), strict=True):
+def assert_same_fits(fits, graphs, **keywords):
+    for fit, local in zip(fits, netfit.fit(graphs, **keywords), strict=True):
+        assert fit.tables == local.tables
         for table in local.tables:
             assert_same(getattr(fit, table), getattr(local, table))
 
@@ -90,22 +92,35 @@ def test_threads(graphs):
             netfit.fit(graphs, executor=executor, output="result")
 
 
+@pytest.mark.parametrize(("keywords", "tasks"), [({}, 2), ({"nested": True}, 2), ({"holdout": 0.1}, 1)])
+def test_a_graph_goes_to_each_worker_once(football, keywords, tasks):
+    with ThreadPoolExecutor(2) as executor, patch.object(executor, "submit", wraps=executor.submit) as submit:
+        fit = netfit.fit(football, chains=5, executor=executor, **keywords)
+    assert submit.call_count == tasks
+    assert_same_fits([fit], [football], chains=5, **keywords)
+
+
 def test_a_dask_cluster_that_loses_a_worker_midway(graphs, tmp_path):
     killed = []
 
-    def kill_a_busy_worker(done, doing):
-        while not killed and done < 0.5:
+    def kill_a_busy_worker(workers, fitting):
+        while not killed and not fitting.done():
             for child in children():
                 try:
                     worker = child.parent()
                 except psutil.NoSuchProcess:
                     continue
-                worker.kill()
-                killed.append(worker)
-                break
+                if worker is not None and worker.pid in workers:
+                    worker.kill()
+                    killed.append(worker)
+                    break
 
     options = {"host": "127.0.0.1", "dashboard_address": None, "env": {"TMPDIR": str(tmp_path)}}
-    with Client(n_workers=2, threads_per_worker=1, processes=True, **options) as client:
-        fits = netfit.fit(graphs, executor=client, threads=1, progress=kill_a_busy_worker)
+    with Client(n_workers=2, threads_per_worker=1, processes=True, **options) as client, ThreadPoolExecutor(1) as caller:
+        assert_same_fits(netfit.fit(graphs, executor=client, threads=1), graphs)
+        workers = client.run(os.getpid).values()
+        fitting = caller.submit(netfit.fit, graphs[0], chains=8, executor=client, threads=1)
+        kill_a_busy_worker(workers, fitting)
+        fit = fitting.result()
     assert killed
-    assert_same_fits(fits, graphs)
+    assert_same_fits([fit], graphs[:1], chains=8)

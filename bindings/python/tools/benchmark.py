@@ -3,7 +3,7 @@
 benchmark.py time|memory frame|matrix EDGES.csv   a call beside the command, on a graph from `netfit generate`
 benchmark.py karate                               the least that a call costs
 benchmark.py louvain [--directed] EDGES...        from networkx, beside its louvain_communities
-benchmark.py workers COUNT EDGES                  eight graphs on a Dask cluster of one-thread workers
+benchmark.py workers COUNT EDGES                  eight chains on a Dask cluster of one-thread workers
 
 With --one-chain, each fit has chains=1.
 """
@@ -88,10 +88,10 @@ def beside_louvain(path: str) -> None:
     print(f"{path}: netfit {ours:.2f} s, louvain_communities {theirs:.2f} s")
 
 
-def on_workers(count: int, graphs: list[pd.DataFrame]) -> None:
+def on_workers(count: int, edges: pd.DataFrame) -> None:
     with Client(n_workers=count, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
         netfit.fit([nx.path_graph(3 + i) for i in range(4 * count)], executor=client)  # so that imports are not timed
-        [taken] = seconds(1, lambda: netfit.fit(graphs, executor=client, threads=1, quiet=True, chains=CHAINS))
+        [taken] = seconds(1, lambda: netfit.fit(edges, executor=client, threads=1, quiet=True, chains=8))
     print(f"{count} workers: {taken:.1f} s")
 
 
@@ -105,7 +105,6 @@ if __name__ == "__main__":
             for path in paths:
                 beside_louvain(path)
         case ["workers", count, path]:
-            edges = pd.read_csv(path, sep=" ", names=["source", "target"])
-            on_workers(int(count), [edges.drop(index=i) for i in range(8)])  # equal graphs would be fitted once
+            on_workers(int(count), pd.read_csv(path, sep=" ", names=["source", "target"]))
         case _:
             sys.exit(__doc__)

@@ -7,14 +7,17 @@ from typing import Any, Unpack, overload
 import pandas as pd
 
 from ._call import OUTPUTS, Call, described
-from ._executors import run_all
+from ._executors import run_all, run_chains
 from ._fit import Fit, Simulation, load, run_for_simulation
 from ._graphs import is_edge_list
-from ._process import Outcome, UsageError
+from ._process import DataError, Outcome, UsageError
 from ._progress import shown
 from ._tables import read_table
 from ._types import Graph, Path, Table
 from .keywords import CompareKeywords, FitKeywords, GenerateKeywords, PoolKeywords, ScoreKeywords, StatsKeywords, SweepKeywords
+
+# What a pooled fit cannot have.
+UNPOOLED = ("chain", "fixed", "holdout", "init", "mixed", "time_limit")
 
 
 @overload
@@ -28,13 +31,16 @@ def fit(data: Graph, *, executor: Executor | None = None, **keywords: Unpack[Fit
 
     A graph is a pandas or polars frame of edges, a list of edges, a networkx, igraph or graph-tool graph, a scipy
     or numpy matrix, or a path. There is a keyword for each flag of `netfit fit`, which `options("fit")` lists, and
-    None leaves one at its default. With an executor, each graph is fitted by one of its workers.
+    None leaves one at its default. With an executor, each graph of a list is fitted by one of its workers,
+    and the `chains=N` of a single graph are shared out among them.
     """
     many = isinstance(data, list) and not is_edge_list(data)
     places = [keyword for keyword in OUTPUTS if keywords.get(keyword) is not None]
     if places and (many or executor is not None):
         raise UsageError(f"{places[0]}= cannot go with executor= or a list of graphs; use each fit's save()")
     calls = [_fit_call(graph, keywords) for graph in (data if many else [data])]
+    if executor is not None and not many and (pooled := _fit_in_chains(calls[0], executor)) is not None:
+        return pooled
     with shown(calls[0].progress, calls[0].quiet) as progress:
         outcomes = run_all([call.finish() for call in calls], executor, progress)
     fits = [_to_fit(call, outcome) for call, outcome in zip(calls, outcomes, strict=True)]
@@ -46,6 +52,19 @@ def _fit_call(data: Graph, keywords: Mapping[str, Any]) -> Call:
     call.add_graph("data", data)
     call.want("output")
     return call
+
+
+def _fit_in_chains(call: Call, executor: Executor) -> Fit | None:
+    """Runs the chains on the workers and pools them here. It returns None for a fit that must run in one piece."""
+    chains = str(call.options.get("chains"))
+    if not chains.isdecimal() or int(chains) < 2 or any(call.options.get(keyword, False) is not False for keyword in UNPOOLED):
+        return None
+    with shown(call.progress, call.quiet) as progress:
+        parts = [_to_fit(call, outcome) for outcome in run_chains(call.finish(), int(chains), executor, progress)]
+    try:
+        return pool(parts, threads=call.options.get("threads"), quiet=call.quiet)
+    except DataError:  # as when only some chains read counts as repeated edges
+        return None
 
 
 def _to_fit(call: Call, outcome: Outcome) -> Fit:
