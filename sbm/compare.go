@@ -51,7 +51,7 @@ func Compare(ctx context.Context, g *graph.Graph, options Options) (*Comparison,
 	if options.Nested = false; options.Structure != None {
 		options.Structure = ""
 	}
-	first, err := Fit(ctx, g, options)
+	first, err := (&fitter{options: options, lengthOnly: true}).run(ctx, g)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func Compare(ctx context.Context, g *graph.Graph, options Options) (*Comparison,
 	comparison.Notes = append(comparison.Notes, leftOut...)
 	for _, rival := range rivals {
 		options.Structure, options.Nested = rival.Structure, rival.Nested
-		fit, err := (&fitter{options: options, weighed: first.Attributes}).run(ctx, g)
+		fit, err := (&fitter{options: options, weighed: first.Attributes, lengthOnly: true}).run(ctx, g)
 		if err != nil {
 			return nil, fmt.Errorf("%s model: %w", rival.Name(), err)
 		}

@@ -80,6 +80,8 @@ type fitter struct {
 	options          Options
 	// saved holds any chains that take the place of searches.
 	saved []chains.Saved
+	// lengthOnly says that only the number of blocks and the description length will be read.
+	lengthOnly bool
 	// inner marks a step of another fit, which needs no advice and must keep its graph.
 	inner    bool
 	schedule vrsgd.Schedule
@@ -117,9 +119,13 @@ func (f *fitter) fit(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	searched.CutShort = searched.CutShort || e.Found.CutShort || f.weighingCutShort
+	effort := f.options.Effort
+	if f.lengthOnly && !e.Faint {
+		effort = 0 // the fewest sweeps
+	}
 	e.Run, err = estimator.Estimate(ctx, f.graph, m, *start, estimator.Settings{
 		SamplerSettings: membership.SamplerSettings{Pinned: settings.Pinned, Seed: settings.Seed, Threads: settings.Threads},
-		Schedule:        f.schedule, Length: estimator.LengthFor(f.graph, start.Count, f.options.Effort, e.Faint), Deadline: f.deadline(1),
+		Schedule:        f.schedule, Length: estimator.LengthFor(f.graph, start.Count, effort, e.Faint), Deadline: f.deadline(1),
 		Progress: func(stage string, done float64) { f.report(stage, searchShare+(1-searchShare)*done, start.Count) },
 	})
 	if err != nil {
