@@ -1,5 +1,6 @@
 """Runs jobs here or on an executor's workers."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, as_completed
 from contextlib import contextmanager
@@ -49,8 +50,10 @@ def _gather(tasks: Sequence[Callable[[], T]], executor: Executor, progress: Prog
         executor = executor.get_executor(pure=False)
     futures = {}
     try:
-        for number, task in enumerate(tasks):
-            futures[executor.submit(task)] = number
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")  # Dask's advice is to send data once, as this does
+            for number, task in enumerate(tasks):
+                futures[executor.submit(task)] = number
         for done, future in enumerate(as_completed(futures), start=1):
             with _blaming(futures[future], graphs):
                 future.result()

@@ -75,6 +75,7 @@ class CompareKeywords(TypedDict, total=False):
     header: Setting | None
     k: Setting | None
     l1: Setting | None
+    layer: Setting | None
     names: Setting | None
     nodes: Table | None
     progress: Progress | None
@@ -86,11 +87,13 @@ class CompareKeywords(TypedDict, total=False):
     structure: Setting | None
     target: Setting | None
     threads: int | None
+    time: Setting | None
     time_limit: Setting | None
     undirected: bool | None
     unipartite: bool | None
     values: Setting | None
     weight: Setting | None
+    window: Setting | None
 
 
 class FitKeywords(TypedDict, total=False):
@@ -219,11 +222,13 @@ class ScoreKeywords(TypedDict, total=False):
     structure: Setting | None
     target: Setting | None
     threads: int | None
+    time: Setting | None
     truth: Table | None
     undirected: bool | None
     unipartite: bool | None
     values: Setting | None
     weight: Setting | None
+    window: Setting | None
 
 
 class StatsKeywords(TypedDict, total=False):
