@@ -270,7 +270,7 @@ def test_a_table_of_nodes_sets_the_order(table, planted, same_as_command, tmp_pa
     ids = list(range(124, -1, -1))
     fit = netfit.fit(planted, nodes=table(ids))
     assert list(fit.nodes.index) == ids
-    pd.Series(ids, name="node").to_csv(tmp_path / "all.csv", index=False)
+    fit.nodes.filter(["age"]).to_csv(tmp_path / "all.csv")
     same_as_command(fit, planted, "--nodes", tmp_path / "all.csv")
     same_as_command(netfit.fit(planted, nodes=tmp_path / "all.csv"), planted, "--nodes", tmp_path / "all.csv")
 
