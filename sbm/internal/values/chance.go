@@ -24,7 +24,7 @@ func (v *Fit) lessChance(ctx context.Context, m membership.Model, settings membe
 	switch {
 	case m.Attributes != nil || settings.Pinned != nil || settings.Blocks > 0 || settings.SideBlocks != [2]int{}:
 		return found, nil
-	case m.Structure == model.None:
+	case !m.Structure.ModelsEdges():
 		return found, v.mergeRowNoise(ctx, m, settings, found)
 	case !v.byDegree || settings.MinBlocks > 1:
 		return found, nil
