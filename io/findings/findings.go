@@ -114,6 +114,9 @@ func nodeCertainty(fit *sbm.Result) []string {
 		noun = "free node"
 	}
 	share := fmt.Sprintf("%s of the %s (%d%%)", prose.Grouped(sure), prose.Count(nodes, noun), 100*sure/nodes)
+	if fit.Timeline != nil {
+		return []string{fmt.Sprintf("For %s, the expected share of windows in the commonest block is at least %.0f%%; both moves and doubt lower it.", share, 100*SureProbability)}
+	}
 	if MayCallSure(fit) {
 		return []string{fmt.Sprintf("The fit is at least %.0f%% sure of the block of %s.", 100*SureProbability, share)}
 	}

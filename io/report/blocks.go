@@ -7,6 +7,8 @@ import (
 	"github.com/netfit/netfit/sbm"
 )
 
+var unknown = sbm.Estimate{Value: math.NaN(), Lower: math.NaN(), Upper: math.NaN()}
+
 // block holds the totals of one block, under each node's most probable block.
 type block struct {
 	nodes, sureNodes int
@@ -36,7 +38,7 @@ func describeBlocks(r *sbm.Result) []block {
 		}
 	}
 	findPartners(r.Pairs, blocks)
-	if r.Blocks > 1 && r.Options.Structure != sbm.None {
+	if r.Blocks > 1 && !traitsOf(r).ValuesOnly {
 		classify(r, blocks)
 	}
 	return blocks
@@ -50,7 +52,6 @@ func probability(r *sbm.Result, node int) float32 {
 
 // findPartners sets what each block takes from the pairs. The wiring is a pair's first parameter.
 func findPartners(rows []sbm.Pair, blocks []block) {
-	unknown := sbm.Estimate{Value: math.NaN(), Lower: math.NaN(), Upper: math.NaN()}
 	for i := range blocks {
 		blocks[i].inside, blocks[i].withPartner = unknown, unknown
 	}

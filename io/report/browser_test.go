@@ -22,7 +22,7 @@ import (
 
 var needBrowsers = flag.Bool("browsers", false, "fail, and do not skip, if a browser or the test's packages are missing")
 
-// TestInBrowsers writes some pages, each beside its nodes.csv and its edges, and runs browser/page.test.js on them.
+// TestInBrowsers writes some pages, each beside its tables and its edges, and runs browser/page.test.js on them.
 func TestInBrowsers(t *testing.T) {
 	missing := (*testing.T).Skip
 	if *needBrowsers {
@@ -61,19 +61,26 @@ func writeSample(t *testing.T, dir string, r *sbm.Result) {
 	if err := result.WriteNodes(t.Context(), &nodes, r); err != nil {
 		t.Fatal(err)
 	}
-	records := [][]string{{"source", "target", "value"}}
+	records := [][]string{{"source", "target", "value", "layer"}}
 	for i, e := range g.Edges() {
-		value := ""
+		value, layer := "", ""
+		if g.Layers() != nil {
+			layer = g.Layers().Levels[int(g.Layers().Numbers[i])]
+		}
 		if g.Values() != nil {
 			value = fmt.Sprint(g.Values().Numbers[i])
 		}
-		records = append(records, []string{g.Name(int(e.From)), g.Name(int(e.To)), value})
+		records = append(records, []string{g.Name(int(e.From)), g.Name(int(e.To)), value, layer})
 	}
 	if err := csv.NewWriter(&edges).WriteAll(records); err != nil {
 		t.Fatal(err)
 	}
 	opts := Options{Title: filepath.Base(dir), Command: hostileNames[0], Reading: hostileNames}
-	if err := os.Mkdir(dir, 0o700); err != nil {
+	err := os.Mkdir(dir, 0o700)
+	if isFitted := r.Draws != nil; isFitted && err == nil {
+		err = result.Save(t.Context(), dir, r, result.Options{})
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
 	for name, content := range map[string]string{"report.html": render(t, r, opts), "nodes.csv": nodes.String(), "edges.csv": edges.String()} {
@@ -97,6 +104,12 @@ func samplePages(t *testing.T) map[string]*sbm.Result {
 		"huge":       resultOf(huge, truth),
 		"hostile":    hostileResult(t),
 		"one-edge":   resultOf(build(t, numbered(2, func(int, int) bool { return true })), runsOf(2, 2)),
+		"layered":    layeredResult(t),
+		"timed":      timedResult(t),
+		"mixed":      mixedResult(t),
+		"topics":     fitted(t, twoSidedGraph(t), sbm.Options{Mixed: true, Blocks: 2}),
+		"informed":   informedResult(t),
+		"counted":    fitted(t, readSample(t, "lesmis.csv", read.Options{}), sbm.Options{Values: sbm.Multiplicities}),
 		"odd":        oddResult(t),
 	}
 }

@@ -16,6 +16,8 @@ const (
 	maxCategories = 48
 	// rangeCount is the most ranges into which numbers are cut.
 	rangeCount = 6
+	// thinCategory is the mean size under which many different whole numbers are taken for measurements.
+	thinCategory = 4
 	// maxSampledValues is the most values from which the classes are chosen.
 	maxSampledValues = 20_000
 	// maxStrayWords is how many different texts, such as N/A, a few numbers may have among them.
@@ -46,8 +48,9 @@ func classifyValues(texts []string) classes {
 	words := len(counts) - len(numbers)
 	numeric := len(numbers) > words && words <= max(maxStrayWords, len(numbers)/10)
 	unique := len(counts) > rangeCount && 4*len(counts) > 3*len(sample)
+	thin := len(numbers) > 2*rangeCount && thinCategory*len(counts) > len(sample)
 	switch {
-	case numeric && (unique || len(counts) > maxCategories || !whole && len(numbers) > rangeCount):
+	case numeric && (unique || thin || len(counts) > maxCategories || !whole && len(numbers) > rangeCount):
 		return rangeClasses(texts, sample, numbers)
 	case unique:
 		return categoryClasses(texts, nil)

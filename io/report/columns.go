@@ -21,7 +21,13 @@ type (
 // probabilityUnits is what a probability of 1 is written as.
 const probabilityUnits = 10_000
 
-func (c *integers) add(n int) { *c = binary.AppendUvarint(*c, uint64(n)) }
+func (c *integers) add(numbers ...int) {
+	for _, n := range numbers {
+		*c = binary.AppendUvarint(*c, uint64(n))
+	}
+}
+
+func (c *integers) addProbability(p float32) { c.add(int(p*probabilityUnits + 0.5)) }
 
 func (c *integers) addSigned(n int) { *c = binary.AppendVarint(*c, int64(n)) }
 
@@ -39,17 +45,28 @@ func (c *reals) addBits(word uint64) {
 
 // addEstimate keeps six digits, or all of them where the interval is narrow.
 func (c *reals) addEstimate(e sbm.Estimate) {
-	dropped := uint64(0)
 	if e.Upper-e.Lower > math.Abs(e.Value)/100 {
-		dropped = 1<<32 - 1
+		c.addRounded(e.Value, e.Lower, e.Upper)
+	} else {
+		c.add(e.Value, e.Lower, e.Upper)
 	}
-	for _, x := range [...]float64{e.Value, e.Lower, e.Upper} {
+}
+
+// addRounded keeps six digits.
+func (c *reals) addRounded(numbers ...float64) {
+	const dropped = 1<<32 - 1
+	for _, x := range numbers {
 		c.addBits((math.Float64bits(x) + dropped/2) &^ dropped)
 	}
 }
 
-// pageBytes is the room that a column takes in the page.
-func pageBytes(column []byte) int { return len(column) * 4 / 3 }
+// pageBytes is the room that some columns take in the page.
+func pageBytes(columns ...[]byte) (bytes int) {
+	for _, column := range columns {
+		bytes += len(column) * 4 / 3
+	}
+	return bytes
+}
 
 // clip shortens a user's text to what a page can show. Long texts often differ only at one end, so it keeps both.
 func clip(text string) string {

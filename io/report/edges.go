@@ -12,6 +12,8 @@ type edgeColumns struct {
 	Sources integers `json:"sources"`
 	// Targets holds the step to each edge's target from the one before.
 	Targets integers `json:"targets"`
+	// Layers holds each edge's place among the layers, if the fit has any.
+	Layers integers `json:"layers"`
 	// The rest is empty unless the fit modelled values.
 	Values    reals    `json:"values"`
 	ValueName string   `json:"valueName"`
@@ -26,6 +28,10 @@ func listEdges(r *sbm.Result, allNodesListed bool, position []int32) (c edgeColu
 		for _, level := range column.Levels {
 			c.Levels = append(c.Levels, clip(level))
 		}
+	}
+	layerOf := layerFinder(r)
+	if layerOf != nil {
+		most /= 2
 	}
 	kept := edges
 	if edges > most || !allNodesListed {
@@ -51,6 +57,9 @@ func listEdges(r *sbm.Result, allNodesListed bool, position []int32) (c edgeColu
 		c.Targets.addSigned(int(e.To - target))
 		if values != nil {
 			c.Values.add(values[number])
+		}
+		if layerOf != nil {
+			c.Layers.add(layerOf(number))
 		}
 		target, taken = e.To, taken+1
 		if wanted++; kept < edges {

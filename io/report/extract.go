@@ -11,7 +11,7 @@ const (
 	maxListedNodes = 50_000
 	maxNodeBytes   = 1_800_000 // of all listed nodes together
 	maxTextBytes   = 200       // of one name or label
-	maxWholeEdges  = 300_000   // half as many if they have values
+	maxWholeEdges  = 300_000   // halved if they have values, and again if they have layers
 	sampledEdges   = 50_000
 	maxPairs       = 60_000
 	maxEstimates   = 50_000
@@ -19,12 +19,11 @@ const (
 
 // pageData is what the page's script draws from; decode.js reads it.
 type pageData struct {
+	traits
 	NodeCount       int              `json:"nodeCount"`
 	EdgeCount       int              `json:"edgeCount"`
 	Directed        bool             `json:"directed"`
 	Bipartite       bool             `json:"bipartite"`
-	ValuesOnly      bool             `json:"valuesOnly"`
-	Mixed           bool             `json:"mixed,omitempty"`
 	SureProbability float64          `json:"sureProbability"`
 	Blocks          blockColumns     `json:"blocks"`
 	Groupings       [][]grouping     `json:"groupings"`
@@ -34,45 +33,60 @@ type pageData struct {
 	Effects         effectColumns    `json:"effects"`
 	Attributes      []attributeTable `json:"attributes"`
 	AttributeCount  int              `json:"attributeCount"`
+	Layers          []layerColumns   `json:"layers"`
+	Time            *timeColumns     `json:"time"`
+	Telling         [][]namedNode    `json:"telling"`
+	Profiles        []profile        `json:"profiles"`
+	ProfiledBlocks  int              `json:"profiledBlocks"`
 	Search          reals            `json:"search"`
 	GradientNorms   reals            `json:"gradientNorms"`
 	Converged       bool             `json:"converged"`
 }
 
-func extract(r *sbm.Result, blocks []block) *pageData {
+func extract(r *sbm.Result, blocks []block) (*pageData, error) {
 	g := r.Graph
 	order := orderNodes(r, blocks)
 	listed := chooseNodes(r, order)
+	profiles, profiledBlocks, err := listProfiles(r)
 	data := &pageData{
+		traits:          traitsOf(r),
 		NodeCount:       g.NodeCount(),
 		EdgeCount:       g.EdgeCount(),
 		Directed:        g.Directed(),
 		Bipartite:       g.Bipartite(),
-		ValuesOnly:      r.Options.Structure == sbm.None,
-		Mixed:           r.Mixture != nil,
 		SureProbability: findings.SureProbability,
 		Blocks:          listBlocks(r, blocks),
 		Groupings:       listGroupings(r),
 		Nodes:           listNodes(r, listed, order.position),
 		Edges:           listEdges(r, len(listed) == g.NodeCount(), order.position),
-		Pairs:           listPairs(r.Pairs),
+		Pairs:           listPairs(r.Pairs, maxPairs, maxEstimates),
 		Effects:         listEffects(r),
 		AttributeCount:  len(g.Attributes()),
+		Layers:          listLayers(r),
+		Time:            listTime(r, listed),
+		Telling:         listTelling(r, order.position),
+		Profiles:        profiles,
+		ProfiledBlocks:  profiledBlocks,
 		Search:          listSearch(r),
 		Converged:       r.Converged,
 	}
 	data.Attributes = tabulateAttributes(r, order, listed, maxDataBytes-data.size())
 	data.GradientNorms.add(r.GradientNorms...)
-	return data
+	return data, err
 }
 
 // size returns the bytes that the long columns take in the page.
-func (d *pageData) size() (bytes int) {
-	for _, column := range [][]byte{
-		d.Blocks.Totals, d.Blocks.Estimates, d.Nodes.NameBytes, d.Nodes.Keys,
-		d.Edges.Sources, d.Edges.Targets, d.Edges.Values, d.Pairs.Keys, d.Pairs.Estimates,
-	} {
-		bytes += pageBytes(column)
+func (d *pageData) size() int {
+	bytes := d.Pairs.size() + pageBytes(d.Blocks.Totals, d.Blocks.Estimates, d.Nodes.NameBytes, d.Nodes.Keys, d.Nodes.Bounds, d.Nodes.Activities,
+		d.Edges.Sources, d.Edges.Targets, d.Edges.Values, d.Edges.Layers)
+	for i := range d.Layers {
+		bytes += d.Layers[i].Pairs.size()
+	}
+	for i := range d.Profiles {
+		bytes += d.Profiles[i].size()
+	}
+	if t := d.Time; t != nil {
+		bytes += t.Transitions.size() + pageBytes(t.Totals, t.Moves, t.Spells)
 	}
 	return bytes
 }
@@ -92,9 +106,7 @@ func listBlocks(r *sbm.Result, blocks []block) blockColumns {
 	c := blockColumns{Chance: chanceWiring(r, blocks)}
 	c.Stability.add(r.Stability...)
 	for i, b := range blocks {
-		for _, total := range [...]int{b.nodes, b.sureNodes, b.side, b.ends, b.innerEdges, b.partner, int(b.kind)} {
-			c.Totals.add(total)
-		}
+		c.Totals.add(b.nodes, b.sureNodes, b.side, b.ends, b.innerEdges, b.partner, int(b.kind))
 		c.Estimates.addEstimate(r.Shares[i])
 		c.Estimates.addEstimate(b.inside)
 		c.Estimates.addEstimate(b.withPartner)
@@ -139,8 +151,11 @@ func listSearch(r *sbm.Result) (c reals) {
 	for _, step := range r.Search {
 		c.add(float64(step.Blocks), step.DescriptionLength)
 	}
-	used, count := make([]bool, r.Blocks), 0
-	for _, number := range r.Partition {
+	used, count, partition := make([]bool, r.Blocks), 0, r.Partition
+	if r.Timeline != nil {
+		partition = r.Timeline.Partition
+	}
+	for _, number := range partition {
 		if !used[number] {
 			used[number] = true
 			count++

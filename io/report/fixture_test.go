@@ -130,3 +130,12 @@ func hostileResult(tb testing.TB) *sbm.Result {
 	}
 	return r
 }
+
+func extracted(tb testing.TB, r *sbm.Result) *pageData {
+	tb.Helper()
+	data, err := extract(r, describeBlocks(r))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return data
+}

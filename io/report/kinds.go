@@ -1,8 +1,6 @@
 package report
 
 import (
-	"context"
-
 	"github.com/netfit/netfit/sbm"
 )
 
@@ -28,7 +26,7 @@ const coreRatio = 2
 // chanceWiring returns what the wiring of every pair would be if the blocks meant nothing:
 // an affinity of 1, or the mean probability of an edge.
 func chanceWiring(r *sbm.Result, blocks []block) float64 {
-	if r.Options.Structure != sbm.Plain {
+	if t := traitsOf(r); t.affinities || t.ValuesOnly {
 		return 1
 	}
 	joined := 0.0
@@ -44,20 +42,6 @@ func chanceWiring(r *sbm.Result, blocks []block) float64 {
 	}
 	nodes := float64(r.Graph.NodeCount())
 	return joined / max(1, nodes*(nodes-1))
-}
-
-// imposedOnNoise reports whether the number of blocks was given, and they describe the graph no
-// better than one would. The search has then carved them out of chance, and their intervals prove nothing.
-func imposedOnNoise(r *sbm.Result) bool {
-	if imposed := r.Options.ImposesBlocks() || r.Blocks == r.Options.MinBlocks; !imposed || r.Pinned > 0 || r.Graph.Bipartite() {
-		return false
-	}
-	model := sbm.Options{Structure: r.Options.Structure, Nested: r.Options.Nested, Values: sbm.NoValues, Threads: 1}
-	if r.Values != nil {
-		model.Values = r.Values.Family
-	}
-	one, err := sbm.Score(context.Background(), r.Graph, model, make([]int32, r.Graph.NodeCount()))
-	return err != nil || one.DescriptionLength <= r.DescriptionLength
 }
 
 // classify gives the blocks their kinds. Each claim needs a whole interval on one side of chance.

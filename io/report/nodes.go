@@ -50,6 +50,10 @@ type nodeColumns struct {
 	// Keys holds the length of the name, position, degree and the number of
 	// possible blocks, and then each of those with its probability.
 	Keys integers `json:"keys"`
+	// Bounds holds, under mixed membership, each share's interval and whether it makes the node a member.
+	Bounds integers `json:"bounds"`
+	// Activities holds each node's, or those for sending and receiving.
+	Activities reals `json:"activities"`
 }
 
 func listNodes(r *sbm.Result, listed, position []int32) nodeColumns {
@@ -58,22 +62,60 @@ func listNodes(r *sbm.Result, listed, position []int32) nodeColumns {
 		name := clip(r.Graph.Name(int(node)))
 		blocks, probabilities := r.Memberships.Of(int(node))
 		c.NameBytes = append(c.NameBytes, name...)
-		c.Keys.add(len(name))
-		c.Keys.add(int(position[node]))
-		c.Keys.add(r.Graph.Degree(int(node)))
-		c.Keys.add(len(blocks))
+		c.Keys.add(len(name), int(position[node]), r.Graph.Degree(int(node)), len(blocks))
 		for i, block := range blocks {
 			c.Keys.add(int(block))
-			c.Keys.add(int(probabilities[i]*probabilityUnits + 0.5))
+			c.Keys.addProbability(probabilities[i])
+			if m := r.Mixture; m != nil {
+				c.Bounds.addProbability(m.Lower[int(r.Memberships.Starts[node])+i])
+				c.Bounds.addProbability(m.Upper[int(r.Memberships.Starts[node])+i])
+				c.Bounds.add(bulk.OneIf(m.Member(&r.Memberships, int(node), i)))
+			}
+		}
+		for _, activity := range activitiesOf(r, int(node)) {
+			c.Activities.addRounded(activity.Value)
 		}
 	}
 	return c
 }
 
+func activitiesOf(r *sbm.Result, node int) []sbm.Activity {
+	each := len(r.Activities) / len(r.Block)
+	return r.Activities[node*each:][:each]
+}
+
+// namedNode is one that the page names, whether or not it lists it.
+type namedNode struct {
+	Name     string `json:"name"`
+	Position int32  `json:"position"`
+}
+
+// listTelling returns, for each block, the nodes of the other side that most set it apart.
+func listTelling(r *sbm.Result, position []int32) (telling [][]namedNode) {
+	if r.Mixture == nil {
+		return nil
+	}
+	for _, nodes := range r.Mixture.Telling {
+		named := []namedNode{}
+		for _, node := range nodes {
+			named = append(named, namedNode{clip(r.Graph.Name(int(node))), position[node]})
+		}
+		telling = append(telling, named)
+	}
+	return telling
+}
+
 // nodeBytes is about the most room that a node takes in the page.
 func nodeBytes(r *sbm.Result, node int) int {
 	blocks, _ := r.Memberships.Of(node)
-	return (min(len(r.Graph.Name(node)), maxTextBytes) + 7 + 4*len(blocks)) * 4 / 3
+	bytes := min(len(r.Graph.Name(node)), maxTextBytes) + 7 + 4*len(blocks) + 5*len(activitiesOf(r, node))
+	if r.Mixture != nil {
+		bytes += 5 * len(blocks)
+	}
+	if r.Timeline != nil {
+		bytes += 3 + 4*len(spellStarts(r.Timeline, node))
+	}
+	return bytes * 4 / 3
 }
 
 // chooseNodes returns, in ascending order, the nodes that the page lists: all if there is room.

@@ -14,6 +14,8 @@ type pairColumns struct {
 	Estimates reals `json:"estimates"`
 }
 
+func (c *pairColumns) size() int { return pageBytes(c.Keys, c.Estimates) }
+
 // rowsPerPair counts the parameters. Every pair has the same ones, in consecutive rows.
 func rowsPerPair(rows []sbm.Pair) int {
 	count := 1
@@ -23,7 +25,7 @@ func rowsPerPair(rows []sbm.Pair) int {
 	return count
 }
 
-func listPairs(rows []sbm.Pair) (c pairColumns) {
+func listPairs(rows []sbm.Pair, mostPairs, mostEstimates int) (c pairColumns) {
 	if len(rows) == 0 {
 		return c
 	}
@@ -32,18 +34,16 @@ func listPairs(rows []sbm.Pair) (c pairColumns) {
 		c.Parameters = append(c.Parameters, clip(row.Parameter))
 	}
 	order := bulk.Indices(len(rows) / each)
-	if len(rows) > maxEstimates {
+	if len(rows) > mostEstimates {
 		const surelyKept = 1 << 16 // spares the sort a counter for every edge of a huge pair
 		order = largestFirst(len(order), func(pair int) int { return min(rows[pair*each].Edges, surelyKept) })
-		order = order[:min(len(order), maxPairs)]
+		order = order[:min(len(order), mostPairs)]
 	}
-	c.Keys, c.Estimates = make(integers, 0, 5*len(order)), make(reals, 0, 15*min(len(rows), maxEstimates)+8)
+	c.Keys, c.Estimates = make(integers, 0, 5*len(order)), make(reals, 0, 15*min(len(rows), mostEstimates)+8)
 	for rank, pair := range order {
 		own := rows[int(pair)*each:][:each]
-		c.Keys.add(own[0].From)
-		c.Keys.add(own[0].To)
-		c.Keys.add(own[0].Edges)
-		if rank < maxEstimates/each {
+		c.Keys.add(own[0].From, own[0].To, own[0].Edges)
+		if rank < mostEstimates/each {
 			for i := range own {
 				c.Estimates.addEstimate(own[i].Estimate)
 			}

@@ -42,8 +42,12 @@ func Write(w io.Writer, r *sbm.Result, opts Options) error {
 	if r == nil || r.Graph == nil {
 		return errors.New("report: the result has no graph")
 	}
+	r = asShown(r)
 	blocks := describeBlocks(r)
-	data := extract(r, blocks)
+	data, err := extract(r, blocks)
+	if err != nil {
+		return err
+	}
 	return fill(w, pageTemplate, map[string]part{
 		"title":   text(html.EscapeString(cmp.Or(opts.Title, "Network"))),
 		"summary": text(summarise(r, blocks, opts)),

@@ -73,7 +73,7 @@ func TestSmallGraphIsListedWhole(t *testing.T) {
 	for _, directed := range []bool{false, true} {
 		g, truth := planted.Spec{Nodes: 200, Blocks: 4, Degree: 8, Noise: 0.2, Directed: directed}.Graph()
 		r := resultOf(g, truth)
-		data := extract(r, describeBlocks(r))
+		data := extracted(t, r)
 		if diff := cmp.Diff(g.EdgeList().Edges, unpackEdges(data.Edges)); diff != "" {
 			t.Errorf("directed %v: edges differ:\n%s", directed, diff)
 		}
@@ -97,7 +97,7 @@ func TestLargeGraphIsBounded(t *testing.T) {
 		t.Errorf("the page has %d bytes", size)
 	}
 
-	data := extract(r, describeBlocks(r))
+	data := extracted(t, r)
 	byName := unpackNodes(data.Nodes)
 	if _, ok := byName[g.Name(doubtful)]; len(byName) != maxListedNodes || !ok {
 		t.Errorf("%d nodes are listed; want %d with the least certain among them", len(byName), maxListedNodes)
@@ -160,7 +160,7 @@ func TestAttributesShareTheRoom(t *testing.T) {
 		list.Attributes = append(list.Attributes, graph.Attribute{Texts: list.Names})
 	}
 	r := resultOf(build(t, list), runsOf(nodes, 100))
-	tables := extract(r, describeBlocks(r)).Attributes
+	tables := extracted(t, r).Attributes
 	if size := len(render(t, r, Options{})); size > 5e6 || len(tables) != maxAttributes || tables[0].NodeTexts == nil {
 		t.Errorf("the page has %d bytes and %d attributes", size, len(tables))
 	}
@@ -191,6 +191,10 @@ func TestClasses(t *testing.T) {
 		"close numbers": {
 			func(node int) string { return fmt.Sprintf("51.5000%d", 1+node%8) },
 			"51.50001 to 51.50002|51.50003 to 51.50004|51.50005|51.50006|51.50007|51.50008", true, []int{30, 30, 15, 15, 15, 15, 0, 0},
+		},
+		"ages, each of three nodes": {
+			func(node int) string { return strconv.Itoa(20 + node/3) },
+			"20 to 26|27 to 33|34 to 40|41 to 47|48 to 53|54 to 59", true, []int{21, 21, 21, 21, 18, 18, 0, 0},
 		},
 		"names": {func(node int) string { return fmt.Sprint("name ", node) }, "", false, []int{120, 0}},
 		"empty": {func(int) string { return "" }, "", false, []int{0, 120}},

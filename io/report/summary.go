@@ -12,45 +12,75 @@ import (
 	"github.com/netfit/netfit/sbm"
 )
 
-const lengthMeaning = "The description length is the information needed to write down the blocks and then the graph: " +
-	"the shorter, the better the fit. A nat is 1.44 bits."
-
 // summarise returns, as HTML, what was found in plain words.
 func summarise(r *sbm.Result, blocks []block, opts Options) string {
 	var page strings.Builder
+	model := traitsOf(r)
 	paragraph := func(class string, sentences ...string) {
 		if text := strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " "); text != "" {
 			fmt.Fprintf(&page, "<p class=%q>%s</p>\n", class, markUp(text))
 		}
 	}
 	page.WriteString("<dl class=\"facts\">\n")
-	for _, fact := range facts(r) {
+	for _, fact := range facts(r, model) {
 		fmt.Fprintf(&page, "<div><dt>%s</dt><dd>%s</dd></div>\n", html.EscapeString(fact.label), fact.value)
 	}
 	page.WriteString("</dl>\n")
-	paragraph("note", lengthMeaning)
+	paragraph("note", lengthMeaning(r))
 	if r.CutShort {
-		paragraph("warning", "The time limit cut this fit short. It is the best found so far, and a full run may find better blocks.")
+		paragraph("warning", "The time limit cut this fit short. These are the best blocks so far, and a full run may give better ones.")
 	}
 	if !r.Converged {
 		paragraph("warning", "The estimates did not converge, so treat them and their intervals with care.")
 	}
-	paragraph("found", blockMeaning(r), findings.Headline(r)+".", kindCounts(r, blocks), innerShare(r, blocks))
-	paragraph("found", findings.Model(r)...)
-	paragraph("found", findings.Certainty(r)...)
-	const listedTopics = 200
-	for _, topic := range findings.Topics(r, listedTopics) {
-		fmt.Fprintf(&page, "<p class=\"found\">%s</p>\n", html.EscapeString(topic))
+	paragraph("finding", model.blockMeaning, headline(r), kindCounts(r, blocks), innerShare(r, blocks))
+	for _, sentences := range [][]string{findings.Model(r), findings.Certainty(r)} {
+		paragraph("finding", withTermsExplained(sentences)...)
 	}
-	paragraph("found", slices.Concat(r.Notes, opts.Notes)...)
+	paragraph("finding", slices.Concat(r.Notes, opts.Notes)...)
 	if opts.Command != "" {
 		fmt.Fprintf(&page, "<p class=\"note\">Made by <kbd>%s</kbd></p>\n", html.EscapeString(opts.Command))
 	}
 	page.WriteString("<details><summary>The model, and how the graph was read</summary>\n")
-	paragraph("model", modelMeaning(r.Options.Structure), fmt.Sprintf("The seed is %d.", r.Options.Seed))
+	paragraph("model", model.meaning, fmt.Sprintf("The seed is %d.", r.Options.Seed))
 	paragraph("reading", slices.Clone(opts.Reading)...)
 	page.WriteString("</details>")
 	return page.String()
+}
+
+func lengthMeaning(r *sbm.Result) string {
+	less := ""
+	if slices.ContainsFunc(r.Attributes, func(a sbm.AttributeUse) bool { return a.Strength > 0 }) {
+		less = ", less what the blocks save on the attributes"
+	}
+	return "The description length is the information needed to write down the blocks and then the graph" + less +
+		": the shorter, the better the fit. A nat is 1.44 bits."
+}
+
+// headline calls blocks found only if other searches could have contradicted them. A page is read without its command.
+func headline(r *sbm.Result) string {
+	if findings.MayCallSure(r) {
+		return findings.Headline(r) + "."
+	}
+	return strings.NewReplacer("Found", "Fitted", "found", "fitted").Replace(findings.Headline(r)) + "."
+}
+
+// terms are those that the findings may use before any figure explains them.
+var terms = [][2]string{
+	{"chain", "A chain is one independent search."},
+	{"affinities", "An affinity is the edges between two blocks over the number expected from their degrees."},
+	{"an activity", "A node's activity raises or lowers the values on all its edges."},
+	{"multiplicities", "As a multiplicity, a count of n stands for n edges."},
+}
+
+func withTermsExplained(sentences []string) []string {
+	text := strings.Join(sentences, " ")
+	for _, term := range terms {
+		if strings.Contains(text, " "+term[0]) {
+			sentences = append(sentences, term[1])
+		}
+	}
+	return sentences
 }
 
 // markUp escapes text and sets its command-line flags as code, which a line break would garble.
@@ -66,7 +96,7 @@ func markUp(text string) string {
 
 type fact struct{ value, label string }
 
-func facts(r *sbm.Result) []fact {
+func facts(r *sbm.Result, model traits) []fact {
 	g := r.Graph
 	nodes, edges := fact{prose.Grouped(g.NodeCount()), "nodes"}, fact{prose.Grouped(g.EdgeCount()), "edges, undirected"}
 	if sides := g.SideCounts(); g.Bipartite() {
@@ -75,44 +105,19 @@ func facts(r *sbm.Result) []fact {
 	if g.Directed() {
 		edges.label = "edges, directed"
 	}
-	model := string(r.Options.Structure)
-	if r.Options.Structure == sbm.None {
-		model = "values-only"
-	}
-	if r.Options.Nested {
-		model = "nested " + model
-	}
-	if r.Mixture != nil {
-		model = "mixed-membership"
+	if model.Repeats || g.Layered() {
+		edges.label += ", counting each repeat of a pair"
 	}
 	length := prose.Grouped(int(math.Round(math.Abs(r.DescriptionLength))))
 	if r.DescriptionLength < 0 {
 		length = "−" + length
 	}
+	lengthLabel := "description length, in nats"
+	if model.Mixed {
+		lengthLabel = "description length without mixing, in nats"
+	}
 	blocks, noun, _ := strings.Cut(prose.Count(r.Blocks, "block"), " ")
-	return []fact{nodes, edges, {blocks, noun + ", " + model + " model"}, {length, "description length, in nats"}}
-}
-
-func blockMeaning(r *sbm.Result) string {
-	if r.Mixture != nil {
-		return "A block is a way of connecting to the rest, and a node's share of it is the part of its edges that it has in that way."
-	}
-	if r.Options.Structure == sbm.None {
-		return "A block is a group of nodes whose values with the rest are alike."
-	}
-	return "A block is a group of nodes that connect to the rest in the same way."
-}
-
-func modelMeaning(structure sbm.Structure) string {
-	switch structure {
-	case sbm.Plain:
-		return "The plain model gives each pair of blocks one edge probability, so nodes of one block have about equally many edges."
-	case sbm.Assortative:
-		return "The assortative model looks for communities only, and lets the nodes of one block have many edges or few."
-	case sbm.None:
-		return "Only the listed pairs count as observed, and their values alone decide the blocks."
-	}
-	return "The degree-corrected model finds any pattern of links between blocks, and lets the nodes of one block have many edges or few."
+	return []fact{nodes, edges, {blocks, noun + ", " + model.name + " model"}, {length, lengthLabel}}
 }
 
 // kindWords says what one block of a kind is, and what several are.
@@ -159,7 +164,7 @@ func kindCounts(r *sbm.Result, blocks []block) string {
 // innerShare sets the edges within blocks beside those expected from degrees alone.
 func innerShare(r *sbm.Result, blocks []block) string {
 	edges := float64(r.Graph.EdgeCount())
-	if r.Blocks == 1 || edges == 0 || r.Graph.Bipartite() || r.Options.Structure == sbm.None {
+	if r.Blocks == 1 || edges == 0 || r.Graph.Bipartite() || traitsOf(r).ValuesOnly {
 		return ""
 	}
 	if !slices.ContainsFunc(blocks, func(b block) bool { return b.kind >= community && b.kind <= side }) {

@@ -1,44 +1,15 @@
 // Drives the pages that browser_test.go writes, and checks them against the tables beside them.
 
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import axe from "axe-core";
-import { Tab, browserName, launch } from "./tab.js";
+import { ONLY_CHROME, assertAccessible, assertKeyed, blockOfNode, column, onPage } from "./checks.js";
+import "./models.test.js";
 
-const browser = await launch();
-const shared = await Tab.create(browser);
-const ONLY_CHROME = { skip: browserName !== "chrome" && "only Chromium can be told to emulate a medium" };
-after(() => browser.close());
-
-function onPage(name, title, check, { width, ...options } = {}) {
-  test(`${name}: ${title}`, options, async (t) => {
-    await shared.open(name, width);
-    await check(shared, shared.page, t);
-    await shared.assertSound();
-  });
-}
-
-const number = (text) => Number(text.replaceAll("−", "-").replace(/[,%]/g, ""));
-const column = (rows, name) => rows.map((row) => row[name]).sort();
 const mean = (numbers) => numbers.reduce((a, b) => a + b) / numbers.length;
-
-/** Fails unless the key's entry for a colour holds the value, give or take its rounding. */
-function assertKeyed(key, colour, value, rounding = 0) {
-  const entry = key.find((entry) => entry.colour === colour);
-  assert.ok(entry, `the key lacks ${colour}, the colour of ${value}`);
-  const [low, high = low] = entry.text.split(" to ").map(number);
-  const slack = rounding * Math.abs(value);
-  assert.ok(low - slack <= value && value <= high + slack, `${value} has the colour of ${entry.text}`);
-}
 
 /** Orange is below zero, and blue above. */
 function signOf(colour) {
   const [red, , blue] = colour.match(/\d+/g).map(Number);
   return Math.sign(blue - red);
-}
-
-function blockOfNode(tab, level = "block") {
-  return new Map(tab.table("nodes.csv").map((row) => [row.node, row[level]]));
 }
 
 onPage("signed", "each cell of the matrix has the colour that the key gives its value", async (tab) => {
@@ -256,7 +227,7 @@ onPage("nested", "the hierarchy can be descended to a block, and climbed again",
 });
 
 onPage("nested", "the ladder can be descended beside the hierarchy", async (tab) => {
-  await tab.pick("colouring", "group of coarse 2");
+  await tab.choose("group 0 of coarse 2");
   assert.match(
     await tab.text("#tree text"),
     /^coarse 2: 2 groups, description length 5,555 nats\|[01]\|[01]\|coarse 4: 4 groups/,
@@ -380,7 +351,7 @@ onPage("lesmis", "a saved figure has the graph's name, its whole key and its own
   assert.doesNotMatch(content, /var\(|fill=""/);
 });
 
-for (const name of ["plain", "one-edge", "odd", "two-sided", "lesmis"]) {
+for (const name of ["plain", "one-edge", "odd", "two-sided", "lesmis", "layered", "timed", "topics", "informed"]) {
   onPage(name, "each kind of thing can be chosen and opened", async (tab, page) => {
     for (const query of [tab.table("nodes.csv")[0].node, "0 and 0", "block 0"]) {
       await tab.choose(query);
@@ -410,7 +381,7 @@ function legibility(page) {
   });
 }
 
-for (const name of ["football", "nested", "two-sided"]) {
+for (const name of ["football", "nested", "two-sided", "timed", "mixed"]) {
   onPage(
     name,
     "a phone can read it, and keeps a block's number in view",
@@ -442,17 +413,6 @@ for (const name of ["football", "nested", "two-sided"]) {
     },
     { ...ONLY_CHROME, width: 703 },
   ); // A4 within the margins
-}
-
-async function assertAccessible(tab, page) {
-  await tab.choose("block 1");
-  await tab.search("1");
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));
-  assert.deepEqual(
-    violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`),
-    [],
-  );
 }
 
 onPage("football", "axe finds no fault", assertAccessible);

@@ -164,7 +164,7 @@ export class Tab {
   /** The cells of a figure whose rows and columns are named, each with the colour painted there or null. */
   cells(id) {
     return this.page.$eval(`#${id}`, (figure) => {
-      figure.querySelector(".drawing").scrollIntoView();
+      (figure.querySelector(".drawing") ?? figure).scrollIntoView();
       const middles = (selector) =>
         [...figure.querySelectorAll(selector)].map((label) => {
           const { x, y, width, height } = label.getBoundingClientRect();

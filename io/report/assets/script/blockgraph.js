@@ -12,6 +12,7 @@ import { numberShades, shadeKey, valueText } from "./shades.js";
 import { boxSpot, discSpot } from "./spots.js";
 import { touches } from "./state.js";
 import { sentences, textWidth } from "./text.js";
+import { countingCaption } from "./wording.js";
 /** @import { Colouring } from "./colours.js" */
 /** @import { Point } from "./drawing.js" */
 /** @import { Drawing } from "./figure.js" */
@@ -172,6 +173,7 @@ function drawBlockGraph(view, width) {
       };
     },
     marks(selection) {
+      if (selection.choice.kind === "layer") return null;
       const chosen = new Set(parts.filter((group) => touches(selection, { kind: "group", group })));
       const isPair = selection.choice.kind === "pair";
       const near = curves.filter(({ link }) =>
@@ -186,11 +188,13 @@ function drawBlockGraph(view, width) {
     caption: sentences(
       openedCaption(view),
       caption,
+      countingCaption(fit),
       `Each numbered disc is a ${level.noun}, sized by its nodes.`,
       links.length > 0
         ? `A line joins any two that share edges, and its width shows how many: the widest stands for ${formatWhole(heaviest)}.`
         : "No edge joins two of them.",
       links.length > 0 &&
+        !fit.bipartite &&
         `The lines hold ${formatShare(sum(links.map((link) => link.edges)) / fit.edgeCount)} of the edges${fit.omitted.pairs ? "" : ", and the discs the others"}.`,
       fit.omitted.pairs,
       shades && fit.omitted.edges && `${fit.omitted.edges} The lines' colours come from it.`,

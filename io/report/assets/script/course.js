@@ -70,8 +70,11 @@ export function lengthFigure(view) {
  * @returns {Drawing}
  */
 function drawLengths(fit, width) {
-  const steps = fit.search.filter(([, length]) => Number.isFinite(length));
-  const result = fit.search[fit.search.length - 1];
+  // The result's own length may count what the search's do not.
+  const apart = fit.mixed || fit.adjusted;
+  const steps = fit.search.slice(0, apart ? -1 : undefined).filter(([, length]) => Number.isFinite(length));
+  if (steps.length === 0) return noDrawing("The search kept no division.");
+  const result = apart ? steps.reduce((a, b) => (b[1] < a[1] ? b : a)) : steps[steps.length - 1];
   const [fewest, most] = extent(steps.map(([blocks]) => blocks));
   const { height, top, axes, place } = chartFrame(
     steps,
@@ -90,7 +93,7 @@ function drawLengths(fit, width) {
       dots(steps.map(place)),
       lines(SHAPES[0](x, y, 6), INK, { "stroke-width": 1.5 }),
       lines(pathData`M${x} ${top - 4}V${y - 6}`, INK, { "stroke-dasharray": "3 3" }),
-      label(Math.min(x, width - 58), top - 13, `result: ${formatCount(result[0], "block")}`),
+      label(Math.min(x, width - 58), top - 13, `${apart ? "shortest" : "result"}: ${formatCount(result[0], "block")}`),
     ],
     spots: steps.map((step) =>
       discSpot(place(step), null, () => `${formatCount(step[0], "block")}: ${formatNumber(step[1], 9)} nats`),
@@ -98,8 +101,13 @@ function drawLengths(fit, width) {
     caption: sentences(
       "Shorter is better: a block is worth having only if it saves more than it costs.",
       "Each dot is a division that the search passed through.",
+      fit.mixed && "This is the search of the ordinary fit, from which the mixed one started.",
+      fit.adjusted &&
+        !fit.mixed &&
+        "The search holds activities and coefficients fixed and leaves out their cost, so these lengths do not compare with the summary's.",
       fewest === most && "It kept none with another number of blocks.",
       result[0] < fit.blocks.length &&
+        !apart &&
         `The shortest description uses fewer than the fit's ${fit.blocks.length} blocks, which are too faint to show in any single division.`,
     ),
   };

@@ -1,9 +1,9 @@
 // Unpacks the page's data, whose columns the Go types describe.
 
 import { groupsAt, makeGroup } from "./fit.js";
-import { extent, formatShare, formatWhole, intervalAt, range, sum } from "./numbers.js";
+import { extent, formatShare, formatWhole, intervalAt, present, range, sum } from "./numbers.js";
 import { orderBlocks } from "./order.js";
-/** @import { Attribute, Block, Edges, Fit, Level, Member, Pair } from "./fit.js" */
+/** @import { Attribute, Block, Edges, Fit, Layer, Level, Member, Pair, PairTable, Profile, Time } from "./fit.js" */
 
 const KINDS = ["", "community", "cluster", "core", "periphery", "side", "isolated", "unclear"];
 const PROBABILITY_UNITS = 10000;
@@ -14,36 +14,36 @@ const PROBABILITY_UNITS = 10000;
  * @returns {Fit}
  */
 export function decodeFit(data, title) {
-  const blocks = decodeBlocks(data.blocks);
+  const blocks = decodeBlocks(data.blocks, data.telling ?? []);
   const nodes = decodeNodes(data.nodes, blocks);
-  const edges = decodeEdges(data.edges, blocks, nodes.length === data.nodeCount ? nodes : null);
+  const layers = (data.layers ?? []).map((/** @type {any} */ layer) => decodeLayer(layer, blocks, data.time !== null));
+  const edges = decodeEdges(data.edges, blocks, nodes.length === data.nodeCount ? nodes : null, layers);
+  const time = data.time && decodeTime(data.time, blocks, nodes);
+  const activities = reals(data.nodes.activities);
   /** @type {Map<number, Member>} */
   const nodeAt = new Map();
   for (const node of nodes.sort((a, b) => b.degree - a.degree)) {
     node.block.members.push(node);
     nodeAt.set(node.position, node);
   }
-  const pairs = rows(integers(data.pairs.keys), 3).map(([from, to, edges], index) => ({
-    from: blocks[from],
-    to: blocks[to],
-    edges,
-    index,
-  }));
-  for (const pair of pairs.sort((a, b) => b.edges - a.edges)) pair.from.pairs.push(pair);
+  const table = decodePairs(data.pairs, blocks);
+  for (const pair of table.pairs) pair.from.pairs.push(pair);
   const coefficients = rows(reals(data.effects.estimates), 3).map(toEstimate);
   /** @type {Fit} */
   const fit = {
     ...data,
-    ...decodeLevels(data.groupings ?? [], blocks, pairs),
+    ...decodeLevels(data.groupings ?? [], blocks, table.pairs),
+    ...table,
     title,
     blocks,
     chance: data.blocks.chance,
     nodes,
     nodeAt,
     edges,
-    pairs,
-    parameters: data.pairs.parameters ?? [],
-    estimates: reals(data.pairs.estimates),
+    layers,
+    time,
+    activities: activities.length > 0 ? rows(activities, activities.length / nodes.length) : [],
+    profiles: (data.profiles ?? []).map((/** @type {any} */ profile) => decodeProfile(profile, blocks)),
     effects: { ...data.effects, terms: coefficients.map((e, i) => ({ ...e, ...data.effects.terms[i] })) },
     attributes: (data.attributes ?? []).map(decodeAttribute),
     search: rows(reals(data.search), 2),
@@ -53,8 +53,20 @@ export function decodeFit(data, title) {
 }
 
 /** @param {Fit} fit */
-function omissions({ nodes, nodeCount, edges, edgeCount, pairs, parameters, estimates }) {
-  const linked = sum(pairs.map((pair) => pair.edges));
+function omissions({
+  nodes,
+  nodeCount,
+  edges,
+  edgeCount,
+  pairs,
+  parameters,
+  estimates,
+  layers,
+  blocks,
+  profiledBlocks,
+}) {
+  const edgesOf = (/** @type {Pair[]} */ some) => sum(some.map((pair) => pair.edges));
+  const linked = edgesOf(pairs);
   const estimated = estimates.length / 3 / parameters.length;
   return {
     nodes:
@@ -68,15 +80,22 @@ function omissions({ nodes, nodeCount, edges, edgeCount, pairs, parameters, esti
       `The page holds the ${formatWhole(pairs.length)} pairs of blocks with most edges, which have ${formatShare(linked / edgeCount)} of them.`,
     estimates:
       estimated < pairs.length &&
-      `The page holds the estimates of the ${formatWhole(estimated)} pairs with most edges; pairs.csv has them all.`,
+      `The page holds the estimates of the ${formatWhole(estimated)} pairs with most edges${layers.length > 0 ? "" : "; pairs.csv has them all"}.`,
+    layers:
+      layers.some((layer) => edgesOf(layer.pairs) < layer.edges) &&
+      "The page holds only each one's pairs with most edges; pairs.csv has them all.",
+    profiles:
+      profiledBlocks < blocks.length &&
+      `The page holds these estimates for the first ${formatWhole(profiledBlocks)} blocks; attributes.csv has them all.`,
   };
 }
 
 /**
  * @param {any} columns
+ * @param {Block["telling"][]} telling
  * @returns {Block[]}
  */
-function decodeBlocks(columns) {
+function decodeBlocks(columns, telling) {
   const estimates = rows(rows(reals(columns.estimates), 3).map(toEstimate), 3);
   const level = makeLevel("the blocks", "block", { stability: reals(columns.stability) });
   let end = 0;
@@ -92,6 +111,7 @@ function decodeBlocks(columns) {
       start: end,
       members: [],
       pairs: [],
+      telling: telling[number] ?? [],
     };
     block.blocks.push(block);
     end += size;
@@ -168,6 +188,7 @@ function fillLevel(level, numbers, order) {
  */
 function decodeNodes(columns, blocks) {
   const keys = integers(columns.keys);
+  const bounds = rows(integers(columns.bounds), 3).reverse();
   const nextName = textReader(columns.nameBytes);
   /** @type {Member[]} */
   const nodes = [];
@@ -179,8 +200,12 @@ function decodeNodes(columns, blocks) {
       block: blocks[keys[at++]],
       probability: keys[at++] / PROBABILITY_UNITS,
     }));
+    for (const share of bounds.length > 0 ? odds : []) {
+      const [lower, upper, member] = bounds.pop() ?? [];
+      Object.assign(share, { lower: lower / PROBABILITY_UNITS, upper: upper / PROBABILITY_UNITS, member: member > 0 });
+    }
     const { block, probability } = odds[0];
-    nodes.push({ index: nodes.length, name, position, degree, block, probability, odds });
+    nodes.push({ index: nodes.length, name, position, degree, block, probability, odds, spells: [] });
   }
   return nodes;
 }
@@ -189,9 +214,10 @@ function decodeNodes(columns, blocks) {
  * @param {any} columns
  * @param {Block[]} blocks
  * @param {Member[] | null} nodes What the ends index, unless they are positions.
+ * @param {Layer[]} layers
  * @returns {Edges}
  */
-function decodeEdges(columns, blocks, nodes) {
+function decodeEdges(columns, blocks, nodes, layers) {
   const starts = blocks.map((block) => block.start);
   const positionOf = (/** @type {number} */ end) => (nodes ? nodes[end].position : end);
   const blockOf = (/** @type {number} */ end) => (nodes ? nodes[end].block : blocks[intervalAt(starts, end)]);
@@ -209,6 +235,7 @@ function decodeEdges(columns, blocks, nodes) {
     to: targets.map(positionOf),
     fromBlock: sources.map(blockOf),
     toBlock: targets.map(blockOf),
+    layers: integers(columns.layers).map((place) => layers[place]),
     values: reals(columns.values),
     valueName: columns.valueName || "value",
     labels: columns.levels ?? [],
@@ -231,6 +258,81 @@ function decodeAttribute(table) {
   const nextText = textReader(table.nodeTexts);
   const texts = classes.map((index, i) => nextText(keys[2 * i + 1]) || (table.labels?.[index] ?? ""));
   return { ...table, counted: labels.length > 2, labels, counts, classes, texts };
+}
+
+/**
+ * @param {any} columns
+ * @param {Block[]} blocks
+ * @returns {PairTable}
+ */
+function decodePairs(columns, blocks) {
+  const pairs = rows(integers(columns.keys), 3).map(([from, to, edges], index) => ({
+    from: blocks[from],
+    to: blocks[to],
+    edges,
+    index,
+  }));
+  return {
+    pairs: pairs.sort((a, b) => b.edges - a.edges),
+    parameters: columns.parameters ?? [],
+    estimates: reals(columns.estimates),
+  };
+}
+
+/**
+ * @param {any} columns
+ * @param {Block[]} blocks
+ * @param {boolean} timed
+ * @returns {Layer}
+ */
+function decodeLayer(columns, blocks, timed) {
+  const label = present([columns.name, timed && `window ${columns.window}`]).join(", ");
+  return { ...columns, ...decodePairs(columns.pairs, blocks), label };
+}
+
+/**
+ * Also gives the nodes their spells.
+ * @param {any} columns
+ * @param {Block[]} blocks
+ * @param {Member[]} nodes In the order of their columns.
+ * @returns {Time}
+ */
+function decodeTime(columns, blocks, nodes) {
+  const keys = integers(columns.spells);
+  let at = 0;
+  for (const node of nodes) {
+    const end = keys[at++];
+    const starts = range(keys[at++]).map(() => ({ first: keys[at++], block: blocks[keys[at++]] }));
+    if (node.degree > 0)
+      node.spells = starts.map((start, i) => ({ ...start, last: (starts[i + 1]?.first ?? end + 1) - 1 }));
+  }
+  return {
+    ...columns,
+    totals: rows(integers(columns.totals), 3),
+    moves: rows(integers(columns.moves), 4).map(([window, from, to, count]) => ({
+      window,
+      from: blocks[from],
+      to: blocks[to],
+      nodes: count,
+    })),
+    transitions: decodePairs(columns.transitions, blocks),
+  };
+}
+
+/**
+ * @param {any} columns
+ * @param {Block[]} blocks
+ * @returns {Profile}
+ */
+function decodeProfile(columns, blocks) {
+  const nextText = textReader(columns.valueBytes);
+  const estimates = rows(reals(columns.estimates), 3).map(toEstimate);
+  /** @type {Profile["ofBlock"]} */
+  const ofBlock = blocks.map(() => []);
+  rows(integers(columns.keys), 2).forEach(([number, length], i) =>
+    ofBlock[number].push({ ...estimates[i], block: blocks[number], text: nextText(length) }),
+  );
+  return { ...columns, ofBlock: ofBlock.map((own) => own.sort((a, b) => b.value - a.value)) };
 }
 
 /** @param {number[]} row */

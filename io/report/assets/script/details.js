@@ -1,15 +1,19 @@
 // Everything that the page knows about the selection.
 
 import { html, note } from "./elements.js";
-import { among, classCounts, estimateOf, groupsAt, pairsOf } from "./fit.js";
+import { among, blockAt, classCounts, estimateOf, groupsAt, pairName, pairsOf } from "./fit.js";
+import { layerColumn } from "./layers.js";
 import { KIND_MEANINGS, chooser, groupColumn, groupLink, kindName, nodeColumn, nodeTable } from "./lists.js";
-import { distinct, formatNumber, formatShare, formatWhole, present, sum } from "./numbers.js";
+import { distinct, formatNumber, formatShare, formatShareEstimate, formatWhole, present, sum } from "./numbers.js";
 import { parameterMeaning } from "./parameters.js";
+import { profileText } from "./profiles.js";
 import { valueText } from "./shades.js";
+import { tellingLinks } from "./shares.js";
 import { estimateColumn, table } from "./table.js";
 import { capitalised, sentences } from "./text.js";
+import { estimateCaption, layerNoun, membershipWords } from "./wording.js";
 /** @import { Content } from "./elements.js" */
-/** @import { Attribute, Block, Fit, Group, Link, Member, Pair } from "./fit.js" */
+/** @import { Attribute, Block, Fit, Group, Layer, Link, Member, Odds, Pair, Stage } from "./fit.js" */
 /** @import { Selection, View } from "./state.js" */
 /** @import { Column } from "./table.js" */
 
@@ -29,6 +33,10 @@ export function detailsOf(view, selection) {
       return pairDetails(view, selection, choice);
     case "cell":
       return cellDetails(view, selection, choice);
+    case "layer":
+      return layerDetails(view, choice.layer);
+    case "stage":
+      return stageDetails(view, selection, choice);
   }
 }
 
@@ -87,6 +95,62 @@ function valueColumn({ fit: { edges }, edgeShades: shades }) {
 }
 
 /**
+ * What the fit knows of an edge, beside its ends.
+ * @param {View} view
+ * @returns {(Column<{edge: number, repeats: number}> | false)[]}
+ */
+function edgeColumns(view) {
+  const { repeats, layers, edges } = view.fit;
+  return [
+    valueColumn(view),
+    repeats && { title: "Count", style: "number", value: (row) => row.repeats },
+    layers.length > 0 && layerColumn(view, ({ edge }) => edges.layers[edge]),
+  ];
+}
+
+/**
+ * Gathers the edges that stand for one count.
+ * @template {{edge: number}} Row
+ * @param {Fit} fit
+ * @param {Row[]} rows
+ */
+function withoutRepeats({ repeats, edges }, rows) {
+  /** @type {Map<string | number, Row & {repeats: number}>} */
+  const gathered = new Map();
+  for (const row of rows) {
+    const key = repeats ? `${edges.from[row.edge]} ${edges.to[row.edge]} ${edges.layers[row.edge]?.label}` : row.edge;
+    gathered.set(key, { ...row, repeats: 1 + (gathered.get(key)?.repeats ?? 0) });
+  }
+  return [...gathered.values()];
+}
+
+/**
+ * The block that a neighbour was in at the time of an edge, if the page knows.
+ * @param {Fit} fit
+ * @param {{edge: number, node: Member | undefined, block: Block}} neighbour
+ */
+function blockOnEdge({ time, edges }, { edge, node, block }) {
+  return time ? node && blockAt(node, time.windows.indexOf(edges.layers[edge].window)) : block;
+}
+
+/** @param {Odds} odds */
+function oddsText({ probability: value, lower, upper, member }) {
+  if (lower === undefined || upper === undefined) return formatShare(value);
+  return (lower < 1 ? formatShareEstimate({ value, lower, upper }) : formatShare(value)) + (member ? ", a member" : "");
+}
+
+/**
+ * @param {View} view
+ * @param {Member} node
+ */
+function spellList(view, node) {
+  return node.spells.map(({ first, last, block }) => {
+    const windows = distinct([first, last]).map((window) => view.fit.time?.windows[window]);
+    return html("div", { class: "spell" }, `${windows.join(" to ")}: `, groupLink(view, block, "name"));
+  });
+}
+
+/**
  * @param {View} view
  * @param {Member} node
  */
@@ -104,29 +168,37 @@ function nodeDetails(view, node) {
   neighbours.sort((a, b) => (b.node?.degree ?? 0) - (a.node?.degree ?? 0));
   const blocks = node.odds.filter(({ probability }) => probability > 0);
   const unlisted = 1 - sum(blocks.map(({ probability }) => probability));
-  const odds = blocks.map(({ block, probability }) =>
-    html("div", {}, groupLink(view, block, "name"), `: ${formatShare(probability)}`),
-  );
+  const odds = blocks.map((own) => html("div", {}, groupLink(view, own.block, "name"), `: ${oddsText(own)}`));
+  const activities = fit.activities[node.index] ?? [];
   return [
     factList([
-      ["Probably in", [odds, unlisted >= 0.005 && `other blocks: ${formatShare(unlisted)}`]],
+      [membershipWords(fit).heading, [odds, unlisted >= 0.005 && `other blocks: ${formatShare(unlisted)}`]],
+      node.spells.length > 0 && ["In windows", spellList(view, node)],
       aboveFact(view, node.block),
       fit.bipartite && ["Side", node.block.side ? "second" : "first"],
       ["Degree", formatWhole(node.degree)],
+      activities.length > 0 && [
+        activities.length > 1 ? "Activity out, in" : "Activity",
+        activities.map((x) => formatNumber(x, 2)).join(", "),
+      ],
       ...fit.attributes.map((attribute) => attributeFact(view, attribute, node)),
     ]),
+    activities.length > 0 &&
+      note("A node with an activity above 0 has larger values on its edges than its block's average node."),
+    fit.mixed &&
+      note("A node is a member of the block of its largest share, and of any whose 95% interval lies above a tenth."),
     part(
       "Neighbours",
       fit.omitted.edges && note(`${fit.omitted.edges} Of this node's, it has ${formatWhole(neighbours.length)}.`),
       neighbours.length > 0 &&
         table(view, {
           name: `neighbours of ${node.name}`,
-          items: neighbours,
+          items: withoutRepeats(fit, neighbours),
           columns: [
             nodeColumn(view, "Node", (other) => other.node),
             fit.directed && { title: "Edge", value: ({ out }) => (out ? "out" : "in") },
-            valueColumn(view),
-            groupColumn(view, "Block", (other) => other.block),
+            ...edgeColumns(view),
+            groupColumn(view, "Block", (other) => blockOnEdge(fit, other)),
           ],
         }),
       node.degree === 0 && note("It has none."),
@@ -191,7 +263,10 @@ function groupDetails(view, group) {
   return [
     factList([
       ["Nodes", formatWhole(group.size)],
-      block !== null && [`Probability ≥ ${formatShare(fit.sureProbability)}`, formatWhole(block.sureNodes)],
+      block !== null && [
+        `${capitalised(membershipWords(fit).measure)} ≥ ${formatShare(fit.sureProbability)}`,
+        formatWhole(block.sureNodes),
+      ],
       stability !== undefined && ["Stability", formatNumber(stability, 2)],
       block ? block.kind !== "" && ["Kind", kindName(fit, block)] : ["Blocks", formatWhole(group.blocks.length)],
       ends > 0 &&
@@ -200,6 +275,7 @@ function groupDetails(view, group) {
           (!block && fit.omitted.pairs ? "at least " : "") + formatShare((2 * inner) / ends),
         ],
       aboveFact(view, group),
+      block !== null && block.telling.length > 0 && ["Most telling", tellingLinks(view, block)],
     ]),
     block && !fit.bipartite && block.kind !== "" && note(KIND_MEANINGS[block.kind]),
     parts.length > 0 &&
@@ -222,6 +298,8 @@ function groupDetails(view, group) {
           note(`The page lists ${formatWhole(members.length)} of them; nodes.csv has them all.`),
         nodeTable(view, `members of ${group.name}`, members, { block: !block }),
       ),
+    block && fit.mixed && sharersPart(view, block),
+    block && profilePart(view, block),
     partners.length > 0 &&
       part(
         "Partners",
@@ -249,6 +327,141 @@ function groupDetails(view, group) {
 }
 
 /**
+ * The nodes that have a share of a block, but a larger one elsewhere.
+ * @param {View} view
+ * @param {Block} block
+ */
+function sharersPart(view, block) {
+  const items = view.fit.nodes
+    .flatMap((node) =>
+      node.odds.filter((own, rank) => rank > 0 && own.block === block).map((own) => ({ ...own, node })),
+    )
+    .sort((a, b) => b.probability - a.probability);
+  return (
+    items.length > 0 &&
+    part(
+      "Others with a share",
+      view.fit.omitted.nodes && note(view.fit.omitted.nodes),
+      table(view, {
+        name: `others with a share of ${block.name}`,
+        items,
+        columns: [
+          nodeColumn(view, "Node", ({ node }) => node),
+          estimateColumn(
+            "Share",
+            ({ probability: value, lower = NaN, upper = NaN }) => ({ value, lower, upper }),
+            formatShareEstimate,
+          ),
+          { title: "Member", value: ({ member }) => (member ? "yes" : "no") },
+        ],
+      }),
+    )
+  );
+}
+
+/**
+ * @param {View} view
+ * @param {Block} block
+ */
+function profilePart(view, block) {
+  const items = view.fit.profiles.flatMap((profile) =>
+    profile.ofBlock[block.number].map((row) => ({ ...row, profile })),
+  );
+  return (
+    items.length > 0 &&
+    part(
+      "Fitted attributes",
+      table(view, {
+        name: `attributes of ${block.name}`,
+        items,
+        columns: [
+          { title: "Attribute", style: "names", value: ({ profile }) => profile.name },
+          { title: "Value", style: "names", value: ({ text }) => text },
+          estimateColumn(
+            "Estimate",
+            (row) => row,
+            (estimate, row) => profileText(row.profile, estimate),
+          ),
+        ],
+      }),
+    )
+  );
+}
+
+/**
+ * A table of pairs of blocks within layers.
+ * @param {View} view
+ * @param {string} name
+ * @param {{layer: Layer, pair: Pair}[]} items
+ * @param {Column<{layer: Layer, pair: Pair}>} first
+ */
+function layerPairTable(view, name, items, first) {
+  const { parameters, omitted } = view.fit;
+  const { parameter } = view.state;
+  return [
+    omitted.layers && note(omitted.layers),
+    table(view, {
+      name,
+      items,
+      columns: [
+        first,
+        { title: "Edges", style: "number", value: ({ pair }) => pair.edges },
+        estimateColumn(capitalised(parameters[parameter]), ({ layer, pair }) => estimateOf(layer, pair, parameter)),
+      ],
+    }),
+  ];
+}
+
+/**
+ * @param {View} view
+ * @param {Layer} layer
+ */
+function layerDetails(view, layer) {
+  const { fit } = view;
+  return [
+    factList([
+      ["Edges", `${formatWhole(layer.edges)}, or ${formatShare(layer.edges / fit.edgeCount)} of all`],
+      ["Shows the blocks", layer.carries ? `yes: they save ${formatWhole(layer.saving)} nats` : "no more than chance"],
+    ]),
+    part(
+      "Pairs of blocks",
+      layerPairTable(
+        view,
+        `pairs of ${layer.label}`,
+        layer.pairs.map((pair) => ({ layer, pair })),
+        {
+          title: "Pair",
+          value: ({ pair }) => pairName(fit, pair, "label"),
+          cell: ({ pair }) => chooser(view, { kind: "pair", ...pair }, pairName(fit, pair, "label")),
+        },
+      ),
+    ),
+  ];
+}
+
+/**
+ * @param {View} view
+ * @param {Selection} selection
+ * @param {Stage} stage
+ */
+function stageDetails(view, selection, { group, from, count }) {
+  const members = [...(selection.nodes ?? [])];
+  return [
+    factList([
+      ["Nodes", formatWhole(count)],
+      from !== null && ["From", groupLink(view, from, "name")],
+      [from ? "To" : "In", groupLink(view, group, "name")],
+    ]),
+    !from && note("These include nodes that have no edge in this window, and rest in their last block."),
+    part(
+      "Members",
+      members.length < count && note(`The page has room to name ${formatWhole(members.length)} of them.`),
+      members.length > 0 && nodeTable(view, selection.name, members, {}),
+    ),
+  ];
+}
+
+/**
  * @param {View} view
  * @param {Selection} selection
  * @param {{from: Group, to: Group}} groups
@@ -260,6 +473,9 @@ function pairDetails(view, selection, { from, to }) {
   const edges = [];
   for (let edge = 0; edge < count; edge++) if (selection.joins(fromBlock[edge], toBlock[edge])) edges.push({ edge });
   const single = from.blocks.length === 1 && to.blocks.length === 1 ? pairs[0] : undefined;
+  const inLayers = (single ? fit.layers : []).flatMap((layer) =>
+    layer.pairs.filter((pair) => selection.joins(pair.from, pair.to)).map((pair) => ({ layer, pair })),
+  );
   const estimates = fit.parameters.flatMap((name, i) =>
     present([single && estimateOf(fit, single, i)]).map((e) => ({ name, ...e })),
   );
@@ -282,20 +498,30 @@ function pairDetails(view, selection, { from, to }) {
               estimateColumn("Estimate", (e) => e),
             ],
           }),
-          note(sentences(...distinct(estimates.map(({ name }) => parameterMeaning(fit, name))))),
+          note(sentences(...distinct(estimates.map(({ name }) => parameterMeaning(fit, name))), estimateCaption(fit))),
         )
       : note(sentences("Estimates are for pairs of single blocks that share edges.", fit.omitted.estimates)),
+    inLayers.length > 0 &&
+      part(
+        `By ${layerNoun(fit)}`,
+        layerPairTable(
+          view,
+          `${layerNoun(fit)}s ${selection.name}`,
+          inLayers,
+          layerColumn(view, ({ layer }) => layer),
+        ),
+      ),
     edges.length > 0 &&
       part(
         "Edges",
         fit.omitted.edges && note(fit.omitted.edges),
         table(view, {
           name: `edges ${selection.name}`,
-          items: edges,
+          items: withoutRepeats(fit, edges),
           columns: [
             nodeColumn(view, "Source", ({ edge }) => fit.nodeAt.get(fit.edges.from[edge])),
             nodeColumn(view, "Target", ({ edge }) => fit.nodeAt.get(fit.edges.to[edge])),
-            valueColumn(view),
+            ...edgeColumns(view),
           ],
         }),
       ),

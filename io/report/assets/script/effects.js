@@ -54,7 +54,7 @@ export function effectPanels(view) {
   });
   const caption = sentences(
     `Each dot is what ${multiplies ? "multiplies" : "is added to"} ${target} when a covariate rises by one standard deviation,`,
-    "or takes a level in place of its first, while the blocks and the other covariates stay the same.",
+    `or takes a level in place of its first, while the blocks${view.fit.activities.length > 0 ? ", the nodes' activities" : ""} and the other covariates stay the same.`,
     "The line is its 95% interval; one that crosses the dashed line is consistent with no effect.",
     shown.length < kept.length && `These are the strongest ${shown.length} of ${formatWhole(kept.length)}.`,
     kept.length < terms.length &&

@@ -38,6 +38,7 @@ import { sentences } from "./text.js";
  * @property {Estimate} inside
  * @property {Estimate} withPartner
  * @property {Member[]} members Its listed nodes, by position.
+ * @property {{name: string, position: number}[]} telling The nodes of the other side that most set it apart.
  * @property {Pair[]} pairs Those that it is the first block of.
  *
  * @typedef {object} Member A listed node.
@@ -47,7 +48,11 @@ import { sentences } from "./text.js";
  * @property {number} degree
  * @property {Block} block
  * @property {number} probability
- * @property {{block: Block, probability: number}[]} odds Its possible blocks, likeliest first.
+ * @property {Odds[]} odds Its possible blocks, likeliest first; or its shares, of edges or of windows.
+ * @property {Spell[]} spells Its blocks over time.
+ *
+ * @typedef {{block: Block, probability: number, lower?: number, upper?: number, member?: boolean}} Odds
+ * @typedef {{first: number, last: number, block: Block}} Spell Here, and below, a window is a place in Time's windows.
  *
  * @typedef {{from: Group, to: Group, edges: number}} Link
  * @typedef {{from: Block, to: Block, edges: number, index: number}} Pair
@@ -58,6 +63,7 @@ import { sentences } from "./text.js";
  * @property {number[]} to Positions.
  * @property {Block[]} fromBlock
  * @property {Block[]} toBlock
+ * @property {Layer[]} layers Empty unless the fit has some.
  * @property {number[]} values Empty unless values were modelled.
  * @property {string} valueName
  * @property {string[]} labels What categorical values index.
@@ -72,6 +78,29 @@ import { sentences } from "./text.js";
  * @property {number[]} classes Of the listed nodes; empty if the page had no room.
  * @property {string[]} texts Likewise.
  *
+ * @typedef {{pairs: Pair[], parameters: string[], estimates: number[]}} PairTable
+ * @typedef {PairTable & {label: string, window: number, edges: number, saving: number, carries: boolean}} Layer
+ *   A layer, a window, or a layer in a window. Its window is the number, and no place.
+ *
+ * @typedef {object} Time
+ * @property {number[]} windows The numbers of those that have edges.
+ * @property {number[][]} totals By window and then block: the nodes that are seen, rest, and stay from the one before.
+ * @property {{window: number, from: Block, to: Block, nodes: number}[]} moves All, or the largest.
+ * @property {number} changes The nodes of all moves.
+ * @property {PairTable} transitions
+ * @property {number} transitionCount
+ *
+ * @typedef {{window: number, group: Group, from: Group | null, count: number}} Stage
+ *   The nodes that a group has in a window, or those that have just come to it from another.
+ *
+ * @typedef {Estimate & {block: Block, text: string}} ProfileRow
+ * @typedef {object} Profile What the fit estimates of an attribute, or of the features.
+ * @property {string} name
+ * @property {boolean} numeric
+ * @property {boolean} features
+ * @property {boolean} used Whether it informed the blocks.
+ * @property {ProfileRow[][]} ofBlock Largest first.
+ *
  * @typedef {Estimate & {name: string, deviation: number, reference: string}} Effect
  *
  * @typedef {object} Fit
@@ -81,6 +110,10 @@ import { sentences } from "./text.js";
  * @property {boolean} directed
  * @property {boolean} bipartite
  * @property {boolean} valuesOnly Edges only say which pairs were observed.
+ * @property {boolean} mixed Nodes have shares, in place of probabilities.
+ * @property {boolean} repeats Each count was read as so many edges.
+ * @property {boolean} adjusted The values have activities or covariates.
+ * @property {boolean} weighed The intervals allow for other divisions of the nodes.
  * @property {boolean} converged
  * @property {number} sureProbability
  * @property {number} chance The first parameter of every pair, if the blocks meant nothing.
@@ -96,9 +129,14 @@ import { sentences } from "./text.js";
  * @property {{family: string, shift: number, terms: Effect[]}} effects
  * @property {Attribute[]} attributes
  * @property {number} attributeCount
+ * @property {number[][]} activities Of each listed node; empty unless the values follow them.
+ * @property {Layer[]} layers
+ * @property {Time | null} time
+ * @property {Profile[]} profiles
+ * @property {number} profiledBlocks
  * @property {number[][]} search Blocks and description length; the result's come last.
  * @property {number[]} gradientNorms
- * @property {Record<"nodes" | "edges" | "pairs" | "estimates", string | false>} omitted A sentence on each thing that is cut.
+ * @property {Record<"nodes" | "edges" | "pairs" | "estimates" | "layers" | "profiles", string | false>} omitted A sentence on each thing that is cut.
  */
 
 /**
@@ -133,6 +171,56 @@ export function matrixSides(fit, group) {
     const own = group.blocks.filter((block) => block.side === side);
     return own.length > 0 ? own : fit.whole.blocks.filter((block) => block.side === side);
   });
+}
+
+/**
+ * A group's blocks. Those of the whole graph include any that nodes only pass through.
+ * @param {Fit} fit
+ * @param {Group} group
+ */
+export function allBlocksOf(fit, group) {
+  return group === fit.whole ? distinct([...group.blocks, ...fit.blocks]) : group.blocks;
+}
+
+/**
+ * Returns a function that finds the pair of two blocks among some.
+ * @param {Fit} fit
+ * @param {Pair[]} pairs
+ * @returns {(from: Block, to: Block) => Pair | undefined}
+ */
+export function pairFinder({ blocks, directed }, pairs) {
+  const keyOf = (/** @type {Block} */ from, /** @type {Block} */ to) => from.number * blocks.length + to.number;
+  const byKey = new Map(pairs.map((pair) => [keyOf(pair.from, pair.to), pair]));
+  return (from, to) => byKey.get(keyOf(from, to)) ?? (directed ? undefined : byKey.get(keyOf(to, from)));
+}
+
+/**
+ * The block that a node is in, or rests in; none before it is first seen or after it is last.
+ * @param {Member} node
+ * @param {number} window
+ */
+export function blockAt({ spells }, window) {
+  return spells.find(({ first, last }) => first <= window && window <= last)?.block;
+}
+
+/**
+ * @param {Stage} stage
+ * @param {Member} node
+ */
+export function isAtStage({ window, group, from }, node) {
+  const isIn = (/** @type {Group} */ own, /** @type {number} */ at) => {
+    const block = blockAt(node, at);
+    return block !== undefined && (own.level.ofBlock[block.number] === own || own.blocks.includes(block));
+  };
+  return isIn(group, window) && (!from || isIn(from, window - 1));
+}
+
+/**
+ * @param {Time} time
+ * @param {Stage} stage
+ */
+export function stageName({ windows }, { window, group, from }) {
+  return `${from ? `from ${from.name} to ` : ""}${group.name}, in window ${windows[window]}`;
 }
 
 /**
@@ -200,7 +288,7 @@ export function classCounts(attribute, blocks) {
 
 /**
  * A parameter of a pair, unless the page had no room for it.
- * @param {Fit} fit
+ * @param {PairTable} table
  * @param {Pair} pair
  * @param {number} parameter
  * @returns {Estimate | null}

@@ -4,16 +4,17 @@ import { FAINT, OTHER, RULE, inkOn } from "./colours.js";
 import { boxPath, filled, label, lines } from "./drawing.js";
 import { menu, pathData, svg } from "./elements.js";
 import { figure, openedCaption } from "./figure.js";
-import { estimateOf, matrixSides, pairName } from "./fit.js";
-import { distinct, extent, formatCount, formatEstimate, formatNumber, formatWhole } from "./numbers.js";
+import { among, estimateOf, matrixSides, pairFinder, pairName } from "./fit.js";
+import { distinct, extent, formatCount, formatEstimate, formatNumber, formatWhole, largestFew } from "./numbers.js";
 import { hasEstimates, parameterMeaning, parameterScale } from "./parameters.js";
 import { centredShades, numberShades, shadeKey } from "./shades.js";
 import { boxSpot, groupSpot } from "./spots.js";
 import { FONT_SIZE, sentences, textWidth, widest } from "./text.js";
+import { estimateCaption } from "./wording.js";
 /** @import { Point } from "./drawing.js" */
 /** @import { Drawing } from "./figure.js" */
 /** @import { Block, Fit, Group } from "./fit.js" */
-/** @import { Selection, View } from "./state.js" */
+/** @import { View } from "./state.js" */
 
 export const LEAST_GRID_CELL = 12;
 /** Wiring within this factor of chance is drawn as no different from it. */
@@ -27,36 +28,30 @@ export function gridFigure(view) {
     id: "pairs",
     title: "Estimates for pairs of blocks",
     follows: ["opened", "parameter", "selection"],
-    controls:
-      fit.parameters.length > 1 &&
-      menu(
-        view,
-        "parameter",
-        "Parameter",
-        fit.parameters.map((name, i) => [name, i]),
-      ),
+    controls: parameterMenu(view),
     draw: (width) => drawGrid(view, width),
   });
 }
 
-/**
- * As many blocks as there is room for: the selected ones, and the largest.
- * @param {Block[]} blocks
- * @param {number} most
- * @param {Selection | null} selection
- */
-function gridBlocks(blocks, most, selection) {
-  const largest = [...blocks].sort((a, b) => b.size - a.size);
-  const selected = largest.filter((block) => selection?.blocks.has(block)).slice(0, most);
-  const kept = new Set(distinct([...selected, ...largest]).slice(0, most));
-  return blocks.filter((block) => kept.has(block));
+/** @param {View} view */
+export function parameterMenu(view) {
+  const { parameters } = view.fit;
+  return (
+    parameters.length > 1 &&
+    menu(
+      view,
+      "parameter",
+      "Parameter",
+      parameters.map((name, i) => [name, i]),
+    )
+  );
 }
 
 /**
  * @param {View} view
  * @param {number[]} values
  */
-function gridShades(view, values) {
+export function gridShades(view, values) {
   const { log, centre } = parameterScale(view, view.state.parameter);
   if (!log) return centre === 0 ? centredShades(values) : numberShades(values);
   // The lowest estimates rest on an edge or two, and should not set the scale.
@@ -81,7 +76,7 @@ function drawGrid(view, width) {
   const left = 24 + labelWidth;
   const sides = matrixSides(fit, opened);
   const [down, across] = sides.map((blocks) =>
-    gridBlocks(blocks, Math.floor((width - left - 2) / LEAST_GRID_CELL), selection),
+    largestFew(blocks, Math.floor((width - left - 2) / LEAST_GRID_CELL), (block) => block.size, selection?.blocks),
   );
   const size = Math.min(64, (width - left - 2) / Math.max(down.length, across.length));
   const top = 22 + (columnNameHeight(across, size) ?? FONT_SIZE);
@@ -150,6 +145,7 @@ function drawGrid(view, width) {
     caption: sentences(
       openedCaption(view),
       parameterMeaning(fit, name),
+      estimateCaption(fit),
       cut &&
         `Only ${distinct([...down, ...across]).length} of ${formatWhole(distinct(sides.flat()).length)} blocks fit: the largest, and any that are selected.`,
       drawn.length < cells.length && `A dash marks a pair with ${blank}.`,
@@ -165,12 +161,12 @@ function drawGrid(view, width) {
  * @param {Block[]} across
  */
 function gridPairs(fit, down, across) {
-  const pairsFrom = new Map(
-    distinct([...down, ...across]).map((block) => [block, new Map(block.pairs.map((pair) => [pair.to, pair]))]),
+  const isShown = among(fit, [...down, ...across]);
+  const find = pairFinder(
+    fit,
+    distinct([...down, ...across]).flatMap((block) => block.pairs.filter(({ to }) => isShown(to))),
   );
-  return down.flatMap((from) =>
-    across.map((to) => pairsFrom.get(from)?.get(to) ?? (fit.directed ? undefined : pairsFrom.get(to)?.get(from))),
-  );
+  return down.flatMap((from) => across.map((to) => find(from, to)));
 }
 
 /**

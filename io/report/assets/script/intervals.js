@@ -10,11 +10,12 @@ import { distinct, formatCount, formatEstimate, formatWhole } from "./numbers.js
 import { hasEstimates, parameterScale } from "./parameters.js";
 import { boxSpot } from "./spots.js";
 import { LINE_HEIGHT, sentences, shorten, shortenApart, textWidth, wrap } from "./text.js";
+import { estimateCaption, intervalReach } from "./wording.js";
 /** @import { Drawing } from "./figure.js" */
 /** @import { Estimate } from "./fit.js" */
 /** @import { Choice, View } from "./state.js" */
 
-const MAX_INTERVAL_ROWS = 14;
+export const MAX_INTERVAL_ROWS = 14;
 
 /** @param {View} view */
 export function intervalFigure(view) {
@@ -35,13 +36,14 @@ export function intervalFigure(view) {
 function drawIntervals(view, width) {
   const { fit } = view;
   const { opened, parameter, selection } = view.state;
-  const near = pairsOf(fit, selection?.blocks ?? opened.blocks);
+  const layer = selection?.choice.kind === "layer" ? selection.choice.layer : null;
+  const near = layer?.pairs ?? pairsOf(fit, selection?.blocks ?? opened.blocks);
   const chosen = selection?.choice.kind === "pair" ? near.filter(({ from, to }) => selection.joins(from, to)) : [];
   const shown = distinct([chosen, near].flatMap((pairs) => pairs.slice(0, MAX_INTERVAL_ROWS)))
     .slice(0, MAX_INTERVAL_ROWS)
     .flatMap((pair) => {
-      const estimate = estimateOf(fit, pair, parameter);
-      if (!estimate) return [];
+      const estimate = estimateOf(layer ?? fit, pair, parameter);
+      if (!estimate || Number.isNaN(estimate.value)) return [];
       const name = `${pairName(fit, pair, "label")}: ${formatCount(pair.edges, "edge")}`;
       return {
         ...estimate,
@@ -50,18 +52,19 @@ function drawIntervals(view, width) {
         choice: /** @type {Choice} */ ({ kind: "pair", ...pair }),
       };
     });
-  const scope = selection ? `the blocks of the selection, ${selection.name}` : opened.name;
+  const scope = layer?.label ?? (selection ? `the blocks of the selection, ${selection.name}` : opened.name);
   if (shown.length === 0) return noDrawing(sentences(`There are no estimates for ${scope}.`, fit.omitted.estimates));
   const { log, centre } = parameterScale(view, parameter);
   return {
     ...intervalChart(shown, width, fit.parameters[parameter], log, centre),
     caption: sentences(
-      "A dot is an estimate and its line the 95% interval, which allows for doubt about the nodes' blocks.",
+      `A dot is an estimate and its line the 95% interval, which ${intervalReach(fit)}.`,
+      !layer && estimateCaption(fit),
       Number.isFinite(centre) && (log ? "The dashed line is chance." : "The dashed line is zero."),
       shown.length < near.length
         ? `These are ${shown.length} of the ${formatWhole(near.length)} pairs for ${scope}: ${chosen.length > 0 ? "its own, and then " : ""}those with most edges.`
         : `These are the pairs for ${scope}.`,
-      fit.omitted.estimates,
+      layer ? fit.omitted.layers : fit.omitted.estimates,
     ),
   };
 }

@@ -1,12 +1,13 @@
 // The lists of blocks and nodes, and the links in them.
 
 import { button, html, note, svg } from "./elements.js";
-import { formatShare, present } from "./numbers.js";
+import { formatShare, formatShareEstimate, present } from "./numbers.js";
 import { parameterMeaning } from "./parameters.js";
 import { estimateColumn, listPanel, shareColumn, table } from "./table.js";
 import { capitalised, sentences, shortenApart } from "./text.js";
+import { countingCaption, estimateCaption, membershipWords } from "./wording.js";
 /** @import { Content } from "./elements.js" */
-/** @import { Block, Estimate, Fit, Group, Member } from "./fit.js" */
+/** @import { Block, Fit, Group, Member } from "./fit.js" */
 /** @import { Choice, View } from "./state.js" */
 /** @import { Column } from "./table.js" */
 
@@ -105,16 +106,12 @@ function mainPartner(fit, block) {
   return block.ends > 2 * block.innerEdges ? fit.blocks[block.partner] : undefined;
 }
 
-/** @param {Estimate} share */
-function formatShareEstimate({ value, lower, upper }) {
-  return `${formatShare(value)} (${formatShare(lower)} to ${formatShare(upper)})`;
-}
-
 /** @param {View} view */
 export function blockPanel(view) {
   const { fit } = view;
   const kinds = Object.keys(KIND_MEANINGS).filter((kind) => fit.blocks.some((block) => block.kind === kind));
   const { stability } = fit.levels[0];
+  const words = membershipWords(fit);
   const wiring = capitalised(fit.parameters[0] ?? "");
   const leaders = (/** @type {Block} */ block) => block.members.slice(0, LEADERS_SHOWN);
   /** @type {(Column<Block> | false)[]} */
@@ -137,7 +134,11 @@ export function blockPanel(view) {
         ]),
     },
     { title: "Nodes", style: "number", value: (block) => block.size },
-    estimateColumn("Estimated share", (block) => block.share, formatShareEstimate),
+    estimateColumn(
+      fit.time ? "Share of all windows" : "Share of the nodes",
+      (block) => block.share,
+      formatShareEstimate,
+    ),
     shareColumn(`With ${formatShare(fit.sureProbability)}`, (block) => block.sureNodes / block.size),
     stability.length > 0 && {
       title: "Stability",
@@ -158,7 +159,8 @@ export function blockPanel(view) {
     note(
       sentences(
         "A node's degree is its number of edges, and the leading members have the highest.",
-        `“With ${formatShare(fit.sureProbability)}” is the share of the members that have at least that probability of the block. Brackets hold 95% intervals.`,
+        `“With ${formatShare(fit.sureProbability)}” is the part of the members whose ${words.own} is at least that. Brackets hold 95% intervals.`,
+        estimateCaption(fit) || countingCaption(fit),
         stability.length > 0 &&
           "Stability, from 0 to 1, is how far a block comes back in the fit's other independent searches.",
         kinds.length > 0 &&
@@ -185,6 +187,7 @@ export function blockPanel(view) {
  */
 export function nodeTable(view, name, nodes, { block = false, runnerUp = false, marked = false }) {
   const { fit } = view;
+  const { measure } = membershipWords(fit);
   /**
    * @param {boolean} visible
    * @param {Column<Member>} column
@@ -199,14 +202,14 @@ export function nodeTable(view, name, nodes, { block = false, runnerUp = false, 
       block,
       groupColumn(view, "Block", (node) => node.block),
     ),
-    shareColumn("Probability", (node) => node.probability),
+    shareColumn(capitalised(measure), (node) => node.probability),
     shownIf(
       runnerUp,
       groupColumn(view, "Next block", (node) => node.odds[1]?.block),
     ),
     shownIf(
       runnerUp,
-      shareColumn("Its probability", (node) => node.odds[1]?.probability ?? NaN),
+      shareColumn(`Its ${measure}`, (node) => node.odds[1]?.probability ?? NaN),
     ),
     fit.bipartite && { title: "Side", style: "saved", value: (node) => node.block.side },
     ...fit.attributes
@@ -219,7 +222,7 @@ export function nodeTable(view, name, nodes, { block = false, runnerUp = false, 
 /** @param {View} view */
 export function nodePanels(view) {
   const { fit } = view;
-
+  const words = membershipWords(fit);
   const doubtful = fit.nodes
     .filter((node) => node.probability < 0.999 && node.degree > 0)
     .sort((a, b) => a.probability - b.probability);
@@ -227,20 +230,22 @@ export function nodePanels(view) {
     listPanel(
       "all-nodes",
       fit.omitted.nodes ? "The leading nodes" : "All nodes",
-      note(sentences("A node's probability is that of its block.", fit.omitted.nodes)),
+      note(sentences(words.meaning, fit.omitted.nodes)),
       nodeTable(view, "all nodes", fit.nodes, { block: true, marked: true }),
     ),
     fit.blocks.length > 1 &&
       listPanel(
         "uncertain",
-        "The least certain nodes",
+        `The ${words.loosest}`,
         note(
           doubtful.length > 0
-            ? sentences("These have a probability under 99.9%. Nodes with no edge are left out.", fit.omitted.nodes)
-            : "Every node that has an edge has a probability of at least 99.9%.",
+            ? sentences(
+                `These have a ${words.measure} under 99.9%. Nodes with no edge are left out.`,
+                fit.omitted.nodes,
+              )
+            : `Every node that has an edge has a ${words.measure} of at least 99.9%.`,
         ),
-        doubtful.length > 0 &&
-          nodeTable(view, "least certain nodes", doubtful, { block: true, runnerUp: true, marked: true }),
+        doubtful.length > 0 && nodeTable(view, words.loosest, doubtful, { block: true, runnerUp: true, marked: true }),
       ),
   ];
 }

@@ -7,11 +7,15 @@ import { decodeFit } from "./decode.js";
 import { effectPanels } from "./effects.js";
 import { html } from "./elements.js";
 import { explorer } from "./explorer.js";
+import { timePanels } from "./flows.js";
 import { gridFigure } from "./grid.js";
 import { intervalFigure } from "./intervals.js";
+import { layerPanels } from "./layers.js";
 import { blockPanel, nodePanels } from "./lists.js";
 import { matrixFigure } from "./matrix.js";
 import { MAX_DRAWN_NODES, networkFigure } from "./network.js";
+import { profilePanels } from "./profiles.js";
+import { sharePanels } from "./shares.js";
 import { sizeFigure } from "./sizes.js";
 import { View } from "./state.js";
 import { markRows } from "./table.js";
@@ -29,9 +33,11 @@ function buildPage(view) {
       ? [network, matrix, blockGraph, sizeFigure(view), treeFigure(view)]
       : [matrix, blockGraph, treeFigure(view), sizeFigure(view), network];
   addSection("structure", "Structure", overview);
+  addSection("layers", fit.time ? "Time" : "Layers", [...timePanels(view), ...layerPanels(view)]);
+  addSection("shares", "Shares", sharePanels(view));
   addSection("blocks", "Blocks", [blockPanel(view)]);
   addSection("estimates", "Estimates", [gridFigure(view), intervalFigure(view), ...effectPanels(view)]);
-  addSection("attributes", "Attributes", attributePanels(view));
+  addSection("attributes", "Attributes", [...attributePanels(view), ...profilePanels(view)]);
   addSection("nodes", "Nodes", nodePanels(view));
   addSection("fit", "How the fit went", [lengthFigure(view), convergenceFigure(view)]);
   document.querySelector("header")?.after(explorer(view));

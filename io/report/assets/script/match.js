@@ -93,6 +93,8 @@ export function describeMatch(fit, attribute) {
       `The blocks match “${attribute.name}” ${words}: the score is ${format(scores[0])}.`,
       scores[best] > scores[0] + 0.05 &&
         `The groups of ${fit.levels[best].name} score higher, ${format(scores[best])}.`,
+      fit.profiles.some(({ name, used }) => used && name === attribute.name) &&
+        "The attribute informed the blocks, so the match is no independent check of them.",
       scored < fit.nodeCount &&
         `It leaves out ${formatCount(fit.nodeCount - scored, "node")} with no value, or none that has its own row.`,
     ),

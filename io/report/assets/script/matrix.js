@@ -1,6 +1,6 @@
 // The adjacency matrix, with nodes ordered by block.
 
-import { FAINT, MARK, mixKey, mixedBox } from "./colours.js";
+import { FAINT, MARK, PAPER, mixKey, mixedBox } from "./colours.js";
 import { boxPath, filled, highlight, label, lines, spacedLabels } from "./drawing.js";
 import { pathData, svg } from "./elements.js";
 import { figure, openedCaption } from "./figure.js";
@@ -11,10 +11,11 @@ import { LEGIBLE_GROUPS, inOrderOf, shownSeries } from "./parts.js";
 import { risingShades, shadeKey, valueText } from "./shades.js";
 import { boxSpot, groupSpot } from "./spots.js";
 import { sentences, shortenApart, textWidth, widest } from "./text.js";
+import { countingCaption } from "./wording.js";
 /** @import { Colouring } from "./colours.js" */
 /** @import { Box, Point } from "./drawing.js" */
 /** @import { Drawing } from "./figure.js" */
-/** @import { Fit, Level } from "./fit.js" */
+/** @import { Fit, Layer, Level } from "./fit.js" */
 /** @import { Stretch } from "./matrixaxis.js" */
 /** @import { Selection, View } from "./state.js" */
 
@@ -103,25 +104,10 @@ function drawMatrix(view, layout) {
   const countName = `${fit.omitted.edges ? "sampled " : ""}edges in a cell`;
   const keyTitle = valueShades ? (several ? valueShades.summaryName : fit.edges.valueName) : countName;
   const [right, bottom] = [plot.x + plot.width, plot.y + plot.height];
-  const columns = across.cells;
-  const stretch = `scale(${(plot.width * across.nodesPerCell) / across.span} ${(plot.height * down.nodesPerCell) / down.span})`;
   return {
     height: bottom + (columnNames.length > 0 ? widest(columnNames) + 8 : 4),
     content: [
-      svg(
-        "svg",
-        plot,
-        svg(
-          "g",
-          { class: "cells", transform: stretch, "shape-rendering": "crispEdges" },
-          filled(
-            used.map((cell, i) => ({
-              colour: shades.colour(values[i]),
-              d: `M${cell % columns} ${Math.floor(cell / columns)}h1v1h-1z`,
-            })),
-          ),
-        ),
-      ),
+      paintCells(layout, "cells", used, (i) => shades.colour(values[i])),
       matrixRules(layout),
       matrixBands(view.state.colouring, layout),
       matrixTitles(fit, layout),
@@ -146,7 +132,10 @@ function drawMatrix(view, layout) {
     ],
     spots: axisSpots(layout),
     spotAt: (point) => cellSpot(view, layout, cells, point),
-    marks: (selection) => matrixMarks(layout, selection),
+    marks: (selection) =>
+      selection.choice.kind === "layer"
+        ? layerMarks(fit, layout, selection.choice.layer)
+        : matrixMarks(layout, selection),
     zoom: {
       plot,
       least: { width: LEAST_NODES_IN_VIEW / across.total, height: LEAST_NODES_IN_VIEW / down.total },
@@ -161,6 +150,7 @@ function drawMatrix(view, layout) {
         (fit.bipartite
           ? "A dense patch is two blocks that go together."
           : "A dense square on the diagonal is nodes that link to each other; a dense patch off it is two sets that do."),
+      countingCaption(fit),
       "Within a block, nodes with most edges come first.",
       (rowNames.length === 0 || columnNames.length === 0) && "Names show when zoomed in.",
       fit.omitted.edges,
@@ -172,9 +162,10 @@ function drawMatrix(view, layout) {
  * @param {Fit} fit
  * @param {MatrixAxis} down
  * @param {MatrixAxis} across
+ * @param {Layer} [layer] Only its edges count.
  * @returns {Cells}
  */
-function fillCells({ edges, directed }, down, across) {
+function fillCells({ edges, directed }, down, across, layer) {
   const columns = across.cells;
   const cells = { counts: new Uint32Array(down.cells * columns), values: new Map() };
   /**
@@ -189,6 +180,7 @@ function fillCells({ edges, directed }, down, across) {
   };
   const { from, to, fromBlock, toBlock } = edges;
   for (let i = 0; i < edges.count; i++) {
+    if (layer && edges.layers[i] !== layer) continue;
     const [row, column] = [down.cellOf(fromBlock[i], from[i]), across.cellOf(toBlock[i], to[i])];
     add(row, column, i);
     if (directed) continue;
@@ -196,6 +188,41 @@ function fillCells({ edges, directed }, down, across) {
     if (mirrorRow !== row || mirrorColumn !== column) add(mirrorRow, mirrorColumn, i);
   }
   return cells;
+}
+
+/**
+ * @param {MatrixLayout} layout
+ * @param {string} name
+ * @param {number[]} cells
+ * @param {(i: number) => string} colourOf
+ */
+function paintCells({ down, across, plot }, name, cells, colourOf) {
+  const stretch = `scale(${(plot.width * across.nodesPerCell) / across.span} ${(plot.height * down.nodesPerCell) / down.span})`;
+  const shapes = cells.map((cell, i) => ({
+    colour: colourOf(i),
+    d: `M${cell % across.cells} ${Math.floor(cell / across.cells)}h1v1h-1z`,
+  }));
+  return svg(
+    "svg",
+    plot,
+    svg("g", { class: name, transform: stretch, "shape-rendering": "crispEdges" }, filled(shapes)),
+  );
+}
+
+/**
+ * Fades the matrix, but for the cells in which a layer has edges.
+ * @param {Fit} fit
+ * @param {MatrixLayout} layout
+ * @param {Layer} layer
+ */
+function layerMarks(fit, layout, layer) {
+  const { counts } = fillCells(fit, layout.down, layout.across, layer);
+  const used = range(counts.length).filter((cell) => counts[cell] > 0);
+  return [
+    svg("rect", { ...layout.plot, fill: PAPER, "fill-opacity": 0.75 }),
+    paintCells(layout, "marked-cells", used, () => MARK),
+    matrixRules(layout),
+  ];
 }
 
 /**

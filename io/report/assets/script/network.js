@@ -12,11 +12,12 @@ import { shadeKey } from "./shades.js";
 import { discSpot } from "./spots.js";
 import { covers } from "./state.js";
 import { sentences, shortenApart, textWidth } from "./text.js";
+import { countingCaption, membershipWords } from "./wording.js";
 /** @import { Swatch } from "./colours.js" */
 /** @import { Box } from "./drawing.js" */
 /** @import { Attributes } from "./elements.js" */
 /** @import { Drawing } from "./figure.js" */
-/** @import { Fit, Group, Member } from "./fit.js" */
+/** @import { Fit, Group, Layer, Member } from "./fit.js" */
 /** @import { Disc, Spring } from "./layout.js" */
 /** @import { Shades } from "./shades.js" */
 /** @import { View } from "./state.js" */
@@ -25,7 +26,7 @@ import { sentences, shortenApart, textWidth } from "./text.js";
  * @typedef {object} Arrangement
  * @property {Member[]} nodes
  * @property {Disc[]} discs In a square whose side is LAYOUT_SIDE.
- * @property {(Spring & {value: number})[]} edges Their ends index the nodes.
+ * @property {(Spring & {value: number, layer?: Layer})[]} edges Their ends index the nodes.
  */
 
 export const MAX_DRAWN_NODES = 1500;
@@ -70,7 +71,13 @@ function arrange(fit, group) {
     const from = indexAt.get(fit.edges.from[i]);
     const to = from === undefined ? from : indexAt.get(fit.edges.to[i]);
     if (from === undefined || to === undefined) continue;
-    edges.push({ from, to, value: fit.edges.values[i], weight: nodes[from].block === nodes[to].block ? 2 : 0.7 });
+    edges.push({
+      from,
+      to,
+      value: fit.edges.values[i],
+      layer: fit.edges.layers[i],
+      weight: nodes[from].block === nodes[to].block ? 2 : 0.7,
+    });
   }
   if (edges.length > MAX_DRAWN_EDGES) return null;
   const turns = new Map(group.blocks.map((block, i) => [block, i / group.blocks.length]));
@@ -135,16 +142,18 @@ function drawNetwork(view, { nodes, edges: all, discs: placed }, width, viewport
     spots: inView.map((i) => discSpot(discs[i], { kind: "node", node: nodes[i] }, () => describeNode(nodes[i]))),
     marks(selection) {
       const chosen = nodes.map((node) => covers(selection, node));
-      const near = edges.filter(({ from, to }) =>
-        selection.choice.kind === "pair"
+      const { choice } = selection;
+      const near = edges.filter(({ from, to, layer }) => {
+        if (choice.kind === "layer") return layer === choice.layer;
+        return choice.kind === "pair"
           ? selection.joins(nodes[from].block, nodes[to].block)
-          : chosen[from] || chosen[to],
-      );
+          : chosen[from] || chosen[to];
+      });
       const ends = new Set(near.flatMap(({ from, to }) => [from, to]));
       const shown = inView.filter((i) => chosen[i] || ends.has(i));
       const own = shown.filter((i) => chosen[i]);
       const named =
-        selection.choice.kind === "node"
+        choice.kind === "node" || choice.kind === "layer"
           ? [...own, ...worthNaming(nodes, shown, width)]
           : worthNaming(nodes, own, width);
       return [svg("rect", { ...plot, fill: PAPER, "fill-opacity": 0.82 }), drawPart(shown, near, distinct(named))];
@@ -157,11 +166,12 @@ function drawNetwork(view, { nodes, edges: all, discs: placed }, width, viewport
     caption: sentences(
       openedCaption(view),
       opened !== fit.whole && "Edges that leave it are not drawn.",
+      countingCaption(fit),
       "A node's size shows its number of edges.",
       fit.bipartite && colouring.level && "Circles and diamonds are the first side, squares and triangles the second.",
       !fit.bipartite && opened.blocks.length > 1 && "In the layout, edges within a block pull harder.",
       nodes.some(isUnsure) &&
-        `A node is hollow if its block's probability is under ${formatShare(fit.sureProbability)}.`,
+        `A node is hollow if its ${membershipWords(fit).own} is under ${formatShare(fit.sureProbability)}.`,
       fit.directed && !arrows && "Directions are drawn only when zoomed in.",
       edges.length < all.length && `Not drawn: ${formatCount(all.length - edges.length, "loop")}.`,
       distinct(nodes.map(swatchOf)).length > (PALETTE.length * SHAPES.length) / (fit.bipartite ? 2 : 1) &&

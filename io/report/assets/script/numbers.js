@@ -37,6 +37,20 @@ export function distinct(items) {
 }
 
 /**
+ * As many items as there is room for, in their own order: the wanted ones, and the largest.
+ * @template Item
+ * @param {Item[]} items
+ * @param {number} most
+ * @param {(item: Item) => number} sizeOf
+ * @param {Set<Item>} [wanted]
+ */
+export function largestFew(items, most, sizeOf, wanted) {
+  const largest = [...items].sort((a, b) => sizeOf(b) - sizeOf(a));
+  const kept = new Set(distinct([...largest.filter((item) => wanted?.has(item)), ...largest]).slice(0, most));
+  return items.filter((item) => kept.has(item));
+}
+
+/**
  * The items without those that a condition left out.
  * @template Item
  * @param {(Item | false | null | undefined)[]} items
@@ -154,4 +168,9 @@ export function formatEstimate({ value, lower, upper }) {
   if (Number.isNaN(value)) return "unknown";
   const digits = clamp(Math.ceil(Math.log10(Math.abs(value) / (upper - lower))) + 1, 3, 15) || 3;
   return `${formatNumber(value, digits)} (${formatNumber(lower, digits)} to ${formatNumber(upper, digits)})`;
+}
+
+/** @param {Estimate} share */
+export function formatShareEstimate({ value, lower, upper }) {
+  return `${formatShare(value)} (${formatShare(lower)} to ${formatShare(upper)})`;
 }

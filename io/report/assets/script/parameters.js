@@ -8,9 +8,11 @@ import { formatNumber } from "./numbers.js";
  * @param {Fit} fit
  * @param {string} name
  */
-export function parameterMeaning({ edges, effects, chance }, name) {
+export function parameterMeaning({ edges, effects, chance, activities }, name) {
   const values = `the values (“${edges.valueName}”) on the edges between two blocks`;
-  const adjusted = effects.terms.length > 0 ? ", at the covariates' averages" : "";
+  const adjusted =
+    (activities.length > 0 ? ", for nodes of average activity" : "") +
+    (effects.terms.length > 0 ? ", at the covariates' averages" : "");
   switch (name) {
     case "affinity":
       return "Affinity is the edges between two blocks, or within one, over the number expected from their degrees alone: 1 is chance, 2 is twice that.";
@@ -27,7 +29,9 @@ export function parameterMeaning({ edges, effects, chance }, name) {
     case "size":
       return `Size says how widely ${values} spread: the smaller it is, the wider. It is no count of nodes, and all pairs share it.`;
     default:
-      return name.startsWith("probability:") ? `Probability:LEVEL is the share of ${values} that are LEVEL.` : "";
+      return name.startsWith("probability:")
+        ? `Probability:LEVEL is the share of ${values} that are LEVEL${adjusted}.`
+        : "";
   }
 }
 

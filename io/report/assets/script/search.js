@@ -3,7 +3,7 @@
 import { button, html, replaceContent } from "./elements.js";
 import { pairName } from "./fit.js";
 import { chooser } from "./lists.js";
-import { formatCount, formatWhole } from "./numbers.js";
+import { formatCount } from "./numbers.js";
 import { sentences } from "./text.js";
 /** @import { Fit, Group } from "./fit.js" */
 /** @import { Choice, View } from "./state.js" */
@@ -62,6 +62,14 @@ function searchIndex(fit) {
     attribute.labels.slice(0, -2).forEach((text, index) => {
       const choice = /** @type {const} */ ({ kind: "cell", attribute, index, group: fit.whole });
       entries.push({ text, about: `value of ${attribute.name}`, choice, keys: [fold(text)] });
+    });
+  }
+  for (const layer of fit.layers) {
+    entries.push({
+      text: layer.label,
+      about: formatCount(layer.edges, "edge"),
+      choice: { kind: "layer", layer },
+      keys: [fold(layer.label)],
     });
   }
   return { entries, groups };
@@ -149,7 +157,7 @@ export function searchBox(view) {
   const find = (query) => {
     findings = query ? search(fit, (index ??= searchIndex(fit)), query) : [];
     results.replaceChildren();
-    replaceContent(status, query && sentences(`${formatWhole(findings.length)} found.`, fit.omitted.nodes));
+    replaceContent(status, query && sentences(`${formatCount(findings.length, "result")}.`, fit.omitted.nodes));
     show(FINDINGS_SHOWN);
   };
   input.addEventListener("focus", () => (index ??= searchIndex(fit)));

@@ -139,12 +139,16 @@ export function shadeKey(title, shades, drawn, format = formatValue) {
   const steps = [...byColour]
     .map(([colour, values]) => ({ colour, ends: colour === OTHER ? [] : distinct(extent(values)) }))
     .sort((a, b) => (a.ends[0] ?? Infinity) - (b.ends[0] ?? Infinity));
-  const ends = steps.flatMap((step) => step.ends);
-  const digits = range(14).find((n) => n > 1 && distinct(ends.map((end) => format(end, n))).length === ends.length);
+  /** @param {number} digits */
+  const keepsStepsApart = (digits) => {
+    const texts = steps.flatMap((step) => distinct(step.ends.map((end) => format(end, digits))));
+    return distinct(texts).length === texts.length;
+  };
+  const digits = range(14).find((n) => n > 1 && keepsStepsApart(n));
   const swatches = steps.map(({ colour, ends }) => ({
     colour,
     text:
-      ends.map((end) => shades.label?.(end) ?? format(end, digits ?? 15)).join(" to ") ||
+      distinct(ends.map((end) => shades.label?.(end) ?? format(end, digits ?? 15))).join(" to ") ||
       (shades.label ? "other or unknown" : "unknown"),
   }));
   return { title: `${title}:`, swatches };

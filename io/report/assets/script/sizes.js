@@ -7,6 +7,7 @@ import { figure, openedCaption } from "./figure.js";
 import { extent } from "./numbers.js";
 import { groupSpot } from "./spots.js";
 import { sentences, widest } from "./text.js";
+import { membershipWords } from "./wording.js";
 /** @import { Drawing } from "./figure.js" */
 /** @import { View } from "./state.js" */
 
@@ -68,6 +69,6 @@ function drawSizes(view, width) {
       ...groupSpot({ ...box, y: top, width: step, height: bottom - top }, block),
       outline: () => boxPath(box),
     })),
-    caption: sentences(openedCaption(view), "Each node is counted in its most probable block."),
+    caption: sentences(openedCaption(view), `Each node is counted in ${membershipWords(view.fit).home}.`),
   };
 }

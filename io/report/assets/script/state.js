@@ -1,16 +1,18 @@
 // What the reader has chosen. Every figure and table draws from this one state.
 
 import { listColourings } from "./colours.js";
-import { joins, matrixSides, membersOf, pairName } from "./fit.js";
+import { isAtStage, joins, matrixSides, membersOf, pairName, stageName } from "./fit.js";
 import { legibleLevel } from "./parts.js";
 import { edgeShades } from "./shades.js";
 /** @import { Colouring } from "./colours.js" */
-/** @import { Attribute, Block, Fit, Group, Member } from "./fit.js" */
+/** @import { Attribute, Block, Fit, Group, Layer, Member, Stage } from "./fit.js" */
 
 /**
  * @typedef {{kind: "node", node: Member}
  *   | {kind: "group", group: Group}
  *   | {kind: "pair", from: Group, to: Group}
+ *   | {kind: "layer", layer: Layer}
+ *   | {kind: "stage"} & Stage
  *   | {kind: "cell", attribute: Attribute, index: number, group: Group}} Choice
  *   A cell is the nodes of a group that are in one class of an attribute.
  *
@@ -69,8 +71,19 @@ export class View {
   choose(choice) {
     const selection = choice && select(this.fit, choice);
     const shown = matrixSides(this.fit, this.state.opened).flat();
-    const hidden = selection && !shown.some((block) => selection.blocks.has(block));
-    this.update({ selection, ...(hidden && this.state.opened !== this.fit.whole && this.#opening(this.fit.whole)) });
+    const hidden = selection && choice.kind !== "layer" && !shown.some((block) => selection.blocks.has(block));
+    const opening = hidden && this.state.opened !== this.fit.whole && this.#opening(this.fit.whole);
+    this.update({ selection, ...(opening || (choice?.kind === "group" && this.#following(choice.group))) });
+  }
+
+  /**
+   * In the order of the hierarchy, a group of the ladder lies scattered. So the figures change to its level.
+   * @param {Group} group
+   */
+  #following({ level }) {
+    const { opened, colouring } = this.state;
+    const isElsewhere = opened === this.fit.whole && colouring.level && !colouring.level.series.includes(level);
+    return isElsewhere && level !== opened.level && { colouring: this.colourings[level.index] };
   }
 
   /** @param {Group} group */
@@ -104,6 +117,13 @@ function select(fit, choice) {
       const blocks = new Set([...choice.from.blocks, ...choice.to.blocks]);
       return { ...plain, name: pairName(fit, choice), blocks, joins: joins(fit, choice) };
     }
+    case "layer":
+      return { ...plain, name: choice.layer.label, blocks: new Set() };
+    case "stage": {
+      const nodes = new Set(fit.nodes.filter((node) => isAtStage(choice, node)));
+      const blocks = new Set([...choice.group.blocks, ...(choice.from?.blocks ?? [])]);
+      return { ...plain, name: fit.time ? stageName(fit.time, choice) : "", blocks, nodes };
+    }
     case "cell": {
       const { attribute, index, group } = choice;
       return {
@@ -133,6 +153,7 @@ export function covers(selection, node) {
  * Whether a thing in a figure or a table should be marked.
  * @param {Selection} selection
  * @param {Choice} thing
+ * @returns {boolean}
  */
 export function touches(selection, thing) {
   const { choice } = selection;
@@ -148,6 +169,17 @@ export function touches(selection, thing) {
       const targets = touched(thing.to);
       return touched(thing.from).some((from) => targets.some((to) => selection.joins(from, to)));
     }
+    case "layer":
+      return choice.kind === "layer" && choice.layer === thing.layer;
+    case "stage":
+      if (choice.kind === "pair")
+        return thing.from !== null && touches(selection, { kind: "pair", from: thing.from, to: thing.group });
+      return (
+        choice.kind === "stage" &&
+        choice.window === thing.window &&
+        choice.group.name === thing.group.name &&
+        choice.from?.name === thing.from?.name
+      );
     case "cell": {
       const sameClass =
         choice.kind === "node"

@@ -149,6 +149,7 @@ function csvField(value) {
  * @template Item
  * @param {string} title
  * @param {(item: Item) => Estimate | null} estimateFor
+ * @param {(estimate: Estimate, item: Item) => string} format
  * @returns {Column<Item>}
  */
 export function estimateColumn(title, estimateFor, format = formatEstimate) {
@@ -166,7 +167,7 @@ export function estimateColumn(title, estimateFor, format = formatEstimate) {
     cell(item) {
       const estimate = estimateFor(item);
       if (!estimate || Number.isNaN(estimate.value)) return null;
-      const [value, interval] = format(estimate).split(/ (?=\()/);
+      const [value, interval] = format(estimate, item).split(/ (?=\()/);
       return [value, " ", html("span", { class: "interval" }, interval)];
     },
     extra: [
@@ -193,4 +194,10 @@ export function shareColumn(title, value) {
  */
 export function listPanel(id, title, ...content) {
   return html("div", { id, class: "panel" }, html("h3", {}, title), content);
+}
+
+/** @param {HTMLElement} panel */
+export function widePanel(panel) {
+  panel.classList.add("wide");
+  return panel;
 }

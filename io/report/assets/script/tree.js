@@ -78,6 +78,8 @@ function drawTree(view, width) {
     caption: sentences(
       openedCaption(view),
       "Each row divides the same nodes, in the matrix's order, and a bar's width shows its nodes.",
+      levels.some((level) => level.descriptionLength > 0) &&
+        "A coarse division joins whole blocks, and its description length shows what that loses.",
       "Open a group to see its parts in every figure, or colour by a level to see its groups there.",
       series.length < fit.levels.length && "The other levels show here when one of them gives the colours.",
     ),

@@ -1,6 +1,6 @@
 // Zooming and panning. A viewport is the part of a unit square that a figure shows.
 
-import { clamp } from "./numbers.js";
+import { clamp, range } from "./numbers.js";
 /** @import { Box, Point } from "./drawing.js" */
 
 /** @type {Box} */
@@ -51,4 +51,15 @@ export function panned(viewport, step) {
 /** @param {Box} viewport */
 export function isZoomed(viewport) {
   return viewport.width < 1 || viewport.height < 1;
+}
+
+/**
+ * The places of a row of items that a viewport shows across.
+ * @param {Box} viewport
+ * @param {number} count
+ */
+export function placesInView({ x, width }, count) {
+  const span = Math.min(Math.max(1, Math.round(width * count)), count);
+  const first = clamp(Math.round(x * count), 0, count - span);
+  return range(span).map((i) => first + i);
 }
