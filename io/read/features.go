@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -62,7 +63,14 @@ func (t *FeatureTable) Of(g *graph.Graph) (*graph.Features, error) {
 		node, feature int32
 		count         float64
 	}
-	f := &graph.Features{Names: slices.Compact(slices.Sorted(slices.Values(t.features))), Starts: make([]uint32, g.NodeCount()+1)}
+	numbers := map[string]int32{}
+	for _, name := range t.features {
+		numbers[name] = 0
+	}
+	f := &graph.Features{Names: slices.Sorted(maps.Keys(numbers)), Starts: make([]uint32, g.NodeCount()+1)}
+	for number, name := range f.Names {
+		numbers[name] = int32(number)
+	}
 	entries, node := make([]entry, 0, len(t.features)), 0
 	for row, name := range t.features {
 		var found int
@@ -73,15 +81,18 @@ func (t *FeatureTable) Of(g *graph.Graph) (*graph.Features, error) {
 		if t.counts != nil {
 			count = t.counts[row]
 		}
-		if feature, _ := slices.BinarySearch(f.Names, name); found == 1 && name != "" && float32(count) > 0 {
-			entries = append(entries, entry{int32(node), int32(feature), count})
+		if found == 1 && name != "" && float32(count) > 0 {
+			entries = append(entries, entry{int32(node), numbers[name], count})
 		}
 	}
 	if len(entries) == 0 {
 		return nil, &Error{t.rows.file, t.rows.lines[0], fmt.Errorf("no node of the graph has a feature in this table, which starts with the node %.60q", t.rows.names[0])}
 	}
 	slices.SortFunc(entries, func(a, b entry) int {
-		return cmp.Or(int(a.node-b.node), int(a.feature-b.feature), cmp.Compare(a.count, b.count))
+		if a.node != b.node {
+			return int(a.node - b.node)
+		}
+		return cmp.Or(int(a.feature-b.feature), cmp.Compare(a.count, b.count))
 	})
 	for i, e := range entries {
 		if i == 0 || e.node != entries[i-1].node || e.feature != entries[i-1].feature {

@@ -239,6 +239,9 @@ func (l *Labels) find(g *graph.Graph, row, guess int) (node, found int) {
 func (l *Labels) Strangers(g *graph.Graph) (names []string) {
 	node := -1
 	for row, name := range l.names {
+		if row > 0 && name == l.names[row-1] && l.sides == nil { // as in a table of features
+			continue
+		}
 		var found int
 		if node, found = l.find(g, row, node+1); found == 0 {
 			names = append(names, name)
