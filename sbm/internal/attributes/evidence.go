@@ -1,11 +1,10 @@
 package attributes
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/entropy"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/model/counts"
 )
@@ -35,12 +34,17 @@ func (s Set) Evidence(g *graph.Graph, features *graph.Features, fitted *model.Me
 	return e, nil
 }
 
+// logShare is the log chance of a level in a group that holds it so often, under a prior of some strength about its overall share.
+func logShare(strength, overall, held, total float64) float64 {
+	return entropy.LogOf((strength*overall + max(held, 0)) / (strength + total))
+}
+
 // logShares turns the observations at level·blocks + block, and their sums by block, into the log chances of one more.
 func (c *Column) logShares(held, totals []float64) []float64 {
 	overall, _ := c.attribute().Shares()
 	logs, blocks := make([]float64, len(held)), len(totals)
 	for at, count := range held {
-		logs[at] = math.Log((c.Strength*overall[at/blocks] + count) / (c.Strength + totals[at%blocks]))
+		logs[at] = logShare(c.Strength, overall[at/blocks], count, totals[at%blocks])
 	}
 	return logs
 }
@@ -86,8 +90,8 @@ func (e *Evidence) Has(node int) bool {
 func (e *Evidence) AddTo(logs []float64, node int) {
 	for i, t := range e.traits {
 		for _, own := range t.TraitsOf(int32(node)) {
-			for block, logShare := range e.logShares[i][int(own.Key)*len(logs):][:len(logs)] {
-				logs[block] += float64(own.Count) * logShare
+			for block, log := range e.logShares[i][int(own.Key)*len(logs):][:len(logs)] {
+				logs[block] += float64(own.Count) * log
 			}
 		}
 	}

@@ -5,7 +5,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/netfit/netfit/internal/entropy"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/model/counts"
 )
@@ -94,7 +93,7 @@ func (b *ballot) cast(node int32) []float64 {
 	for _, own := range b.TraitsOf(node) {
 		count, row := float64(own.Count), int(own.Key)*blocks
 		copy(b.vote, b.logs[row:])
-		b.vote[b.block] = entropy.LogOf((b.Strength*b.overall[own.Key] + b.held[row+b.block] - count) / (b.Strength + b.totals[b.block] - size))
+		b.vote[b.block] = logShare(b.Strength, b.overall[own.Key], b.held[row+b.block]-count, b.totals[b.block]-size)
 		floats.AddConst(-floats.Sum(b.vote)/float64(blocks), b.vote)
 		floats.Sub(b.vote, b.mean)
 		floats.AddScaled(b.sum, count, b.vote)
