@@ -194,9 +194,12 @@ def test_layers_and_times(planted, same_as_command):
     fit = netfit.fit(edges)
     same_as_command(fit, edges)
     assert set(fit.pairs["layer"]) == {"u", "v"}
+    assert list(fit.predict(edges.head(9))["layer"]) == list(edges["layer"].head(9))
     fit = netfit.fit(edges, layer="none", time="when", window="1d")
     same_as_command(fit, edges, "--layer", "none", "--time", "when", "--window", "1d")
     assert set(fit.timeline["window"]) == {0, 1}
+    assert np.allclose(fit.transitions.groupby("from")["estimate"].sum(), 1)
+    assert list(fit.predict(edges.head(9))["window"]) == list(edges["when"].head(9).dt.day - 1)
 
 
 class Opaque:

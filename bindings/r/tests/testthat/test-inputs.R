@@ -106,7 +106,11 @@ test_that("layers and times reach the command", {
   fit <- netfit(edges)
   expect_same_as_command(fit, edges)
   expect_true("affinity[0,0,u]" %in% names(coef(fit)))
-  expect_setequal(netfit(edges, layer = "none", time = "when", window = "1d")$timeline$window, 0:1)
+  expect_equal(predict(fit, head(edges))$layer, head(edges$layer))
+  fit <- netfit(edges, layer = "none", time = "when", window = "1d")
+  expect_setequal(fit$timeline$window, 0:1)
+  expect_equal(sum(fit$transitions$estimate), nrow(fit$blocks), tolerance = 1e-6)
+  expect_equal(predict(fit, head(edges))$window, as.integer(head(edges$when) - min(edges$when)))
 })
 
 test_that("attributes and features inform the blocks and place new nodes", {
