@@ -8,9 +8,9 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/model/mixed"
 	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/membership"
-	"github.com/netfit/netfit/sbm/internal/mixed"
 )
 
 // MaxMixedBlocks is the most blocks that a mixed-membership fit may have.

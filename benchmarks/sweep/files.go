@@ -18,12 +18,13 @@ type File struct {
 // Content returns the whole file for a result.
 func (f File) Content(r *Result) []byte { return append([]byte(f.Opening), f.body(r)...) }
 
-// Files lists the table of runs, the table of slopes, and a plot for each variable that the studies vary.
+// Files lists the tables of runs, of slopes and of mixed membership, and a plot for each variable that the studies vary.
 func Files(studies []Study) []File {
 	files := []File{
 		{"sweep.csv", "study,varied,nodes,edges,alpha0,d_min,d_max,epsilon,replicate,start,method,step_factor," +
 			"reached,work,passes,seconds,parameter_error,posterior_distance\n", (*Result).runTable},
 		{"exponents.csv", "study,varied,held,start,method,measure,fitted,se,theory,points\n", (*Result).slopeTable},
+		{"mixed.csv", "nodes,edges,d_min,d_max,epsilon,replicate,method,step_factor,reached,work,passes,seconds\n", (*Result).mixedTable},
 	}
 	for _, variable := range variables() {
 		if slices.ContainsFunc(studies, func(s Study) bool { return s.Vary == variable }) {
@@ -40,9 +41,21 @@ func (r *Result) runTable() (table []byte) {
 		if row.Method == Optimum {
 			table = append(table, ",,,,,"...)
 		} else {
-			table = fmt.Appendf(table, "%g,%t,%d,%.4g,%.4g,", row.Step, row.Reached, row.Work, row.Passes(), row.Seconds)
+			table = append(row.appendCost(table), ',')
 		}
 		table = fmt.Appendf(table, "%.4g,%.4g\n", row.ParameterError, row.PosteriorDistance)
+	}
+	return table
+}
+
+func (r *Row) appendCost(table []byte) []byte {
+	return fmt.Appendf(table, "%g,%t,%d,%.4g,%.4g", r.Step, r.Reached, r.Work, r.Passes(), r.Seconds)
+}
+
+func (r *Result) mixedTable() (table []byte) {
+	for _, row := range r.Mixed {
+		table = fmt.Appendf(table, "%d,%d,%d,%d,%.4g,%d,%s,", row.Nodes, row.Edges, row.Degrees.Min, row.Degrees.Max, row.Epsilon, row.Replicate, row.Method)
+		table = append(row.appendCost(table), '\n')
 	}
 	return table
 }

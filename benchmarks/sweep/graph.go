@@ -43,16 +43,21 @@ func (s Setting) degreeAt(quantile float64) int {
 // degrees. It pairs edge ends at random, loops and repeats included, because
 // independent edges would leave d_min and d_max to chance.
 func (s Setting) draw(ctx context.Context, rng *rand.Rand) (*graph.Graph, []int32, error) {
+	return s.drawEnds(ctx, rng, func(node int32) int32 { return node % blocks })
+}
+
+// drawEnds asks for the block of each edge end.
+func (s Setting) drawEnds(ctx context.Context, rng *rand.Rand, blockOfEnd func(node int32) int32) (*graph.Graph, []int32, error) {
 	truth := make([]int32, s.Nodes)
 	var inside [blocks][]int32
 	var anywhere []int32
 	for node := range int32(s.Nodes) {
-		block := node % blocks
-		truth[node] = block
+		truth[node] = node % blocks
 		for range s.degreeAt(float64(node/blocks) / float64(s.Nodes/blocks-1)) {
 			if rng.Float64() < noise {
 				anywhere = append(anywhere, node)
 			} else {
+				block := blockOfEnd(node)
 				inside[block] = append(inside[block], node)
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/vrsgd"
 )
 
@@ -31,6 +33,8 @@ const (
 	TunedSGD Method = "sgd-tuned"
 	// StochasticEM redraws every node before each complete-data estimate.
 	StochasticEM Method = "stochastic-em"
+	// BatchEM takes the posterior of every edge before each estimate. Only mixed membership has that in closed form.
+	BatchEM Method = "batch-em"
 	// Optimum is the maximum-likelihood estimate that the others aim at. Its
 	// rows have errors but no cost.
 	Optimum Method = "optimum"
@@ -41,6 +45,13 @@ func methods() []Method {
 }
 
 func (m Method) tuned() bool { return m == TunedClasses || m == TunedAlgorithm2 || m == TunedSGD }
+
+func (m Method) schedule(g *graph.Graph) vrsgd.Schedule {
+	if m == Paper || m == Algorithm2 || m == TunedAlgorithm2 {
+		return vrsgd.NetworkSchedule(g.NodeCount(), g.Degree, vrsgd.DefaultAlpha)
+	}
+	return vrsgd.ClassSchedule(g.NodeCount(), g.Degree, vrsgd.DefaultAlpha)
+}
 
 // Cost is what a run spent.
 type Cost struct {
@@ -108,15 +119,9 @@ func (t *trial) iterateEM(ctx context.Context, s *state, r *referee) error {
 }
 
 func (t *trial) descend(ctx context.Context, s *state, r *referee, a attempt) error {
-	newSchedule, snapshots := vrsgd.ClassSchedule, 1.0
-	switch a.method {
-	case Paper, Algorithm2, TunedAlgorithm2:
-		newSchedule = vrsgd.NetworkSchedule
-	case TunedSGD:
-		snapshots = 0
-	}
+	snapshots := float64(bulk.OneIf(a.method != TunedSGD))
 	// A longer step gets a shorter epoch, so that an epoch moves as far as before.
-	schedule := newSchedule(t.graph.NodeCount(), t.graph.Degree, vrsgd.DefaultAlpha).Scaled(a.step, 1/a.step, snapshots/a.step)
+	schedule := a.method.schedule(t.graph).Scaled(a.step, 1/a.step, snapshots/a.step)
 	problem := s.problem(ctx, schedule)
 	if a.method == Algorithm2 || a.method == TunedAlgorithm2 {
 		problem.FullGradient = nil

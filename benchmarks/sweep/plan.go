@@ -3,7 +3,8 @@
 //
 // On planted graphs it runs variance-reduced descent under both schedules,
 // plain stochastic gradient descent and stochastic EM from the same starts, and
-// fits exponents to set beside those of the convergence theory.
+// fits exponents to set beside those of the convergence theory. It compares
+// them on the mixed-membership model too.
 package sweep
 
 import (
@@ -89,6 +90,8 @@ func (s Study) at(value float64) Setting {
 // Plan says what to run. Start from [QuickPlan] or [FullPlan].
 type Plan struct {
 	Studies []Study
+	// Mixed lists the settings for the mixed-membership model. Their ε is a mean squared distance from the optimum, in standard errors.
+	Mixed []Setting
 	// Replicates is the number of graphs for each setting.
 	Replicates int
 	// MaxPasses ends a run that has drawn so many times the graph's edge ends.
@@ -104,13 +107,13 @@ type Plan struct {
 // QuickPlan returns a sweep of up to 8,000 nodes that takes under a minute.
 func QuickPlan() Plan {
 	sizes := []float64{1000, 2000, 4000, 8000}
-	return Plan{Studies: studies(2000, sizes, 0.3, 0.4), Replicates: 2, MaxPasses: 32}
+	return Plan{Studies: studies(2000, sizes, 0.3, 0.4), Mixed: mixedSettings(400, 0.55, 0.1), Replicates: 2, MaxPasses: 32}
 }
 
 // FullPlan returns a sweep of up to 64,000 nodes that takes some minutes.
 func FullPlan() Plan {
 	sizes := []float64{2000, 4000, 8000, 16_000, 32_000, 64_000}
-	return Plan{Studies: studies(16_000, sizes, 0.2, 0.3, 0.4), Replicates: 3, MaxPasses: 64}
+	return Plan{Studies: studies(16_000, sizes, 0.2, 0.3, 0.4), Mixed: mixedSettings(2000, 0.485, 0.1, 0.01, 1e-4), Replicates: 3, MaxPasses: 64}
 }
 
 // studies varies the size at each α₀, and all else at the given number of nodes.
@@ -127,9 +130,22 @@ func studies(nodes int, sizes []float64, alpha0s ...float64) (list []Study) {
 	)
 }
 
+// mixedSettings has even and uneven degrees at each ε.
+func mixedSettings(nodes int, alpha0 float64, epsilons ...float64) (list []Setting) {
+	for _, epsilon := range epsilons {
+		list = append(list, Setting{nodes, alpha0, 1, epsilon}, Setting{nodes, alpha0, 8, epsilon})
+	}
+	return list
+}
+
 func (p *Plan) validate() error {
-	if len(p.Studies) == 0 || p.Replicates < 1 || !(p.MaxPasses >= 1) || math.IsInf(p.MaxPasses, 0) || p.Threads < 0 {
+	if len(p.Studies)+len(p.Mixed) == 0 || p.Replicates < 1 || !(p.MaxPasses >= 1) || math.IsInf(p.MaxPasses, 0) || p.Threads < 0 {
 		return errors.New("sweep: a plan needs a study, a replicate, a finite limit of at least one pass, and threads that are not negative")
+	}
+	for _, setting := range p.Mixed {
+		if err := setting.validate(); err != nil {
+			return fmt.Errorf("sweep: under mixed membership: %w", err)
+		}
 	}
 	for _, study := range p.Studies {
 		if !slices.Contains(variables(), study.Vary) || len(study.Values) == 0 {

@@ -19,6 +19,8 @@ type Result struct {
 	Studies []Study
 	Rows    []Row
 	Slopes  []Slope
+	// Mixed holds the runs on the mixed-membership model, which belong to no study and have no errors.
+	Mixed []Row
 }
 
 // Row is one run of one method on one graph.
@@ -59,13 +61,24 @@ func Run(ctx context.Context, plan Plan) (*Result, error) {
 			}
 		}
 	}
+	unmixed := len(graphs)
+	for _, setting := range plan.Mixed {
+		for replicate := range plan.Replicates {
+			row := Row{Setting: setting, Replicate: replicate}
+			graphs, total = append(graphs, row), total+size(row)
+		}
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(min(cmp.Or(plan.Threads, math.MaxInt), runtime.GOMAXPROCS(0)))
 	rows := make([][]Row, len(graphs))
 	var progress sync.Mutex
 	for i, row := range graphs {
 		group.Go(func() (err error) {
-			if rows[i], err = compare(ctx, row, plan.MaxPasses, random.Stream(plan.Seed).Fork(uint64(i))); err != nil {
+			run := compare
+			if i >= unmixed {
+				run = compareMixed
+			}
+			if rows[i], err = run(ctx, row, plan.MaxPasses, random.Stream(plan.Seed).Fork(uint64(i))); err != nil {
 				return err
 			}
 			progress.Lock()
@@ -79,7 +92,7 @@ func Run(ctx context.Context, plan Plan) (*Result, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	result := &Result{Studies: plan.Studies, Rows: slices.Concat(rows...)}
+	result := &Result{Studies: plan.Studies, Rows: slices.Concat(rows[:unmixed]...), Mixed: slices.Concat(rows[unmixed:]...)}
 	result.fitSlopes()
 	return result, nil
 }
@@ -119,7 +132,7 @@ func compare(ctx context.Context, row Row, maxPasses float64, stream random.Stre
 func (t *trial) measure(ctx context.Context, row *Row, seed uint64) (err error) {
 	a := attempt{method: row.Method, start: row.Start, step: 1, seed: seed, maxWork: t.maxWork}
 	if a.method.tuned() {
-		if a.step, err = t.tune(ctx, a); err != nil {
+		if a.step, err = t.pilot(ctx).tune(a, t.ends, longestStep); err != nil {
 			return err
 		}
 	}
@@ -129,6 +142,13 @@ func (t *trial) measure(ctx context.Context, row *Row, seed uint64) (err error) 
 	}
 	row.Step, row.Cost = a.step, cost
 	return t.judge(ctx, end, row)
+}
+
+func (t *trial) pilot(ctx context.Context) pilot {
+	return func(a attempt) (Cost, error) {
+		_, cost, err := t.run(ctx, a)
+		return cost, err
+	}
 }
 
 func (t *trial) judge(ctx context.Context, s *state, row *Row) (err error) {

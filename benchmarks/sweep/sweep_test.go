@@ -54,6 +54,27 @@ func TestGraphsHaveTheirDegreesAndAffinities(t *testing.T) {
 	}
 }
 
+// The start is far from the planted shares, so only a right posterior leads back to them.
+func TestMixedMethodsReachThePlantedShares(t *testing.T) {
+	setting := Setting{Nodes: 400, Alpha0: 0.65, Spread: 1, Epsilon: 0.1}
+	trial, err := newMixedTrial(t.Context(), setting, rand.New(rand.NewPCG(1, 1)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var second, all float64
+	for ends := range slices.Chunk(trial.optimum[:len(trial.optimum)-blocks*blocks], 2) {
+		second, all = second+ends[0], all+ends[0]+ends[1]
+	}
+	if math.Abs(second/all-secondShare) > 0.04 {
+		t.Errorf("the mean second share is %v, want %v", second/all, secondShare)
+	}
+	for _, method := range []Method{Classes, TunedSGD, BatchEM} {
+		if cost, err := trial.run(attempt{method: method, step: 1, maxWork: 30 * trial.ends}); err != nil || !cost.Reached || float64(cost.Work) < 2*trial.ends {
+			t.Errorf("%s: %+v, %v", method, cost, err)
+		}
+	}
+}
+
 func TestGapIsTheEstimatorsGradientNorm(t *testing.T) {
 	trial, err := newTrial(t.Context(), Setting{Nodes: 2000, Alpha0: 0.5, Spread: 1}, 1, 1)
 	if err != nil {

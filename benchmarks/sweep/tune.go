@@ -1,9 +1,6 @@
 package sweep
 
-import (
-	"cmp"
-	"context"
-)
+import "cmp"
 
 const (
 	// Tuning tries each power of two between these, times the schedule's step.
@@ -17,13 +14,16 @@ const (
 	patience    = 4
 )
 
+// pilot says what an attempt costs.
+type pilot func(attempt) (Cost, error)
+
 // tune returns the step whose slowest pilot reaches ε with the least work, or 1 if none does.
-func (t *trial) tune(ctx context.Context, a attempt) (float64, error) {
-	best := 0.0
-	for limit := firstPasses * t.ends; best == 0 && limit < patience*t.maxWork; limit *= patience {
-		a.maxWork = min(limit, t.maxWork)
-		for a.step = longestStep; a.step >= shortestStep; a.step /= 2 {
-			work, err := t.slowestPilot(ctx, a)
+func (run pilot) tune(a attempt, ends, longest float64) (float64, error) {
+	best, maxWork := 0.0, a.maxWork
+	for limit := firstPasses * ends; best == 0 && limit < patience*maxWork; limit *= patience {
+		a.maxWork = min(limit, maxWork)
+		for a.step = longest; a.step >= shortestStep; a.step /= 2 {
+			work, err := run.slowest(a)
 			if err != nil {
 				return 0, err
 			}
@@ -35,13 +35,13 @@ func (t *trial) tune(ctx context.Context, a attempt) (float64, error) {
 	return cmp.Or(best, 1), nil
 }
 
-// slowestPilot returns the most work that a pilot took, or the limit if one
+// slowest returns the most work that a pilot took, or the limit if one
 // missed ε. No pilot has the random numbers of the run that counts.
-func (t *trial) slowestPilot(ctx context.Context, a attempt) (float64, error) {
+func (run pilot) slowest(a attempt) (float64, error) {
 	work := 0.0
 	for range pilots {
 		a.seed++
-		_, cost, err := t.run(ctx, a)
+		cost, err := run(a)
 		if err != nil || !cost.Reached {
 			return a.maxWork, err
 		}

@@ -21,7 +21,8 @@ func sweepCommand() *cli.Command {
 		Usage:     "measure how the estimator's cost and error scale with size and degree",
 		UsageText: "netfit sweep -o DIR [--quick]",
 		Description: "Runs VR-SGD under both schedules, tuned plain SGD and stochastic EM on planted graphs.\n" +
-			"Writes every run to sweep.csv, fitted and theoretical slopes to exponents.csv, and four plots.",
+			"Writes every run to sweep.csv, fitted and theoretical slopes to exponents.csv, and four plots.\n" +
+			"mixed.csv compares the descents with batch EM on the mixed-membership model.",
 		Flags: []cli.Flag{
 			outputFlag("write the tables and plots to `DIR`"),
 			switchFlag("quick", "use fewer and smaller graphs, to finish within a minute"),
@@ -71,7 +72,7 @@ func runSweep(c *cli.Context) error {
 		}
 	}
 	saySlopes(c, result)
-	say(c, "Wrote %s to %s, with exponents.csv and the plots beside it.", prose.Count(len(result.Rows), "run"), filepath.Join(dir, files[0].Name))
+	say(c, "Wrote %s to %s, with exponents.csv, mixed.csv and the plots beside it.", prose.Count(len(result.Rows), "run"), filepath.Join(dir, files[0].Name))
 	return nil
 }
 

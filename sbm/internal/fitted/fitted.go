@@ -7,8 +7,8 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/model"
+	"github.com/netfit/netfit/internal/model/mixed"
 	"github.com/netfit/netfit/sbm/internal/attributes"
-	"github.com/netfit/netfit/sbm/internal/mixed"
 	"github.com/netfit/netfit/sbm/internal/values"
 )
 

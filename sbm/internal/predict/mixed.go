@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/model/mixed"
 	"github.com/netfit/netfit/sbm/internal/attributes"
-	"github.com/netfit/netfit/sbm/internal/mixed"
 )
 
 // pureShare takes the place of fittedShare in a mixed fit, whose draws put the edges of mixed nodes down to rates between blocks.

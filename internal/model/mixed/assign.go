@@ -40,13 +40,7 @@ type Placer struct {
 // NewPlacer prepares to place the nodes of g, given the fitted graph and its fit.
 func NewPlacer(ctx context.Context, g, fitted *graph.Graph, shares *model.Memberships, mixture *Mixture, pool *parallel.Pool) (*Placer, error) {
 	known := emptyState(ctx, fitted, int(slices.Max(shares.Blocks))+1, nil)
-	for node := range known.mixes {
-		blocks, parts := shares.Of(node)
-		for i, block := range blocks {
-			known.mixes[node].add(block, max(parts[i], leastShare))
-			known.sides[block] = fitted.Side(node)
-		}
-	}
+	known.setShares(shares)
 	known.communities = mixture.Communities
 	known.setPairs(mixture.Pairs)
 	p := &Placer{state: emptyState(ctx, g, known.blocks, pool)}

@@ -102,6 +102,18 @@ func emptyState(ctx context.Context, g *graph.Graph, blocks int, pool *parallel.
 	return s
 }
 
+// setShares undoes collect.
+func (s *state) setShares(shares *model.Memberships) {
+	for node := range s.mixes {
+		blocks, parts := shares.Of(node)
+		s.mixes[node] = mix{}
+		for i, block := range blocks {
+			s.mixes[node].add(block, max(parts[i], leastShare))
+			s.sides[block] = s.graph.Side(node)
+		}
+	}
+}
+
 // dispersion returns the amount that is worth one independent edge, Σx²/Σx.
 // Counts come in bursts: a word that a text has ten times is not ten pieces of
 // evidence. This is the variance over the mean of such a compound Poisson sum.
