@@ -16,6 +16,8 @@ type Simulation struct {
 	graph.EdgeList
 	// Blocks holds each node's true block.
 	Blocks []int32
+	// Groups holds all the blocks that each node is a member of. It is nil unless the fit was mixed.
+	Groups [][]int32
 	// Parents is the true hierarchy, if there is one, in the form of Result.Parents.
 	Parents [][]int32
 
@@ -58,5 +60,9 @@ func (r *Result) Simulate(ctx context.Context, options TwinOptions) (*Simulation
 	if err != nil {
 		return nil, err
 	}
-	return &Simulation{EdgeList: list, Blocks: slices.Clone(r.Block), Parents: r.Parents, threads: options.Threads}, nil
+	s := &Simulation{EdgeList: list, Blocks: slices.Clone(r.Block), Parents: r.Parents, threads: options.Threads}
+	if r.Mixture != nil {
+		s.Groups = r.Groups()
+	}
+	return s, nil
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/netfit/netfit/graph"
@@ -42,7 +43,7 @@ func appendCell(row []byte, column *graph.Column, edge int) []byte {
 	}
 }
 
-// labelTable lists each node's true block, and its groups and side where it has them.
+// labelTable lists each node's true block, and its groups and side where it has them. A member of several blocks has a row for each.
 func labelTable(s *sbm.Simulation) sheet.Table {
 	header := "node,block"
 	for level := range s.Parents {
@@ -51,8 +52,18 @@ func labelTable(s *sbm.Simulation) sheet.Table {
 	if s.Sides != nil {
 		header += ",side"
 	}
-	return sheet.Table{Header: header, Rows: len(s.Names), AppendRow: func(row []byte, node int) []byte {
-		group := s.Blocks[node]
+	var nodes, blocks []int32
+	for node, groups := range s.Groups {
+		nodes, blocks = append(nodes, slices.Repeat([]int32{int32(node)}, len(groups))...), append(blocks, groups...)
+	}
+	if s.Groups == nil {
+		blocks = s.Blocks
+	}
+	return sheet.Table{Header: header, Rows: len(blocks), AppendRow: func(row []byte, node int) []byte {
+		group := blocks[node]
+		if nodes != nil {
+			node = int(nodes[node])
+		}
 		row = sheet.AppendInt(append(sheet.AppendText(row, s.Names[node]), ','), group)
 		for _, parents := range s.Parents {
 			group = parents[group]

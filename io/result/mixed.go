@@ -11,7 +11,38 @@ import (
 	"github.com/netfit/netfit/sbm"
 )
 
-const sharesFile = "shares.csv"
+const (
+	sharesFile = "shares.csv"
+	topicsFile = "topics.csv"
+)
+
+// mixing is what model.json tells of a mixture.
+type mixing struct {
+	Gain           float64 `json:"gain"`
+	OrdinaryBlocks int     `json:"ordinary_blocks"`
+	Communities    bool    `json:"communities"`
+}
+
+func mixingOf(m *sbm.Mixture) *mixing {
+	if m == nil {
+		return nil
+	}
+	return &mixing{m.Gain, m.OrdinaryBlocks, m.Communities}
+}
+
+func topicTable(fit *sbm.Result) sheet.Table {
+	var places [][2]int
+	for block, words := range fit.Mixture.Telling {
+		for rank := range words {
+			places = append(places, [2]int{block, rank})
+		}
+	}
+	return sheet.Table{Header: "block,rank,word", Rows: len(places), AppendRow: func(row []byte, i int) []byte {
+		block, rank := places[i][0], places[i][1]
+		row = nextInt(sheet.AppendInt(row, block), rank+1)
+		return sheet.AppendText(append(row, ','), fit.Graph.Name(int(fit.Mixture.Telling[block][rank])))
+	}}
+}
 
 func shareTable(fit *sbm.Result) sheet.Table {
 	header, shares := "node,block,share,lower,upper,member", &fit.Memberships

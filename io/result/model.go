@@ -23,6 +23,7 @@ type model struct {
 	Nodes    int     `json:"nodes"`
 	Edges    int     `json:"edges"`
 	Directed bool    `json:"directed"`
+	Mixing   *mixing `json:"mixing,omitempty"`
 	Input    any     `json:"input,omitempty"`
 	Holdout  any     `json:"holdout,omitempty"`
 	Files    []entry `json:"files"`
@@ -82,6 +83,7 @@ func newModel(fit *sbm.Result, options Options, files []entry) *model {
 		Nodes:        fit.Graph.NodeCount(),
 		Edges:        fit.Graph.EdgeCount(),
 		Directed:     fit.Graph.Directed(),
+		Mixing:       mixingOf(fit.Mixture),
 		Input:        options.Input,
 		Holdout:      options.Holdout,
 		Files:        files,

@@ -36,7 +36,7 @@ const (
 	fitFile          = "fit.bin"
 )
 
-var coreFiles = []string{nodesFile, pairsFile, blocksFile, coefficientsFile, attributesFile, groupsFile, ladderFile, timelineFile, transitionsFile, sharesFile, graphFile, fitFile}
+var coreFiles = []string{nodesFile, pairsFile, blocksFile, coefficientsFile, attributesFile, groupsFile, ladderFile, timelineFile, transitionsFile, sharesFile, topicsFile, graphFile, fitFile}
 
 // ErrExists is wrapped by the error for a directory that already holds a result.
 var ErrExists = errors.New("already holds a result")
@@ -123,6 +123,9 @@ func writeFiles(ctx context.Context, dir string, fit *sbm.Result, options Option
 	}
 	if fit.Mixture != nil {
 		files = append(files, tableFile(sharesFile, shareTable(fit)))
+		if fit.Graph.Bipartite() {
+			files = append(files, tableFile(topicsFile, topicTable(fit)))
+		}
 	}
 	entries := make([]entry, len(files))
 	var names []string

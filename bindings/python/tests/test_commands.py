@@ -157,3 +157,19 @@ def test_the_bar_is_drawn_and_wiped(football, capsys, monkeypatch):
     assert capsys.readouterr().err == ""
     netfit.fit(football)
     assert re.fullmatch(r"\r +0% \|.*\r +\r", capsys.readouterr().err, re.DOTALL)
+
+
+def test_mixed_membership():
+    topics = [[f"{topic} word {i}" for i in range(20)] for topic in ("sport", "trade")]
+    texts = {f"text {i}": topics[i % 2] for i in range(40)} | {"both": topics[0] + topics[1]}
+    frame = pd.DataFrame([(text, word) for text, words in texts.items() for word in words], columns=["text", "word"])
+    fit = netfit.fit(frame, mixed=True, k=2)
+    both = fit.shares.loc["both"]
+    assert both["share"].tolist() == pytest.approx([0.5, 0.5], abs=0.02)
+    assert fit.topics.groupby("block")["word"].agg(lambda words: words.str[:5].nunique()).tolist() == [1, 1]
+    assert len(fit.labels) == 81
+    assert set(fit.model["mixing"]) == {"gain", "ordinary_blocks", "communities"}
+    assert fit.assign(pd.DataFrame({"text": "new", "word": topics[0]})).loc["new", "block"] == fit.nodes.loc["text 0", "block"]
+    members = fit.shares.query("member == 1")
+    groups = [set(group.index) for _, group in members.groupby("block")]
+    assert netfit.score(frame, fit.shares, truth=groups)["overlapping_nmi"] == pytest.approx(1)

@@ -94,7 +94,7 @@ def stats(data: Graph, **keywords: Unpack[StatsKeywords]) -> dict[str, Any]:
 
 
 def score(data: Graph, partition: Table, **keywords: Unpack[ScoreKeywords]) -> dict[str, Any]:
-    """Gives the description length of a graph under a partition, and with `truth=` its NMI and ARI."""
+    """Gives the description length of a graph under a partition, and with `truth=` its NMI and ARI, or overlapping NMI."""
     call = Call("score", keywords)
     call.add_graph("data", data)
     call.add_table("partition", partition)

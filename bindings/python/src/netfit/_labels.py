@@ -30,7 +30,8 @@ def to_node_table(table: Any, name: str, known: Nodes | None) -> Listing:
         return Listing(Nodes.of(index_of(table), None, known))
     labels = list(table)
     if labels and all(isinstance(group, set | frozenset) for group in labels):  # as networkx gives communities
-        return to_node_table({node: block for block, group in enumerate(labels) for node in group}, name, known)
+        blocks = [block for block, group in enumerate(labels) for _ in group]
+        return Listing(Nodes.of(index_of(node for group in labels for node in group), None, known), attributes={"block": blocks})
     if known is None:
         raise DataError(f"{name}: a graph from a file has no order of nodes for a sequence to follow; pass a mapping or a series")
     if len(labels) != len(known):

@@ -79,3 +79,14 @@ test_that("a fit is saved safely, and loaded in its order", {
   expect_identical(netfit_load(saved)$pairs, fit$pairs)
   expect_identical(predict(unserialize(serialize(fit, NULL)), top = 2), predict(fit, top = 2))
 })
+
+test_that("a mixed fit has shares and topics", {
+  words <- lapply(c("sport", "trade"), paste, 1:20)
+  texts <- stats::setNames(c(rep(words, 20), list(unlist(words))), c(paste("text", 1:40), "both"))
+  frame <- data.frame(text = rep(names(texts), lengths(texts)), word = unlist(texts, use.names = FALSE))
+  mixed <- netfit(frame, mixed = TRUE, k = 2)
+  expect_equal(mixed$shares$share[mixed$shares$node == "both"], c(0.5, 0.5), tolerance = 0.05)
+  expect_equal(nrow(unique(cbind(mixed$topics$block, substr(mixed$topics$word, 1, 5)))), 2)
+  members <- mixed$shares[mixed$shares$member == 1, c("node", "block")]
+  expect_equal(netfit_score(frame, mixed$shares, truth = members)$overlapping_nmi, 1)
+})
