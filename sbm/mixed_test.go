@@ -146,6 +146,18 @@ func TestMixedInventsNoMixing(t *testing.T) {
 	}
 }
 
+func TestMixedKeepsCirclesWholeUnderTooManyBlocks(t *testing.T) {
+	o := plantedShares{nodes: 600, blocks: 3, mixed: 0.3, noise: 0.1}
+	list, _ := o.draw(8)
+	chosen, right, more := fitMixed(t, list, sbm.Options{}), fitMixed(t, list, sbm.Options{Blocks: 3}), fitMixed(t, list, sbm.Options{Blocks: 6})
+	if !reflect.DeepEqual(chosen.Memberships, right.Memberships) {
+		t.Error("giving the number that the data choose changes the shares")
+	}
+	if sizes := more.Sizes(); len(sizes) != 6 || sizes[0]+sizes[1]+sizes[2] < 570 || !more.Mixture.Communities {
+		t.Errorf("six blocks have the sizes %v", sizes)
+	}
+}
+
 func TestMixedIgnoresThreadsAndTheUnitOfCounts(t *testing.T) {
 	list, _ := plantedShares{nodes: 600, blocks: 3, mixed: 0.3, noise: 0.1}.draw(3)
 	var fits []*sbm.Result

@@ -17,7 +17,7 @@ func (j *fitJob) summarise() {
 	say(c, "%s with the %s model.", findings.Headline(fit), modelName(fit.Options))
 	length := fmt.Sprintf("Description length: %.2f nats. Between fits of the same data, shorter is better.", fit.DescriptionLength)
 	if fit.Mixture != nil {
-		length = fmt.Sprintf("Description length without mixing: %.2f nats.", fit.DescriptionLength)
+		length = fmt.Sprintf("Description length by largest share: %.2f nats.", fit.DescriptionLength)
 	}
 	sayNotes(c, slices.Concat(findings.Model(fit), []string{length}, fit.Notes, j.advice(asTyped)))
 	if certainty := findings.Certainty(fit); len(certainty) > 0 {
