@@ -53,6 +53,7 @@ func Pool(ctx context.Context, fits []*Result, options PoolOptions) (*Result, er
 	}
 	own := fits[0].Options
 	own.Chains, own.Chain, own.TimeLimit, own.Init, own.Threads, own.Progress = len(fits), 0, 0, nil, options.Threads, options.Progress
+	own.Activity = activityOption(fits[0])
 	if fits[0].Values == nil && own.Values != AutoValues {
 		own.Values = NoValues // a constant column is gone, whatever family was named
 	}
@@ -65,7 +66,7 @@ func Pool(ctx context.Context, fits []*Result, options PoolOptions) (*Result, er
 func (o *Options) searchSeed() uint64 { return chains.Seed(o.Seed, max(0, o.Chain-1)) }
 
 func checkPool(fits []*Result) error {
-	model, seen := modelOptions(fits[0].Options), map[uint64]bool{}
+	model, seen := modelOptions(fits[0]), map[uint64]bool{}
 	for i, fit := range fits {
 		reason := ""
 		switch {
@@ -73,7 +74,7 @@ func checkPool(fits []*Result) error {
 			reason = "has mixed membership, which cannot be pooled"
 		case !fit.Graph.Equal(fits[0].Graph):
 			reason = "is of other data than the first"
-		case !reflect.DeepEqual(modelOptions(fit.Options), model):
+		case !reflect.DeepEqual(modelOptions(fit), model):
 			reason = "is of another model than the first"
 		case fit.Pinned > 0:
 			reason = "has pinned nodes, which a result does not list"
@@ -98,8 +99,15 @@ func checkPool(fits []*Result) error {
 	return nil
 }
 
+// activityOption is empty only in a result of format version 1, which had no activities.
+func activityOption(fit *Result) string { return cmp.Or(fit.Options.Activity, NoValues) }
+
 // modelOptions clears the options that steer the work and not the model.
-func modelOptions(o Options) Options {
+func modelOptions(fit *Result) Options {
+	o := fit.Options
+	if o.Activity = activityOption(fit); fit.Values == nil {
+		o.Activity = ""
+	}
 	o.Seed, o.Chains, o.Chain, o.Effort, o.Schedule, o.Threads, o.TimeLimit, o.Init, o.Progress = 0, 0, 0, 0, "", 0, 0, nil, nil
 	return o
 }

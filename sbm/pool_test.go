@@ -54,3 +54,21 @@ func TestPoolRefusesWhatDoesNotBelong(t *testing.T) {
 		}
 	}
 }
+
+func TestPoolTakesFitsFromBeforeActivities(t *testing.T) {
+	valued, _, err := read.File(t.Context(), "../testdata/lesmis.csv", read.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for g, activity := range map[*graph.Graph]string{valued: sbm.NoValues, cliques(t, 3, 6): sbm.AutoValues} {
+		old := mustFit(t, g, sbm.Options{Chain: 1, Activity: sbm.NoValues})
+		old.Options.Activity = ""
+		got, err := sbm.Pool(t.Context(), []*sbm.Result{old, mustFit(t, g, sbm.Options{Chain: 2, Activity: activity})}, sbm.PoolOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got.Options.Activity != sbm.NoValues {
+			t.Errorf("pooled under the activity %q", got.Options.Activity)
+		}
+	}
+}
