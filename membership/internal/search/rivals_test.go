@@ -46,12 +46,13 @@ func TestCombiningBeatsEveryLightSearch(t *testing.T) {
 	}
 }
 
-func TestRivalsMustBeWhole(t *testing.T) {
+func TestRivalsMustBeWholeAndFree(t *testing.T) {
 	g := cliques(t, 1, 3, false)
 	for _, settings := range []Settings{
 		{Rivals: [][]int32{{0, 0, 0}}},
 		{Start: []int32{0, 0, 0}, Rivals: [][]int32{{0, 0}}},
 		{Start: []int32{0, 0, 0}, Rivals: [][]int32{{0, -1, 0}}},
+		{Start: []int32{0, 0, 0}, Rivals: [][]int32{{0, 1, 0}}, Pinned: []bool{true, true, false}},
 	} {
 		if _, err := Search(t.Context(), g, model.Model{}, settings); err == nil {
 			t.Errorf("no error for %+v", settings)

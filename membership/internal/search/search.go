@@ -3,6 +3,7 @@ package search
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -15,6 +16,9 @@ import (
 func Search(ctx context.Context, g *graph.Graph, m model.Model, settings Settings) (*Found, error) {
 	p := nodePlan(m.Nested, g.NodeCount(), settings.effort())
 	if len(settings.Rivals) > 0 {
+		if slices.Contains(settings.Pinned, true) {
+			return nil, errors.New("a start with pinned nodes cannot have rivals")
+		}
 		for _, blocks := range append([][]int32{settings.Start}, settings.Rivals...) {
 			if len(blocks) != g.NodeCount() || slices.Min(blocks) < 0 || slices.Max(blocks) >= model.MaxBlocks {
 				return nil, fmt.Errorf("the start and its rivals must give each node a block below %d", model.MaxBlocks)

@@ -22,7 +22,7 @@ type Settings struct {
 	// Pinned marks nodes that stay in their Start block. Such blocks are never
 	// merged with each other. The blocks that are found are numbered afresh.
 	Pinned []bool
-	// Rivals are other whole partitions, beside a whole Start. The search combines them with it.
+	// Rivals are other whole partitions, beside a whole Start with no pins. The search combines them with it.
 	Rivals [][]int32
 	// Effort scales the work done; 0 means 1.
 	Effort float64
