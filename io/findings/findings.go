@@ -24,7 +24,7 @@ func Headline(fit *sbm.Result) string {
 		return fmt.Sprintf("Fitted %s around %s", blocks, prose.Count(fit.Pinned, "pinned node"))
 	case o.HasTopics(fit.Graph):
 		return fmt.Sprintf("Imposed %s on the first side and %d on the second", prose.Count(o.Blocks, "block"), fit.Blocks-o.Blocks)
-	case o.ImposesBlocks():
+	case allowsOneCount(o):
 		return "Imposed " + blocks
 	case fit.Divided() && fit.Blocks == o.MinBlocks:
 		return "Imposed " + blocks + " (the fewest allowed)"
@@ -32,6 +32,11 @@ func Headline(fit *sbm.Result) string {
 		return "Found " + blocks + " (the most allowed)"
 	}
 	return "Found " + blocks
+}
+
+// allowsOneCount reports whether the number of blocks is given, or a range holds no other.
+func allowsOneCount(o sbm.Options) bool {
+	return o.ImposesBlocks() || o.MaxBlocks == max(o.MinBlocks, 1)
 }
 
 func sizeRange(sizes []int) string {
@@ -139,7 +144,7 @@ func agreement(fit *sbm.Result) []string {
 
 // blockCounts says how sure a chosen number of blocks is. The chains do not count faint ones.
 func blockCounts(fit *sbm.Result) []string {
-	if fit.Options.ImposesBlocks() || fit.Stability == nil {
+	if allowsOneCount(fit.Options) || fit.Pinned == fit.Graph.NodeCount() || fit.Stability == nil {
 		return nil
 	}
 	fewest, most := min(slices.Min(fit.ChainBlocks), fit.Blocks), max(slices.Max(fit.ChainBlocks), fit.Blocks)
