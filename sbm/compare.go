@@ -108,6 +108,11 @@ func (c *Comparison) rank(g *graph.Graph) {
 	switch next := c.Models[min(1, len(c.Models)-1)]; {
 	case len(c.Models) == 1:
 		c.Verdict = fmt.Sprintf("No other model codes the same data as the %s one.", best.Name())
+		if best.CutShort {
+			c.Verdict += " The time limit cut its fit short."
+		}
+	case slices.ContainsFunc(c.Models, func(m ComparedModel) bool { return m.CutShort }):
+		c.Verdict = fmt.Sprintf("The %s model is shortest so far, but the time limit cut some fits short, so the order may not hold.", best.Name())
 	case best.Blocks == fewestBlocks(g):
 		blocks := "a single block"
 		if g.Bipartite() {
@@ -118,8 +123,5 @@ func (c *Comparison) rank(g *graph.Graph) {
 		c.Verdict = fmt.Sprintf("The %s model is shortest, but by %.1f nats, too few to rule out the %s model.", best.Name(), next.Excess, next.Name())
 	default:
 		c.Verdict = fmt.Sprintf("The %s model describes the data best, in %.1f nats fewer than the %s model.", best.Name(), next.Excess, next.Name())
-	}
-	if slices.ContainsFunc(c.Models, func(m ComparedModel) bool { return m.CutShort }) {
-		c.Verdict += " The time limit cut some fits short, so the order may not hold."
 	}
 }

@@ -122,7 +122,7 @@ func drawTwin(c *cli.Context) (*sbm.Simulation, error) {
 			return nil, usagef("--%s is for planted graphs; a twin takes everything from %s", name, args[0])
 		}
 	}
-	fit, err := result.Load(c.Context, args[0])
+	fit, err := loadFit(c, args[0])
 	if err != nil {
 		return nil, err
 	}

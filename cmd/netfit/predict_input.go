@@ -36,12 +36,21 @@ func openFit(c *cli.Context, dir string) (*savedFit, error) {
 	if err := checkOutput(c, c.String("output")); err != nil {
 		return nil, err
 	}
-	fit, err := result.Load(c.Context, dir)
+	fit, err := loadFit(c, dir)
 	if err != nil {
 		return nil, err
 	}
 	saved := &savedFit{Result: fit}
 	return saved, result.LoadInput(dir, &saved.input)
+}
+
+// loadFit opens a result, and warns of one that is unfinished.
+func loadFit(c *cli.Context, dir string) (*sbm.Result, error) {
+	fit, err := result.Load(c.Context, dir)
+	if err == nil && fit.CutShort {
+		say(c, "The time limit cut the fit in %s short, so do not rely on what follows from it.", dir)
+	}
+	return fit, err
 }
 
 // readOptions reads another file as the fit read its own, except where a flag

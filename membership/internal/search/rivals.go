@@ -81,7 +81,7 @@ func moveCells(s *searcher, rival []int32) {
 		sizes[cell]++
 	}
 	for node, cell := range cells.groupOf {
-		if 2*sizes[cell] > int32(s.Blocks[s.Labels[node]].Size) { // it would cost most to score, and merges cover it
+		if 2*sizes[cell] > s.Blocks[s.Labels[node]].Size { // it would cost most to score, and merges cover it
 			cells.groupOf[node] = int32(node)
 			continue
 		}
