@@ -2,6 +2,7 @@ package sbm_test
 
 import (
 	"flag"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -43,17 +44,19 @@ func TestThresholdOverlapIsThatOfBeliefPropagation(t *testing.T) {
 		nodes, cases = 20_000, cases[1:2]
 	}
 	for _, c := range cases {
-		k := float64(c.blocks)
-		g, truth := planted.Spec{Nodes: nodes, Blocks: c.blocks, Degree: c.degree, Noise: k * c.ratio / (1 + (k-1)*c.ratio), Seed: 1}.Graph()
-		fit, err := sbm.Fit(t.Context(), g, sbm.Options{Blocks: c.blocks})
-		if err != nil {
-			t.Fatal(err)
-		}
-		got := overlap(fit.Block, truth, c.blocks)
-		t.Logf("%d blocks, degree %v, ratio %v: overlap %.3f beside %v", c.blocks, c.degree, c.ratio, got, c.bound)
-		if got < c.bound-0.03 {
-			t.Error("that is too low")
-		}
+		t.Run(fmt.Sprint(c.blocks, "_", c.ratio), func(t *testing.T) {
+			k := float64(c.blocks)
+			g, truth := planted.Spec{Nodes: nodes, Blocks: c.blocks, Degree: c.degree, Noise: k * c.ratio / (1 + (k-1)*c.ratio), Seed: 1}.Graph()
+			fit, err := sbm.Fit(t.Context(), g, sbm.Options{Blocks: c.blocks})
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := overlap(fit.Block, truth, c.blocks)
+			t.Logf("%d blocks, degree %v, ratio %v: overlap %.3f beside %v", c.blocks, c.degree, c.ratio, got, c.bound)
+			if got < c.bound-0.03 {
+				t.Error("that is too low")
+			}
+		})
 	}
 }
 

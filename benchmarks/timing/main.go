@@ -5,7 +5,7 @@
 // The sections are:
 //
 //	commands  every command and its library call, on a small and a large graph, ranked by cost per edge
-//	shapes    awkward graphs, each beside a planted graph with the same nodes, edges and blocks
+//	shapes    awkward graphs, each beside a planted graph with as many edges
 //	effort    time and description length against --effort
 //	threads   one thread against two, and whether their results are identical
 //	growth    time and peak memory as the edges grow tenfold, twice, at a fixed number of blocks

@@ -8,6 +8,7 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/model/planted"
+	"github.com/netfit/netfit/internal/random"
 )
 
 type shape struct {
@@ -39,6 +40,10 @@ func (b *bench) awkwardShapes() []shape {
 			first, node, step := i/10*5, i%5, 1+i%10/5
 			return first + node, first + (node+step)%5
 		})},
+		{name: "tree", edges: grownTree(b.edges, b.seed, false)},
+		{name: "hub-tree", edges: grownTree(b.edges, b.seed, true)},
+		{name: "sparse", edges: drawn(planted.Spec{Nodes: 2 * b.edges / 3, Blocks: 1, Degree: 3, Seed: b.seed})},
+		{name: "faint", edges: drawn(planted.Spec{Nodes: b.edges, Blocks: 2, Degree: 2, Noise: 0.02, Seed: b.seed})},
 		{name: "dense", edges: drawn(dense)},
 		{name: "many blocks", edges: drawn(many), flags: []string{"-k", strconv.Itoa(many.Blocks)}},
 	}
@@ -54,39 +59,46 @@ func joined(edges int, ends func(edge int) (int, int)) iter.Seq[graph.Edge] {
 	}
 }
 
+// grownTree joins each node to a random earlier one, or to one in proportion to its degree.
+func grownTree(edges int, seed uint64, byDegree bool) iter.Seq[graph.Edge] {
+	stream, ends := random.Stream(seed), []int{0}
+	return joined(edges, func(i int) (int, int) {
+		if !byDegree {
+			return stream.IntN(i + 1), i + 1
+		}
+		parent := ends[stream.IntN(len(ends))]
+		ends = append(ends, parent, i+1)
+		return parent, i + 1
+	})
+}
+
 func (b *bench) shapes() error {
-	printRow("%-12s %9s %9s %7s %9s %8s %8s %16s %6s", "shape", "nodes", "edges", "blocks", "seconds", "peak MB", "ns/edge", "planted ns/edge", "ratio")
+	path, err := b.writePlanted(b.communities(b.edges))
+	if err != nil {
+		return err
+	}
+	usual, err := b.timeFit(path)
+	if err != nil {
+		return err
+	}
+	printRow("%-12s %9s %9s %7s %9s %8s %8s %6s", "shape", "nodes", "edges", "blocks", "seconds", "peak MB", "ns/edge", "ratio")
+	report := func(name string, f fitted) {
+		printRow("%-12s %9d %9d %7d %9.3f %8.0f %8.0f %6.1f", name, f.Nodes, f.Edges, f.Blocks,
+			f.seconds, f.peakBytes/(1<<20), f.nanosPerEdge(), f.nanosPerEdge()/usual.nanosPerEdge())
+	}
+	report("planted", usual)
 	for _, s := range b.awkwardShapes() {
 		if !strings.Contains(s.name, b.only) {
 			continue
 		}
-		path, err := b.writeEdges("shape.csv", "source,target", s.edges, nil)
-		if err != nil {
+		if path, err = b.writeEdges("shape.csv", "source,target", s.edges, nil); err != nil {
 			return err
 		}
 		awkward, err := b.timeFit(path, s.flags...)
 		if err != nil {
 			return err
 		}
-		usual, err := b.timeTwin(awkward, s.flags)
-		if err != nil {
-			return err
-		}
-		printRow("%-12s %9d %9d %7d %9.3f %8.0f %8.0f %16.0f %6.2f", s.name, awkward.Nodes, awkward.Edges, awkward.Blocks,
-			awkward.seconds, awkward.peakBytes/(1<<20), awkward.nanosPerEdge(), usual.nanosPerEdge(), awkward.nanosPerEdge()/usual.nanosPerEdge())
+		report(s.name, awkward)
 	}
 	return nil
-}
-
-// timeTwin fits a planted graph with the same nodes, edges and blocks, under the same flags.
-func (b *bench) timeTwin(awkward fitted, flags []string) (fitted, error) {
-	twin := b.communities(awkward.Edges)
-	twin.Nodes, twin.Blocks, twin.Degree = awkward.Nodes, awkward.Blocks, 2*float64(awkward.Edges)/float64(awkward.Nodes)
-	twin.Noise = 0.02 // so that blocks are clear even at low degree: faint ones take far longer
-	twin.Seed++
-	path, err := b.writePlanted(twin)
-	if err != nil {
-		return fitted{}, err
-	}
-	return b.timeFit(path, flags...)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/kernel"
+	"github.com/netfit/netfit/internal/kmeans"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/model/counts"
 	"github.com/netfit/netfit/internal/parallel"
@@ -54,6 +55,7 @@ type level struct {
 	changedCells int
 	spare        counts.MatrixStorage
 	byBlock      bulk.Groups
+	unpatterned  kmeans.Points // see embed
 }
 
 // worker is one thread's scratch space.

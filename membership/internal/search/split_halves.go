@@ -143,8 +143,17 @@ func cutByPlaces(places kmeans.Points, _ bool) cut {
 	}
 }
 
+// embed remembers edges that show no pattern in the undivided graph, since several steps would look there again.
 func embed(l *level, weights []float32) (places kmeans.Points, patterned bool) {
-	return spectral.Walk{Adjacency: l.Adjacency, Weights: weights, Stream: l.nextStream(), Pool: l.pool}.Embed(l.ctx, l.Labels, len(l.Blocks))
+	whole := weights == nil && l.Occupied == l.sides()
+	if whole && l.unpatterned.Rows != nil {
+		return l.unpatterned, false
+	}
+	places, patterned = spectral.Walk{Adjacency: l.Adjacency, Weights: weights, Stream: l.nextStream(), Pool: l.pool}.Embed(l.ctx, l.Labels, len(l.Blocks))
+	if whole && !patterned {
+		l.unpatterned = places
+	}
+	return places, patterned
 }
 
 // valueResiduals returns how far the value at each entry of Neighbours lies from its block
