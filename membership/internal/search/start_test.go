@@ -46,6 +46,17 @@ func TestSearchFindsManyBlocksThatOnlyPayTogether(t *testing.T) {
 	}
 }
 
+func TestWeakBlocksAmongHubsShowAPatternAndNoiseNone(t *testing.T) {
+	for noise, want := range map[float64]bool{0.55: true, 1: false} {
+		g, _ := planted.Spec{Nodes: 10_000, Blocks: 30, Degree: 12, Noise: noise, Tail: 1.8}.Graph()
+		s := searcherOf(t, g)
+		s.rebuildBySide(make([]int32, g.NodeCount()), 1)
+		if _, patterned := embed(s.level, nil); patterned != want {
+			t.Errorf("noise %v: patterned is %v", noise, patterned)
+		}
+	}
+}
+
 func TestFineClustersDoNotNeedScatteredNodes(t *testing.T) {
 	const size = 5
 	labels, _ := louvainClusters(searcherOf(t, cliques(t, 2000, size, false)).level)

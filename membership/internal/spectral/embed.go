@@ -22,6 +22,7 @@ func (w Walk) Embed(ctx context.Context, labels []uint16, blocks int) (places km
 	// These are rises in the log length of the means, over that of noise.
 	const plateau, faint, strong = 0.005, 0.05, 0.3
 	const echoShare = 0.97 // what scaling to length 1 leaves of a small change, on eight axes
+	const swingingSteps = 5 // on sparse noise the first steps overshoot
 	s, roots := newSubspace(ctx, w, kernel.Lanes), 0.0
 	for node := range s.nodes {
 		roots += math.Sqrt(float64(len(s.Of(node))))
@@ -44,7 +45,9 @@ func (w Walk) Embed(ctx context.Context, labels []uint16, blocks int) (places km
 		for axis, x := range stretch {
 			signals[axis] = max(math.Expm1(x-noise), plateau)
 		}
-		if rise = stat.Mean(stretch, nil) - noise; rise > strong && rise < last+plateau {
+		// With uneven degrees the rise falls again once the hubs have settled, so its peak counts too.
+		rise = stat.Mean(stretch, nil) - noise
+		if patterned = patterned || step >= swingingSteps && rise > faint; rise > strong && rise < last+plateau {
 			break
 		}
 		// A node hears its own last place in that of each neighbour, by 1/√degree on noise. Taking
@@ -53,7 +56,7 @@ func (w Walk) Embed(ctx context.Context, labels []uint16, blocks int) (places km
 	}
 	s.transform(mat.NewDiagDense(s.width, signals), s.now) // an axis of noise must not steer a clustering
 	s.normalise()
-	return kmeans.Points{Rows: s.now, Width: s.width}, slices.Max(signals) > faint
+	return kmeans.Points{Rows: s.now, Width: s.width}, patterned || slices.Max(signals) > faint
 }
 
 func (s *subspace) normalise() {
