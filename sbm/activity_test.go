@@ -90,6 +90,9 @@ func TestBlocksAreFoundBesideActivity(t *testing.T) {
 			if fit.Activities == nil || fit.Blocks != 3 {
 				t.Logf("%s, seed %d: %d blocks, and %d activities", name, seed, fit.Blocks, len(fit.Activities))
 			}
+			if len(fit.Ladder) > 0 && fit.Ladder[0].DescriptionLength < fit.DescriptionLength {
+				t.Errorf("%s: a coarser division has %v nats, and the fit %v", name, fit.Ladder[0].DescriptionLength, fit.DescriptionLength)
+			}
 			blocks, _ := a.match(fit)
 			for _, p := range fit.Pairs {
 				if want, ok := valueCase(name).Truth(valuePredictors[blocks[p.From]][blocks[p.To]])[p.Parameter]; ok {

@@ -36,6 +36,9 @@ func (f *fitter) summarise(ctx context.Context, searched *chains.Outcome, e *cha
 	if result.Hierarchy, result.Ladder, err = pooled.Levels(ctx, settings, threads); err != nil {
 		return nil, err
 	}
+	for i := range result.Ladder {
+		result.Ladder[i].DescriptionLength += searched.Best.Values.Price()
+	}
 	if result.Layering, err = f.describeLayers(e.Model, result, report); err != nil {
 		return nil, err
 	}

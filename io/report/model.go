@@ -16,7 +16,7 @@ type traits struct {
 	Mixed bool `json:"mixed"`
 	// Repeats reports whether each count was read as so many edges.
 	Repeats bool `json:"repeats"`
-	// Adjusted reports whether the values have activities or covariates. Only the result's own length counts their cost.
+	// Adjusted reports whether the values have activities or covariates. The search's lengths leave out their cost.
 	Adjusted bool `json:"adjusted"`
 	// Weighed reports whether the intervals allow for other divisions of the nodes.
 	Weighed bool `json:"weighed"`
@@ -81,11 +81,6 @@ func asShown(r *sbm.Result) *sbm.Result {
 			for i := range levels {
 				levels[i].Stability = nil
 			}
-		}
-	}
-	if traitsOf(r).Adjusted {
-		for i := range shown.Ladder {
-			shown.Ladder[i].DescriptionLength = 0
 		}
 	}
 	if r.Timeline != nil {

@@ -135,14 +135,14 @@ func EdgesOf(g *graph.Graph) (edges []graph.Edge) {
 }
 
 // GraphOf names the nodes by their numbers.
-func GraphOf(t testing.TB, nodes int, list graph.EdgeList) *graph.Graph {
-	t.Helper()
+func GraphOf(tb testing.TB, nodes int, list graph.EdgeList) *graph.Graph {
+	tb.Helper()
 	for node := range nodes {
 		list.Names = append(list.Names, strconv.Itoa(node))
 	}
 	g, err := graph.New(list)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return g
 }
@@ -193,14 +193,14 @@ func ClassicGraph(t *testing.T, name string) *graph.Graph {
 }
 
 // EvidenceOf puts a graph's values under a family, or returns nil for no name.
-func EvidenceOf(t testing.TB, g *graph.Graph, name string) family.Evidence {
-	t.Helper()
+func EvidenceOf(tb testing.TB, g *graph.Graph, name string) family.Evidence {
+	tb.Helper()
 	if name == "" {
 		return nil
 	}
 	f, err := family.New(name, family.NewColumn(g.Values().Numbers, nil, 0))
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return f
 }

@@ -21,7 +21,7 @@ import (
 func (w Walk) Embed(ctx context.Context, labels []uint16, blocks int) (places kmeans.Points, patterned bool) {
 	// These are rises in the log length of the means, over that of noise.
 	const plateau, faint, strong = 0.005, 0.05, 0.3
-	const echoShare = 0.97 // what scaling to length 1 leaves of a small change, on eight axes
+	const echoShare = 0.97  // what scaling to length 1 leaves of a small change, on eight axes
 	const swingingSteps = 5 // on sparse noise the first steps overshoot
 	s, roots := newSubspace(ctx, w, kernel.Lanes), 0.0
 	for node := range s.nodes {

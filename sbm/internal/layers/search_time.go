@@ -121,4 +121,3 @@ func (c *Copies) searchAligned(ctx context.Context, m model.Model, settings memb
 	}
 	return shorter(found, again), nil
 }
-

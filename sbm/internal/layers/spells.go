@@ -29,7 +29,7 @@ func (c *Copies) WeighMovement(ctx context.Context, m model.Model, blocks []int3
 // walk moves whole spells, and keeps the blocks with the shortest description under the flat model.
 type walk struct {
 	*model.Trajectories
-	graph *graph.Graph
+	graph  *graph.Graph
 	flat   model.Model
 	best   []int32
 	length float64

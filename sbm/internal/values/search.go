@@ -157,6 +157,14 @@ func (v *Fit) alternate(ctx context.Context, m membership.Model, settings member
 	}
 }
 
+// Price returns the nats of the chosen coefficients and activities, which a length under the family alone leaves out.
+func (v *Fit) Price() float64 {
+	if v.column == nil {
+		return 0
+	}
+	return v.chosen.price()
+}
+
 // worthSearching returns the gain, in nats, under which the blocks would stay as they are.
 func (v *Fit) worthSearching(previous *choice) float64 {
 	const shareOfPrice = 0.02
