@@ -33,7 +33,7 @@ func (others rivals) cut(settings Settings, volume func(node int) int) []int32 {
 	start := slices.Clone(settings.Start)
 	blocks, cellOf := len(bulk.Renumber(start)), start
 	pieces := min(2*blocks, model.MaxBlocks/2)
-	if blocks <= fewGroups && settings.Caps(blocks) {
+	if settings.CapsAtFew(blocks) {
 		pieces = piecesToRegroup
 	}
 	for _, rival := range others {

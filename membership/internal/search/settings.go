@@ -40,9 +40,9 @@ type Settings struct {
 
 func (s Settings) effort() float64 { return cmp.Or(max(s.Effort, 0), 1) }
 
-// Caps reports whether no more than so many blocks are allowed.
-func (s Settings) Caps(blocks int) bool {
-	return blocks == cmp.Or(s.SideBlocks[0]+s.SideBlocks[1], s.Blocks, s.MaxBlocks)
+// CapsAtFew reports whether so many blocks are few enough to be regrouped, and the most that are allowed.
+func (s Settings) CapsAtFew(blocks int) bool {
+	return blocks <= fewGroups && blocks == cmp.Or(s.SideBlocks[0]+s.SideBlocks[1], s.Blocks, s.MaxBlocks)
 }
 
 // Timed returns a context that also ends at the deadline.

@@ -111,7 +111,7 @@ func (s Search) chains(ctx context.Context) (all []Chain, err error) {
 		return all, err
 	}
 	most := mostChains
-	if s.Settings.Caps(all[0].Count) { // too few blocks can be chosen in many ways
+	if s.Settings.CapsAtFew(all[0].Count) { // too few blocks can be chosen in many ways
 		most = combinedChains
 	}
 	more, err := s.runChains(ctx, firstChains, most)
