@@ -7,6 +7,7 @@ import (
 	"iter"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 
@@ -61,7 +62,7 @@ func (b *bench) commands() error {
 func (b *bench) timeJobs(spec planted.Spec) (timings []timing, err error) {
 	w := &workload{bench: b, spec: spec}
 	bare := w.input("bare.csv", "source,target", drawn(spec), nil, read.Options{})
-	jobs := slices.Concat(w.fits(bare), w.valuedFits(), w.uses(bare))
+	jobs := slices.Concat(w.fits(bare), w.labelledFits(bare), w.valuedFits(), w.uses(bare))
 	if w.err != nil {
 		return nil, w.err
 	}
@@ -123,6 +124,9 @@ func (w *workload) fits(bare input) []job {
 	directed.Directed, twoSided.Shape = true, planted.Bipartite
 	return []job{
 		w.fit("fit", bare, sbm.Options{}),
+		w.fit("fit one chain", bare, sbm.Options{Chains: 1}, "--chains", "1"),
+		w.fit("fit four blocks", bare, sbm.Options{Blocks: 4}, "-k", "4"),
+		w.fit("fit mixed", bare, sbm.Options{Mixed: true}, "--mixed"),
 		w.fit("fit plain", bare, sbm.Options{Structure: sbm.Plain}, "--structure", "plain"),
 		w.fit("fit assortative", bare, sbm.Options{Structure: sbm.Assortative}, "--structure", "assortative"),
 		w.fit("fit nested", bare, sbm.Options{Nested: true}, "--nested"),
@@ -135,6 +139,30 @@ func (w *workload) fits(bare input) []job {
 			_, _, err := read.File(w.ctx, bare.path, read.Options{Threads: w.threads})
 			return err
 		}},
+	}
+}
+
+// labelledFits deals the edges into layers and windows at random, and gives each node an attribute that mostly follows its block.
+func (w *workload) labelledFits(bare input) []job {
+	const steps = 4
+	blocks, random := w.spec.Model().Blocks, rand.New(rand.NewPCG(w.seed, 1))
+	step := func(row []byte, _ graph.Edge) []byte { return fmt.Appendf(row, ",%d", random.IntN(steps)) }
+	layered := w.input("layers.csv", "source,target,kind", drawn(w.spec), step, read.Options{Layer: "kind"})
+	timed := w.input("times.csv", "source,target,day", drawn(w.spec), step, read.Options{Time: "day", Window: "1"})
+	table, nodes := []byte("node,team\n"), w.path("nodes.csv")
+	for node, block := range blocks {
+		table = fmt.Appendf(table, "%d,t%d\n", node, int(block)+random.IntN(2))
+	}
+	if w.err == nil {
+		w.err = os.WriteFile(nodes, table, 0o600)
+	}
+	if w.err == nil {
+		bare.graph, _, w.err = read.File(w.ctx, bare.path, read.Options{Nodes: nodes})
+	}
+	return []job{
+		w.fit("fit layers", layered, sbm.Options{}, "--layer", "kind"),
+		w.fit("fit time", timed, sbm.Options{}, "--time", "day", "--window", "1"),
+		w.fit("fit attributes", bare, sbm.Options{Attributes: []string{"team"}}, "--nodes", nodes, "--attributes", "team"),
 	}
 }
 
