@@ -133,3 +133,9 @@ func TestImposedBlocksKeepTheirKindUnderEveryModel(t *testing.T) {
 		}
 	}
 }
+
+func TestNodesThatMoveTogetherGetNoBlockOfTheirOwn(t *testing.T) {
+	if r := timedResult(t); r.Blocks != 3 {
+		t.Errorf("%d blocks with %v nats, want the 3 planted", r.Blocks, r.DescriptionLength)
+	}
+}

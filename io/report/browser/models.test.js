@@ -192,11 +192,8 @@ onPage("lesmis", "a node has the activity of nodes.csv, which the means leave ou
   near(number(shown), tab.table("nodes.csv").find((row) => row.node === "Valjean").activity, 0.05);
   await tab.pick("parameter", "mean");
   assert.match(await tab.text("#pairs figcaption"), /for nodes of average activity/);
-  assert.doesNotMatch(
-    await tab.text("#tree text, #description-length text"),
-    /description length \d|result/,
-    "the lengths do not compare",
-  );
+  assert.doesNotMatch(await tab.text("#description-length text"), /result/, "the search's lengths do not compare");
+  assert.match(await tab.text("#tree text"), /description length \d/);
 });
 
 onPage("football", "the fit's own ladder has the members of groups.csv", async (tab) => {

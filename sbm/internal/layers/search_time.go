@@ -2,6 +2,7 @@ package layers
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/netfit/netfit/graph"
@@ -78,6 +79,17 @@ func (c *Copies) follow(ctx context.Context, m model.Model, settings membership.
 	}
 	if shrunk != nil && !imposesBlocks(settings) {
 		if err := w.settle(timed, chanceOfChange, shrunk, settings.Pinned); err != nil {
+			return nil, err
+		}
+	}
+	// Nodes that move together keep theirs, whose rates change in their stead.
+	for last := math.Inf(1); w.length < last && !imposesBlocks(settings) && timed.Err() == nil; {
+		smallest := w.smallestSpare(settings.MinBlocks)
+		if smallest < 0 {
+			break
+		}
+		last = w.length
+		if err := w.settle(timed, chanceOfChange, []int{smallest}, settings.Pinned); err != nil {
 			return nil, err
 		}
 	}

@@ -61,6 +61,20 @@ func (w *walk) settle(ctx context.Context, chance float64, barred []int, pinned 
 	return err
 }
 
+// smallestSpare returns the smallest block, or -1 if it is all of its side or there are no more than the fewest.
+func (w *walk) smallestSpare(fewest int) int {
+	sizes, smallest, occupied := w.Sizes(), -1, 0
+	for block, size := range sizes {
+		if occupied += bulk.OneIf(size > 0); size > 0 && (smallest < 0 || size < sizes[smallest]) {
+			smallest = block
+		}
+	}
+	if occupied <= fewest || int(sizes[smallest]) == w.graph.SideCounts()[w.Sides[smallest]] {
+		return -1
+	}
+	return smallest
+}
+
 // aligned swaps each window's numbers for those that most of their nodes had when last seen.
 func (c *Copies) aligned(p model.Partition) []int32 {
 	blocks, isFirst := slices.Clone(p.Blocks), make([]bool, len(p.Blocks))
