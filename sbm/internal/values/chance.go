@@ -35,7 +35,8 @@ func (v *Fit) lessChance(ctx context.Context, m membership.Model, settings membe
 		}
 	}
 	undivided, headStart := model.Undivided(v.Graph), 0.0
-	if settings.Start != nil && settings.Rivals == nil && !slices.Equal(settings.Start, undivided.Blocks) || found.Count == undivided.Count {
+	// A start with blocks is the user's, or a chain that has passed this test.
+	if settings.Start != nil && !slices.Equal(settings.Start, undivided.Blocks) || found.Count == undivided.Count {
 		return found, nil
 	}
 	if v.column != nil {
