@@ -181,7 +181,7 @@ func (w *workload) valuedFits() (jobs []job) {
 	}
 	reals, counts := valued("reals.csv", math.Sqrt, read.Options{}), valued("counts.csv", math.Ceil, read.Options{})
 	inputs := map[string]input{
-		"poisson": counts, "geometric": counts, "negative-binomial": counts,
+		"poisson": counts, "geometric": counts, "negative-binomial": counts, "discrete-lognormal": counts, "multiplicities": counts,
 		"bernoulli":   valued("binary.csv", func(x float64) float64 { return min(1, math.Floor(x)) }, read.Options{}),
 		"categorical": valued("levels.csv", func(x float64) float64 { return min(4, math.Ceil(x)) }, read.Options{TextValues: true}),
 	}
