@@ -46,11 +46,12 @@ func (f *fitter) summarise(ctx context.Context, searched *chains.Outcome, e *cha
 	if err != nil {
 		return nil, err
 	}
-	found, err := searched.Best.Values.Finish(ctx, report, result.Draws, f.deadline(1))
+	found, err := searched.Best.Values.Finish(ctx, report, result.Draws, settings.Deadline)
 	if err != nil {
 		return nil, err
 	}
-	result.Activities, result.CutShort = found.Activities, result.CutShort || found.CutShort || f.options.TimeLimit > 0 && time.Now().After(settings.Deadline)
+	overdue := f.options.TimeLimit > 0 && time.Now().After(settings.Deadline) // the ladder may have ended early
+	result.Activities, result.CutShort = found.Activities, result.CutShort || found.CutShort || overdue
 	result.Notes = slices.Concat(doubts(result, e), fewer, renumberedPins(f.options.Fixed, result.Block), found.Notes)
 	result.Values, result.Coefficients, result.Converged = found.Model, found.Coefficients, result.Converged && !found.Diverged
 	return result, nil

@@ -59,8 +59,7 @@ func (others rivals) cut(settings Settings, volume func(node int) int) []int32 {
 
 // cellsOf names each node's cell after its last node. Labels are below count.
 func cellsOf[L uint16 | int32](labels []L, count int, rival []int32) []int32 {
-	var byLabel bulk.Groups
-	bulk.SortByLabel(&byLabel, labels, count, nil)
+	byLabel := bulk.GroupByLabel(labels, count, nil)
 	cellOf, last := make([]int32, len(labels)), make([]int32, slices.Max(rival)+1)
 	for label := range int32(count) {
 		members := byLabel.Members(label)
