@@ -60,7 +60,7 @@ func (f *fitter) weighAttributes(ctx context.Context) error {
 
 // roughBlocks returns what one search finds, or a draw of faint blocks where there are any.
 func (f *fitter) roughBlocks(ctx context.Context, m membership.Model, settings membership.Settings) (model.Partition, error) {
-	found, err := f.values.Clone().Search(ctx, m, settings)
+	found, err := f.values.Clone().Search(ctx, f.searcher(), m, settings)
 	if err != nil {
 		return model.Partition{}, err
 	}

@@ -102,7 +102,9 @@ func (f *fitter) fit(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	m.Attributes = f.attributeModel()
-	searched, err := chains.Search{Graph: f.graph, Model: m, Values: f.values, Settings: settings, Chains: f.options.Chains, Saved: f.saved}.Run(ctx)
+	searched, err := chains.Search{
+		Graph: f.graph, Model: m, Values: f.values, Searcher: f.searcher(), Settings: settings, Chains: f.options.Chains, Saved: f.saved,
+	}.Run(ctx)
 	if err != nil {
 		return nil, err
 	}

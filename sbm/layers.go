@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/membership"
@@ -17,8 +18,8 @@ import (
 // MaxLayers is the most layers, or windows with edges, or pairs of the two, that a graph may have.
 const MaxLayers = layers.MaxLayers
 
-// maxLayerRates bounds layers × blocks² where the blocks are imposed. Chosen ones pay for their rates, and so stay far fewer.
-const maxLayerRates = 1 << 24
+// maxLayerRates bounds layers × blocks² where the blocks are imposed, since the time of a sweep grows with it.
+const maxLayerRates = 1 << 30
 
 // Layering describes the layers of a fit, or its windows, or each layer in each window.
 type Layering struct {
@@ -112,11 +113,20 @@ func (f *fitter) fitWithAnyValues(ctx context.Context) (*Result, error) {
 		if err := f.listLayers(keys); err != nil {
 			return nil, err
 		}
-		f.values.Own = func(ctx context.Context, m model.Model, settings membership.Settings) (*membership.Found, error) {
-			return layers.Search(ctx, f.graph, m, settings)
-		}
 	}
 	return f.fit(ctx)
+}
+
+func (f *fitter) searcher() values.Searcher {
+	switch {
+	case f.copies != nil:
+		return func(ctx context.Context, _ *graph.Graph, m model.Model, settings membership.Settings) (*membership.Found, error) {
+			return f.copies.Search(ctx, m, settings)
+		}
+	case f.keys != nil:
+		return layers.Search
+	}
+	return membership.Search
 }
 
 // fittedLayers returns nil without layers or windows.

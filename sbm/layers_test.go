@@ -155,6 +155,17 @@ func TestLayersOfNoise(t *testing.T) {
 	}
 }
 
+// No layer alone could pay for a count in each pair of blocks.
+func TestManySparseLayersShowManyCommunities(t *testing.T) {
+	p := newLayerPlanter(900, 18, 1)
+	for range 30 {
+		p.add(plantedLayer{0.5, 0.3, 0})
+	}
+	if fit := mustFit(t, p.graph(t, false), sbm.Options{Chains: 1}); nmiOf(t, fit.Block, p.truth) < 0.95 {
+		t.Errorf("%d blocks with an NMI of %v", fit.Blocks, nmiOf(t, fit.Block, p.truth))
+	}
+}
+
 // changingWindow is as noisy as makes one window alone give an NMI of about 0.75.
 var changingWindow = plantedLayer{12, 0.52, 0}
 

@@ -56,13 +56,12 @@ func TestUnlikeValuesAreNotBlocks(t *testing.T) {
 }
 
 func TestNestedLayers(t *testing.T) {
-	// A flat model cannot pay for so many blocks in each layer.
+	// A flat model pays dearly for so many blocks in each layer, unless they are communities.
 	p := newLayerPlanter(600, 60, 1)
 	for range 3 {
 		for range 2400 {
-			if i, j := p.Int32N(600), p.Int32N(10); i%10 != j {
-				p.Edges, p.column.Numbers = append(p.Edges, graph.Edge{From: i, To: i/10*10 + j}), append(p.column.Numbers, float64(len(p.column.Levels)))
-			}
+			i, j := p.Int32N(600), p.Int32N(10)
+			p.Edges, p.column.Numbers = append(p.Edges, graph.Edge{From: i, To: (i/10^1)*10 + j}), append(p.column.Numbers, float64(len(p.column.Levels)))
 		}
 		p.column.Levels = append(p.column.Levels, strconv.Itoa(len(p.column.Levels)))
 	}

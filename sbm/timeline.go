@@ -63,7 +63,7 @@ func (f *fitter) fitTimeline(ctx context.Context) (*Result, error) {
 	if f.values, err = f.values.Unfolded(ctx, copies.Graph, given.ofValues()); err != nil {
 		return nil, err
 	}
-	f.graph, f.copies, f.values.Own = copies.Graph, copies, copies.Search
+	f.graph, f.copies = copies.Graph, copies
 	f.options.Init, f.options.Fixed = copies.Spread(given.Init), copies.Spread(given.Fixed)
 	r, err := f.fit(ctx)
 	if err != nil {

@@ -20,3 +20,9 @@ func (st *State) TermLengthsAfter(m *Move, p *counts.Profile, from, to int32) []
 	}
 	return lengths
 }
+
+// FixLayerCodes keeps the states of an objective with layers from choosing which of those are even.
+func (o *Objective) FixLayerCodes(even ...bool) { o.Values.(*layering).even = even }
+
+// IsEven reports whether a layer has one rate between all distinct blocks.
+func (l *Likelihood) IsEven(layer int) bool { return l.factors[1].(*layerFactor).rates[layer].even }

@@ -194,12 +194,7 @@ func betweenBlocks(t counts.Totals, index *counts.PairIndex) (edges, exposure fl
 			edges += t.Edges(number)
 		}
 	}
-	masses := t.Masses()
-	exposure = masses.Total()
-	for r := range int32(t.Blocks) {
-		exposure -= masses.Exposure(counts.BlockPair{From: r, To: r})
-	}
-	return edges, exposure
+	return edges, t.Masses().Between()
 }
 
 // measure gives the shared rate with the first pair.

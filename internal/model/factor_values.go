@@ -2,7 +2,6 @@ package model
 
 import (
 	"math"
-	"slices"
 
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/kernel"
@@ -22,38 +21,26 @@ type valueFactor struct {
 	prior  []float64
 	// rows holds the family's row for each of the first numbered pairs, and unlisted that of the rest.
 	rows, unlisted []float64
-	planes         uint32 // one for each value sum
+	planes         uint32 // one for each value sum in each layer
 	refreshes      int
-	// first is the slot at which a pair's value sums start. From there on it has the family's once for each layer.
-	first int
 }
 
-// newValueFactor takes nil for no layers.
-func newValueFactor(l *Likelihood, values family.Likelihood, layers *layering) *valueFactor {
-	f := &valueFactor{baseFactor: baseFactor{l}, family: values, prior: values.Prior()}
-	if layers != nil {
-		f.first = layers.firstValueSlot(0)
-	}
-	f.planes = l.table.reservePlanes(l.Net.Width - f.first)
-	return f
+func newValueFactor(l *Likelihood, values family.Likelihood) *valueFactor {
+	return &valueFactor{baseFactor: baseFactor{l}, family: values, prior: values.Prior(), planes: l.table.reservePlanes(max(l.Net.Layers, 1) * l.Net.CellWidth)}
 }
 
-// retuned returns a family with the shared dispersion that suits some totals, whose value sums start at a slot.
-func retuned(values family.Likelihood, t counts.Totals, first int) family.Likelihood {
+// retuned returns a family with the shared dispersion that suits some totals.
+func retuned(values family.Likelihood, t counts.Totals) family.Likelihood {
 	return values.Retune(func(yield func([]float64) bool) {
-		for pair := range t.Pairs() {
-			for sums := range slices.Chunk(t.Sums(pair)[first:], values.Width()) {
-				if !yield(sums) {
-					return
-				}
-			}
+		for pair := 0; pair < t.Pairs() && yield(t.Sums(pair)); {
+			pair++
 		}
 	}).(family.Likelihood)
 }
 
 func (f *valueFactor) refresh(t counts.Totals, _ *random.Stream) {
 	if f.refreshes++; f.refreshes%retuneInterval == 2 { // the search has tuned it to the start
-		f.family = retuned(f.family, t, f.first)
+		f.family = retuned(f.family, t)
 		f.prior = f.family.Prior()
 	}
 }
@@ -67,48 +54,52 @@ func solveValue(values family.Likelihood, prior, sums []float64, slot int) Measu
 }
 
 func (f *valueFactor) measure(all []Measurement, t counts.Totals, pair int) []Measurement {
-	for sums := range slices.Chunk(t.Sums(pair)[f.first:], len(f.prior)) {
-		for slot := 1; slot < len(sums); slot++ {
-			all = append(all, solveValue(f.family, f.prior, sums, slot))
-		}
+	for slot := 1; slot < t.Width; slot++ {
+		all = append(all, solveValue(f.family, f.prior, t.Sums(pair), slot))
 	}
 	return all
 }
 
 func (f *valueFactor) set(theta, noise counts.Totals) {
-	width, own := theta.Width, len(f.prior)
+	width := theta.Width
 	fillRow := func(row, parameters, sums, noise []float64) {
-		for first := f.first; first < width; first += own {
-			for slot := 1; slot < own; slot++ {
-				m := solveValue(f.family, f.prior, sums[first:], slot)
-				parameters[slot-1] = m.Estimate + noise[first+slot]/math.Sqrt(max(m.Precision, 1))
-			}
-			f.family.RowAt(parameters, row[first:first+own])
+		for slot := 1; slot < width; slot++ {
+			m := solveValue(f.family, f.prior, sums, slot)
+			parameters[slot-1] = m.Estimate + noise[slot]/math.Sqrt(max(m.Precision, 1))
 		}
+		f.family.RowAt(parameters, row)
 	}
 	zeros := make([]float64, width)
 	f.rows, f.unlisted = bulk.Resized(f.rows, theta.Pairs()*width), bulk.Resized(f.unlisted, width)
-	fillRow(f.unlisted, make([]float64, own-1), zeros, zeros)
+	fillRow(f.unlisted, make([]float64, width-1), zeros, zeros)
 	f.pool.Chunks(theta.Pairs(), 1+pairsPerTask/width, func(_, from, to int) {
-		parameters := parallel.Private[float64](own - 1)
+		parameters := parallel.Private[float64](width - 1)
 		for pair := from; pair < to; pair++ {
 			fillRow(f.rows[pair*width:][:width], parameters, theta.Sums(pair), noise.Sums(pair))
 		}
 	})
 	if f.table != nil {
-		f.pool.Run(width-f.first, func(_, i int) { f.fillPlane(f.first + i) })
+		f.pool.Run(width, func(_, slot int) { f.fillPlanes(int32(slot)) })
 	}
 }
 
-func (f *valueFactor) fillPlane(slot int) {
-	t, plane, width := f.table, f.table.plane(f.planes, slot-f.first), f.Net.Width
-	for column := range t.diagonal {
-		t.fill(t.at(plane, column), kernel.Term{Offset: t.ones, Weight: float32(f.unlisted[slot])})
+func (f *valueFactor) plane(layer, slot int32) uint32 {
+	return f.table.plane(f.planes, int(layer)*f.Net.CellWidth+int(slot))
+}
+
+func (f *valueFactor) fillPlanes(slot int32) {
+	t, width, layers := f.table, f.Net.CellWidth, int32(max(f.Net.Layers, 1))
+	for layer := range layers {
+		for column := range t.diagonal {
+			t.fill(t.at(f.plane(layer, slot), column), kernel.Term{Offset: t.ones, Weight: float32(f.unlisted[slot])})
+		}
 	}
 	for number, pair := range f.Pairs().Pairs[:len(f.rows)/width] {
-		t.setPair(plane, pair, float32(f.rows[number*width+slot]))
+		t.setPair(f.plane(pair.Layer, slot), pair, float32(f.rows[number*width+int(slot)]))
 	}
-	t.copyDiagonal(plane)
+	for layer := range layers {
+		t.copyDiagonal(f.plane(layer, slot))
+	}
 }
 
 func (f *valueFactor) appendRows(rows []kernel.Term, _ int32, p *counts.Profile) []kernel.Term {
@@ -119,8 +110,8 @@ func (f *valueFactor) appendRows(rows []kernel.Term, _ int32, p *counts.Profile)
 			column = t.diagonal
 		}
 		for _, a := range p.LinkAmounts(link) {
-			if plane := int(a.Slot) - f.first; plane >= 0 {
-				rows = append(rows, kernel.Term{Offset: t.at(t.plane(f.planes, plane), column), Weight: float32(a.Value)})
+			if layer, slot := f.Net.ValueSum(a.Slot); slot >= 0 {
+				rows = append(rows, kernel.Term{Offset: t.at(f.plane(layer, slot), column), Weight: float32(a.Value)})
 			}
 		}
 	}
@@ -128,16 +119,20 @@ func (f *valueFactor) appendRows(rows []kernel.Term, _ int32, p *counts.Profile)
 }
 
 func (f *valueFactor) score(_ int32, p *counts.Profile, block int32) (score float64) {
-	for link, l := range p.Links {
-		if l.Count == 0 {
-			continue
-		}
-		pair, row := f.pairOf(p, link, block), f.unlisted
-		if number := f.Pairs().Find(pair.From, pair.To); number >= 0 && number*len(row) < len(f.rows) {
-			row = f.rows[number*len(row):]
-		}
+	for link := counts.InnerLink; link < len(p.Links); link++ {
+		pair, row := f.pairOf(p, link, block), []float64(nil)
 		for _, a := range p.LinkAmounts(link) {
-			score += row[a.Slot] * a.Value
+			layer, slot := f.Net.ValueSum(a.Slot)
+			if slot < 0 {
+				continue
+			}
+			if row == nil || layer != pair.Layer {
+				pair.Layer, row = layer, f.unlisted
+				if number := f.Pairs().FindPair(pair); number >= 0 && number*len(row) < len(f.rows) {
+					row = f.rows[number*len(row):]
+				}
+			}
+			score += row[slot] * a.Value
 		}
 	}
 	return score

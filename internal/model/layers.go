@@ -20,6 +20,9 @@ type layering struct {
 	valueWidth int
 	// nested says that a hierarchy describes each pair's edges, which are then dealt to the layers.
 	nested bool
+	// even marks the layers that are described as communities: their edges between blocks fall on any pair with the
+	// same chance, so that the counts of those pairs cost nothing. It is nil until a state has chosen them.
+	even []bool
 }
 
 // layeredGraph is the part of a layering that the graph alone decides.
@@ -36,6 +39,9 @@ type layeredGraph struct {
 	ends      []layerEnds
 	firstEnds []int32
 }
+
+// layerCodes counts the ways to describe a layer: without the blocks, with any counts between them, or with even ones.
+const layerCodes = 3
 
 // layerEnds counts some nodes' edge ends in one layer, by direction.
 type layerEnds struct {
@@ -89,7 +95,7 @@ func newLayeredGraph(g *graph.Graph) *layeredGraph {
 	nodes, edges, directions := g.NodeCount()-y.links(), g.EdgeCount()-y.links(), 1+bulk.OneIf(g.Directed())
 	y.cost += entropy.LogMultiset(y.layers, edges)
 	for _, edges := range y.edges[:y.layers] {
-		y.cost += math.Ln2 + float64(directions)*entropy.LogMultiset(nodes, 2*edges/directions) // one bit says whether it follows the blocks
+		y.cost += entropy.Log(layerCodes) + float64(directions)*entropy.LogMultiset(nodes, 2*edges/directions)
 	}
 	for _, e := range y.ends {
 		if int(e.layer) < y.layers {
@@ -134,7 +140,8 @@ func (y *layering) terms(st *State) []Term {
 	if y.persistent() {
 		labels = newPersistenceTerm(st, y)
 	}
-	terms := []Term{newValueTerm(st), newLayerTerm(st, y), labels}
+	wiring := newLayerTerm(st, y)
+	terms := []Term{newValueTerm(st, wiring.layering), wiring, labels}
 	if y.nested {
 		terms = append(terms, st.countsTerm())
 	}
@@ -142,6 +149,7 @@ func (y *layering) terms(st *State) []Term {
 }
 
 func (y *layering) Width() int                         { return y.firstValueSlot(y.layers) }
+func (y *layering) Shape() (layers, valueSums int)     { return len(y.edges), y.valueWidth }
 func (y *layering) Observations() []family.Observation { return y.observations }
 
 func (y *layering) Base() float64 {
@@ -161,8 +169,10 @@ func (y *layering) dealCost(edges float64) float64 {
 
 func (y *layering) Cost(sums []float64) float64 {
 	nats := y.dealCost(sums[0])
-	for _, edges := range sums[1 : 1+y.layers] {
-		nats -= entropy.LogFactorial(int(edges))
+	for layer, edges := range sums[1 : 1+y.layers] {
+		if edges > 1 && !y.even[layer] {
+			nats -= entropy.LogFactorial(int(edges))
+		}
 	}
 	for layer := range y.valuedLayers() {
 		nats += valuesCost(y.values, y.valueSums(sums, layer))
@@ -173,7 +183,7 @@ func (y *layering) Cost(sums []float64) float64 {
 // Change leaves the values to valuesChange.
 func (y *layering) Change(sums []float64, change []family.Amount, sign float64) (nats float64) {
 	for _, a := range change {
-		if uint(a.Slot-1) < uint(y.layers) {
+		if layer := uint(a.Slot - 1); layer < uint(len(y.even)) && !y.even[layer] {
 			nats += factorialChange(int(sums[a.Slot]), int(sign*a.Value))
 		} else if a.Slot == 0 && y.nested {
 			nats += y.dealCost(sums[0]+sign*a.Value) - y.dealCost(sums[0])
@@ -185,8 +195,10 @@ func (y *layering) Change(sums []float64, change []family.Amount, sign float64) 
 func (y *layering) Row(sums, row []float64) {
 	clear(row)
 	row[0] = y.dealCost(sums[0]) - y.dealCost(sums[0]+1)
-	for slot := 1; slot <= y.layers; slot++ {
-		row[slot] = entropy.Log(int(sums[slot]) + 1)
+	for layer, even := range y.even {
+		if !even {
+			row[1+layer] = entropy.Log(int(sums[1+layer]) + 1)
+		}
 	}
 	for layer := range y.valuedLayers() {
 		y.values.Row(y.valueSums(sums, layer), y.valueSums(row, layer))
@@ -197,6 +209,8 @@ func (y *layering) Row(sums, row []float64) {
 type layerScratch struct {
 	ends  []layerEnds
 	place []int32 // in ends, plus one
+	// lost and gained follow ends, and count a moving set's edges within its old and its new block.
+	lost, gained []int32
 }
 
 func (s *layerScratch) reset(layers int) {
@@ -234,6 +248,19 @@ func (s *layerScratch) gather(net *counts.Network, p *counts.Profile, layers int
 	}
 }
 
+// within counts, for each of the ends, the edges within the block of two of a profile's links.
+func (s *layerScratch) within(edges []int32, p *counts.Profile, out, in int) []int32 {
+	edges = bulk.Zeroed(edges, len(s.ends))
+	for _, link := range [3]int{counts.InnerLink, out, in} {
+		for _, a := range p.LinkAmounts(link) {
+			if layer := uint(a.Slot - 1); layer < uint(len(s.place)) {
+				edges[s.place[layer]-1] += int32(a.Value)
+			}
+		}
+	}
+	return edges
+}
+
 // amountIn returns the edges of one slot in some of a profile's links.
 func amountIn(p *counts.Profile, slot int, links ...int) (edges int) {
 	for _, link := range links {
@@ -246,5 +273,6 @@ func amountIn(p *counts.Profile, slot int, links ...int) (edges int) {
 
 // innerIn returns a block's inner edges in one slot.
 func (st *State) innerIn(r int32, slot int) int {
-	return int(st.SumsAt(r, st.Column(r, 0))[slot]) >> (1 - st.DirectionBits)
+	row := &st.Rows[r]
+	return int(row.Sum(row.Slot(st.Column(r, 0)), int32(slot), st.Width)) >> (1 - st.DirectionBits)
 }

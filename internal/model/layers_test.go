@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/kernel"
@@ -86,6 +88,7 @@ func TestLayerTermsMatchRecomputation(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		o.FixLayerCodes(trial%3 == 0, false, trial%3 != 1)
 		checkMoves(t, scattered(o, rng, size[1]), rng)
 	}
 }
@@ -102,7 +105,7 @@ func eachMultiset(kinds, size int, chosen []int, visit func([]int)) {
 }
 
 // A description is a code only if Kraft's sum over all that it can describe is at most 1. With one
-// block nothing is wasted but the bits that say which layers follow the blocks, so the sum is known.
+// block nothing is wasted but the choice among three codes for each layer, so the sum is known.
 func TestLayersAreDescribedByACode(t *testing.T) {
 	const nodes, edges, layers = 3, 4, 2
 	for _, directed := range []bool{false, true} {
@@ -124,14 +127,14 @@ func TestLayersAreDescribedByACode(t *testing.T) {
 			single, split = single+math.Exp(-one), split+math.Exp(-two)
 		})
 		// The partitions have the chances 1/3 and 1/3 · 1/2 · 1/3.
-		if single, split = 3*single, 18*split; math.Abs(single-0.25) > 1e-9 || split <= 0.25 || split > 1 {
-			t.Errorf("directed %v: Kraft's sum is %v with one block, want 1/4, and %v with two, want from 1/4 to 1", directed, single, split)
+		if single, split = 3*single, 18*split; math.Abs(9*single-1) > 1e-9 || 9*split <= 1 || split > 1 {
+			t.Errorf("directed %v: Kraft's sum is %v with one block, want 1/9, and %v with two, want from 1/9 to 1", directed, single, split)
 		}
 	}
 }
 
 // layeredLogJoint sums over every pair of nodes in every layer, at the rates that the partition start gives.
-func layeredLogJoint(g *graph.Graph, start model.Partition, z []uint16) (sum float64) {
+func layeredLogJoint(g *graph.Graph, start model.Partition, isEven func(layer int) bool, z []uint16) (sum float64) {
 	for _, block := range z {
 		sum += math.Log(float64(1 + len(slices.DeleteFunc(slices.Clone(start.Blocks), func(r int32) bool { return r != int32(block) }))))
 	}
@@ -150,18 +153,29 @@ func layeredLogJoint(g *graph.Graph, start model.Partition, z []uint16) (sum flo
 			possible = start.Count * start.Count
 		}
 		prior, ends := min(0.5, singles/float64(1+possible-len(pairs.Counts))), float64(own.EdgeCount()<<bulk.OneIf(!g.Directed() && !g.Bipartite()))
+		// In an even layer the first pair of distinct blocks stands for all.
+		poolOf := func(r, s int32, x float64) (int32, int32, float64) {
+			if r != s && isEven(layer) {
+				return 0, 1, x
+			}
+			return r, s, x
+		}
+		pairs = counts.NewPairCounts(start.Count, g.Directed())
+		for _, e := range own.Edges() {
+			pairs.Increase(poolOf(start.Blocks[e.From], start.Blocks[e.To], 1))
+		}
 		exposure, exposures := make(map[graph.Edge]float64), counts.NewPairCounts(start.Count, g.Directed())
 		for i := range int32(len(z)) {
 			for j := range int32(len(z)) {
 				if (g.Directed() || i <= j) && (!g.Bipartite() || g.Side(int(i)) != g.Side(int(j))) {
 					x := float64(len(own.Out(int(i)))*len(own.In(int(j)))) / float64(1+bulk.OneIf(i == j && !g.Directed()))
 					exposure[graph.Edge{From: i, To: j}] = x
-					exposures.Increase(start.Blocks[i], start.Blocks[j], x)
+					exposures.Increase(poolOf(start.Blocks[i], start.Blocks[j], x))
 				}
 			}
 		}
 		rate := func(e graph.Edge) float64 {
-			r, s := int32(z[e.From]), int32(z[e.To])
+			r, s, _ := poolOf(int32(z[e.From]), int32(z[e.To]), 0)
 			return (pairs.Count(r, s) + prior) / (exposures.Count(r, s) + prior*ends)
 		}
 		for e, x := range exposure {
@@ -174,22 +188,80 @@ func layeredLogJoint(g *graph.Graph, start model.Partition, z []uint16) (sum flo
 	return sum
 }
 
+// scoresOf returns a node's score for each block, from the table if there is one.
+func scoresOf(l *model.Likelihood, node int32) []float32 {
+	scores, p := make([]float32, kernel.Pad(len(l.Sides))), l.Gatherers[0].Gather(node, l.Labels)
+	if l.TableCells() > 0 {
+		l.ScoreAll(scores, new([]kernel.Term), node, p)
+		return scores
+	}
+	for block := range l.Sides {
+		scores[block] = float32(l.Score(node, p, int32(block)))
+	}
+	return scores
+}
+
 func TestTheLayerFactorScoresAsTheLikelihoodDoes(t *testing.T) {
 	rng := rand.New(rand.NewPCG(6, 6))
 	for _, c := range modeltest.TinyCases(t) {
 		g := inLayers(t, c.Graph, rng, false)
-		l := model.NewLikelihood(g, model.Model{}, c.Start, nil)
-		l.SetParameters(l.Totals(), counts.Totals{})
-		wander(c, l)
-		for node, own := range l.Labels {
-			scores, z := make([]float32, kernel.Lanes), slices.Clone(l.Labels)
-			l.ScoreAll(scores, new([]kernel.Term), int32(node), l.Gatherers[0].Gather(int32(node), l.Labels))
-			for block, side := range l.Sides {
-				z[node] = uint16(block)
-				got, want := float64(scores[block]-scores[own]), layeredLogJoint(g, c.Start, z)-layeredLogJoint(g, c.Start, l.Labels)
-				if int(side) == g.Side(node) && !(math.Abs(got-want) < 1e-3) {
-					t.Errorf("%s: node %d gains %v in block %d, want %v", c.Name, node, got, block, want)
+		for _, cells := range []int{math.MaxInt, 0} {
+			l := model.NewLikelihoodWithin(g, model.Model{}, c.Start, cells, nil)
+			theta := l.Totals()
+			l.SetParameters(theta, counts.Totals{})
+			if wander(c, l); cells == 0 { // only a table follows every move
+				l.SetParameters(theta, counts.Totals{})
+			}
+			for node, own := range l.Labels {
+				scores, z := scoresOf(l, int32(node)), slices.Clone(l.Labels)
+				for block, side := range l.Sides {
+					z[node] = uint16(block)
+					got, want := float64(scores[block]-scores[own]), layeredLogJoint(g, c.Start, l.IsEven, z)-layeredLogJoint(g, c.Start, l.IsEven, l.Labels)
+					if int(side) == g.Side(node) && !(math.Abs(got-want) < 1e-3) {
+						t.Errorf("%s, table %v: node %d gains %v in block %d, want %v", c.Name, cells > 0, node, got, block, want)
+					}
 				}
+			}
+		}
+	}
+}
+
+// The totals keep a cell only for a pair and layer that has had edges.
+func TestTotalsInLayersFollowMoves(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 7))
+	for trial := range 4 {
+		g, p := withValues(inLayers(t, modeltest.MessyGraph(t, rng, 60, 200, trial&1 != 0), rng, trial&2 != 0), rng), model.Partition{Count: 12}
+		for node := range g.NodeCount() {
+			p.Blocks = append(p.Blocks, int32(node%p.Count))
+		}
+		m := model.Model{Values: modeltest.EvidenceOf(t, g, "gaussian")}
+		tabled, bare := model.NewLikelihood(g, m, p, nil), model.NewLikelihoodWithin(g, m, p, 0, nil)
+		for _, l := range []*model.Likelihood{tabled, bare} {
+			l.SetParameters(l.Totals(), counts.Totals{})
+		}
+		for node := range int32(g.NodeCount()) {
+			gaps := scoresOf(tabled, node)[:p.Count]
+			for block, score := range scoresOf(bare, node)[:p.Count] {
+				gaps[block] -= score
+			}
+			if !(slices.Max(gaps)-slices.Min(gaps) < 1e-2) {
+				t.Fatalf("trial %d: the scores of node %d differ by %v without a table", trial, node, gaps)
+			}
+		}
+		for range 100 {
+			bare.Move(rng.Int32N(60), rng.Int32N(12))
+		}
+		totals := bare.Totals()
+		for edge, e := range g.Edges() {
+			layer, o := int32(g.Layers().Numbers[edge]), m.Values.Observations()[edge]
+			cell := totals.Cell(bare.Pairs().FindPair(counts.BlockPair{From: int32(bare.Labels[e.From]), To: int32(bare.Labels[e.To]), Layer: layer}))
+			if cell[0]--; layer < 3 {
+				cell[1], cell[2] = cell[1]-float64(o.Weight), cell[2]-float64(o.Value)
+			}
+		}
+		for pair := range totals.Pairs() {
+			if floats.Norm(totals.Cell(pair), 1) > 1e-6 {
+				t.Fatalf("trial %d: %v is off by %v", trial, bare.Pairs().Pairs[pair], totals.Cell(pair))
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/kernel"
 	"github.com/netfit/netfit/internal/model/counts"
 	"github.com/netfit/netfit/internal/model/family"
@@ -46,23 +47,25 @@ type Measurement struct{ Estimate, Precision float64 }
 // maxTableCells bounds the table over all block pairs: about 1,000 blocks of a bare undirected graph.
 const maxTableCells = 1 << 21
 
+// tableRoom lets layers, which multiply the table, take a few cells for each edge.
+func tableRoom(g *graph.Graph) int {
+	const cellsPerEdge, most = 16, 1 << 28
+	return min(max(maxTableCells, cellsPerEdge*g.EdgeCount()*bulk.OneIf(g.Layers() != nil)), most)
+}
+
 // NewLikelihood starts from a partition. SetParameters must come before any score.
 func NewLikelihood(g *graph.Graph, m Model, start Partition, pool *parallel.Pool) *Likelihood {
-	return newLikelihood(g, m, start, maxTableCells, pool)
+	return newLikelihood(g, m, start, tableRoom(g), pool)
 }
 
 func newLikelihood(g *graph.Graph, m Model, start Partition, maxCells int, pool *parallel.Pool) *Likelihood {
 	evidence := m.evidence(g)
-	net, blocks := counts.NewNetwork(g, evidence), start.Count
-	l := &Likelihood{Census: counts.NewCensus(net, start.Blocks, blocks, m.censusRules(g), pool), pool: pool}
+	l := newEmptyLikelihood(g, m, evidence, start, maxCells, pool)
 	layers, layered := evidence.(*layering)
-	if layered || (ratePlanes+net.Width)*blocks*blocks<<net.DirectionBits <= maxCells {
-		l.table = newScoreTable(net, blocks)
-	}
 	l.factors = []Factor{newShareFactor(l)}
 	switch {
 	case layered:
-		l.factors = append(l.factors, newLayerFactor(l, layers))
+		l.factors = append(l.factors, newLayerFactor(l, layers, m.Nested))
 	case m.Structure == None:
 	case m.Structure == Assortative:
 		l.factors = append(l.factors, communityFactor{newRateFactor(l, jeffreys)})
@@ -70,10 +73,19 @@ func newLikelihood(g *graph.Graph, m Model, start Partition, maxCells int, pool 
 		l.factors = append(l.factors, newRateFactor(l, goodTuring(l.Totals())))
 	}
 	if values, ok := m.Values.(family.Likelihood); ok {
-		l.factors = append(l.factors, newValueFactor(l, values, layers))
+		l.factors = append(l.factors, newValueFactor(l, values))
 	}
 	if m.Attributes != nil {
 		l.factors = append(l.factors, newAttributeFactor(l, m.Attributes))
+	}
+	return l
+}
+
+func newEmptyLikelihood(g *graph.Graph, m Model, evidence family.Evidence, start Partition, maxCells int, pool *parallel.Pool) *Likelihood {
+	net, blocks := counts.NewNetwork(g, evidence), start.Count
+	l := &Likelihood{Census: counts.NewCensus(net, start.Blocks, blocks, m.censusRules(g), pool), pool: pool}
+	if max(net.Layers, 1)*(ratePlanes+net.CellWidth)*blocks*blocks<<net.DirectionBits <= maxCells {
+		l.table = newScoreTable(net, blocks)
 	}
 	return l
 }

@@ -87,7 +87,7 @@ func (st *State) singleLayerTerms() []Term {
 		terms = append(terms, newDegreeTerm(st), wiringTerm{baseTerm{st}}, st.countsTerm())
 	}
 	if st.Values != nil {
-		terms = append(terms, newValueTerm(st))
+		terms = append(terms, newValueTerm(st, st.Values))
 	}
 	return terms
 }

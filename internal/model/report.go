@@ -45,8 +45,10 @@ type Posterior struct {
 	Independent float64
 	// Divisions, unless empty, holds the totals of one draw, and then those that it would have in each other division.
 	Divisions []counts.Totals
-	// Observed numbers the pairs, and counts their edges under each node's likeliest block.
+	// Observed lists the pairs, and counts their edges under each node's likeliest block.
 	Observed *counts.PairCounts
+	// Index is what numbers the totals: Observed's, or one that keeps the layers apart.
+	Index *counts.PairIndex
 	// Likeliest holds that block.
 	Likeliest []int32
 	// Draw is any one draw of the memberships.
@@ -66,20 +68,35 @@ func ListPairs(g *graph.Graph, likeliest []int32, draw []uint16, blocks int, poo
 	return observed
 }
 
+// TotalsIndex returns an index for the totals of a graph's listed pairs.
+func TotalsIndex(g *graph.Graph, listed *counts.PairCounts, blocks int) *counts.PairIndex {
+	if g.Layers() == nil {
+		return listed.PairIndex
+	}
+	return counts.NewLayerIndex(blocks, len(g.Layers().Levels), g.Adjacency())
+}
+
 // CountDraws returns the totals of some draws of the memberships, for the pairs that an index numbers.
+// With layers it gains any that it lacks, since a layer's masses are summed from its pairs.
 func CountDraws(g *graph.Graph, m Model, draws [][]uint16, blocks int, index *counts.PairIndex, pool *parallel.Pool) []counts.Totals {
 	if len(draws) == 0 {
 		return nil
 	}
-	net, rules, all := counts.NewNetwork(g, m.evidence(g)), m.censusRules(g), make([]counts.Totals, len(draws))
+	net, rules := counts.NewNetwork(g, m.evidence(g)), m.censusRules(g)
+	all, pairs := make([]counts.Totals, len(draws)), make([][]counts.BlockPair, len(draws))
 	pool.Run(len(draws), func(_, i int) {
 		census := counts.NewCensus(net, bulk.Converted[int32](draws[i]), blocks, rules, nil)
-		var numbers []int
-		for _, pair := range census.Pairs().Pairs {
-			numbers = append(numbers, index.Find(pair.From, pair.To))
-		}
-		all[i] = census.Totals().Renamed(bulk.Indices(blocks), numbers, len(index.Pairs))
+		all[i], pairs[i] = census.Totals(), census.Pairs().Pairs
 	})
+	for i, own := range pairs {
+		numbers := make([]int, len(own))
+		for j, pair := range own {
+			if numbers[j] = index.FindPair(pair); net.Layers > 0 {
+				numbers[j] = index.AddPair(pair)
+			}
+		}
+		all[i] = all[i].Renamed(bulk.Indices(blocks), numbers, len(index.Pairs))
+	}
 	return all
 }
 
@@ -126,7 +143,7 @@ func (p *Posterior) newReporter(g *graph.Graph, m Model) *reporter {
 		inflation: (1 + noise) / (1 - noise) / float64(len(p.Sweeps)), deviations: make([]float64, len(p.Sweeps)+max(0, len(p.Divisions)-1)),
 	}
 	if values, ok := m.Values.(family.Likelihood); ok {
-		r.values = retuned(values, p.Theta, 0)
+		r.values = retuned(values, p.Theta)
 	}
 	if m.Structure == Assortative && p.Theta.Blocks > 1 {
 		r.tied = pairRow{PairEstimate{Estimate: r.tiedAffinity()}, r.keptDeviations()}

@@ -17,55 +17,118 @@ import (
 type layerTerm struct {
 	baseTerm
 	*layering
-	// blockEnds holds, at block·layers + layer, the edge ends by direction.
-	blockEnds [][2]int32
-	// active counts, for each layer, the rows and the columns of its table of pairs that have edges.
-	active  [][2]int
+	// blocks is at block·layers + layer.
+	blocks []blockInLayer
+	tables []layerTable
+	// savings holds how much shorter each layer's description was with the blocks than without, when the term was made.
+	savings []float64
 	scratch layerScratch
 }
 
+// blockInLayer holds a block's edge ends by direction, and its inner edges.
+type blockInLayer struct {
+	ends  [2]int32
+	inner int32
+}
+
+// layerTable sums up a layer's table of pair counts.
+type layerTable struct {
+	// active counts the rows and the columns that have edges, and outer the edges between blocks.
+	active [2]int32
+	outer  int32
+}
+
+// newLayerTerm gives each layer the code that is shortest for the state, unless y has them. Moves keep to those.
 func newLayerTerm(st *State, y *layering) *layerTerm {
-	t := &layerTerm{baseTerm: baseTerm{st}, layering: y, blockEnds: make([][2]int32, len(st.Blocks)*y.layers), active: make([][2]int, y.layers)}
-	for r := range int32(len(st.Blocks)) {
-		row, ends := &st.Rows[r], t.endsOfBlock(r)
-		for column, slot := range row.Columns() {
-			direction := st.DirectionOf(column) & 1
-			for layer, edges := range row.Sums[slot*st.Width+1:][:len(ends)] {
-				ends[layer][direction] += int32(edges)
-			}
+	t := &layerTerm{
+		baseTerm: baseTerm{st}, layering: new(*y),
+		blocks: make([]blockInLayer, len(st.Blocks)*y.layers), tables: make([]layerTable, y.layers), savings: make([]float64, y.layers),
+	}
+	ways := t.count()
+	if y.even == nil {
+		t.even = make([]bool, y.layers)
+	}
+	for layer := range int32(y.layers) {
+		free, even := t.ownLength(layer, false)-ways[layer], t.ownLength(layer, true)
+		if y.even == nil {
+			t.even[layer] = even < free && !y.nested && !st.Bipartite()
 		}
-		for layer, e := range ends {
-			t.active[layer] = t.activeAfter(t.active[layer], r, [2]int32{}, e)
+		if t.savings[layer] = t.undivided(layer) - free; t.even[layer] {
+			t.savings[layer] += free - even
 		}
 	}
 	return t
 }
 
-func (t *layerTerm) endsOfBlock(r int32) [][2]int32 { return t.blockEnds[int(r)*t.layers:][:t.layers] }
+// count fills the totals, and returns each layer's Σ ln m_rs!.
+func (t *layerTerm) count() (ways []float64) {
+	ways = make([]float64, t.layers)
+	for layer := range t.tables {
+		t.tables[layer].outer = int32(t.edges[layer])
+	}
+	for r := range int32(len(t.Blocks)) {
+		row, own := &t.Rows[r], t.inLayers(r)
+		for column, slot := range row.Columns() {
+			direction, other, share := t.DirectionOf(column)&1, t.BlockOf(column), t.EdgesPerCount(r, column)
+			for a := range row.EachSum(slot, t.State.Width) {
+				if layer, edges := a.Slot-1, int32(share*a.Value); uint(layer) < uint(len(own)) {
+					if own[layer].ends[direction] += int32(a.Value); direction == 0 && (t.Directed || other >= r) {
+						ways[layer] += entropy.LogFactorial(int(edges))
+						own[layer].inner += edges * int32(bulk.OneIf(other == r))
+					}
+				}
+			}
+		}
+		for layer, b := range own {
+			t.tables[layer] = t.tableAfter(t.tables[layer], r, blockInLayer{}, b)
+		}
+	}
+	return ways
+}
 
-// activeAfter follows a change of one block's ends in a layer.
-func (t *layerTerm) activeAfter(active [2]int, r int32, before, after [2]int32) [2]int {
+func (t *layerTerm) inLayers(r int32) []blockInLayer { return t.blocks[int(r)*t.layers:][:t.layers] }
+
+// tableAfter follows a change of one block in a layer.
+func (t *layerTerm) tableAfter(table layerTable, r int32, before, after blockInLayer) layerTable {
 	first := t.Blocks[r].Side * uint8(1-t.DirectionBits) // two sides stand in for two directions
 	for direction := range t.Directions() {
-		active[int(first)+direction] += bulk.OneIf(after[direction] > 0) - bulk.OneIf(before[direction] > 0)
+		table.active[int(first)+direction] += int32(bulk.OneIf(after.ends[direction] > 0) - bulk.OneIf(before.ends[direction] > 0))
 	}
-	return active
+	table.outer -= after.inner - before.inner
+	return table
 }
 
-// countsCost describes those of a layer's pair counts that its margins leave free.
-func (t *layerTerm) countsCost(layer int32, active [2]int) float64 {
-	if t.nested {
+// outerPairs counts the pairs of blocks that a layer's outer edges may fall on.
+func (t *layerTerm) outerPairs(table layerTable) int {
+	rows, columns := int(table.active[0]), int(table.active[1])
+	if t.Directed {
+		return max(rows*columns, 1)
+	}
+	return max(rows*(rows-1)/2, 1)
+}
+
+// countsCost describes those of a layer's pair counts that its margins leave free. Even counts are multinomial, as in
+// communityTerm, and then the margins give the inner edges.
+func (t *layerTerm) countsCost(layer int32, table layerTable, even bool) float64 {
+	rows, columns, edges := int(table.active[0]), int(table.active[1]), t.edges[layer]
+	switch {
+	case t.nested:
 		return 0
+	case even:
+		return entropy.Log(edges+1) + float64(table.outer)*entropy.Log(t.outerPairs(table)) - entropy.LogFactorial(int(table.outer))
+	case t.Directed || t.Bipartite():
+		return entropy.LogMultiset(max(rows-1, 0)*max(columns-1, 0)+1, edges)
 	}
-	free := active[0] * (active[0] - 1) / 2
-	if t.Directed || t.Bipartite() {
-		free = max(active[0]-1, 0) * max(active[1]-1, 0)
-	}
-	return entropy.LogMultiset(free+1, t.edges[layer])
+	return entropy.LogMultiset(rows*(rows-1)/2+1, edges)
 }
 
-func endsCost(ends [2]int32) float64 {
-	return entropy.LogFactorial(int(ends[0])) + entropy.LogFactorial(int(ends[1]))
+// blockCost is a block's part of a layer. The −ln m_rr! of one that is not even is among the layering's evidence.
+func (t *layerTerm) blockCost(b blockInLayer, even bool) float64 {
+	nats := entropy.LogFactorial(int(b.ends[0])) + entropy.LogFactorial(int(b.ends[1])) - t.innerWays(int(b.inner))
+	if even {
+		nats -= entropy.LogFactorial(int(b.inner))
+	}
+	return nats
 }
 
 // innerWays is the log of the ways to turn so many inner edges round.
@@ -74,49 +137,33 @@ func (t *layerTerm) innerWays(edges int) float64 {
 }
 
 // ownLength is one layer's part of the term.
-func (t *layerTerm) ownLength(layer int32) float64 {
-	nats := t.countsCost(layer, t.active[layer])
+func (t *layerTerm) ownLength(layer int32, even bool) float64 {
+	nats := t.countsCost(layer, t.tables[layer], even)
 	for r := range int32(len(t.Blocks)) {
-		nats += endsCost(t.endsOfBlock(r)[layer]) - t.innerWays(t.innerIn(r, 1+int(layer)))
+		nats += t.blockCost(t.inLayers(r)[layer], even)
 	}
 	return nats
 }
 
 func (t *layerTerm) length() (nats float64) {
-	for layer := range int32(t.layers) {
-		nats += t.ownLength(layer)
+	for layer, even := range t.even {
+		nats += t.ownLength(int32(layer), even)
 	}
 	return nats
 }
 
-// savings returns how much shorter each layer's description is with the blocks than without.
-func (t *layerTerm) savings() []float64 {
-	savings := make([]float64, t.layers)
-	for p := range t.Cells() {
-		for layer := range savings {
-			savings[layer] += entropy.LogFactorial(int(p.Sums[1+layer]))
-		}
-	}
-	for layer := range savings {
-		savings[layer] += t.undivided(layer) - t.ownLength(int32(layer))
-	}
-	return savings
-}
-
 // undivided is the cost of a layer's wiring with one block for each side.
-func (t *layerTerm) undivided(layer int) (nats float64) {
-	if !t.Bipartite() {
-		edges := t.edges[layer]
-		ends := [2]int32{int32(edges << (1 - t.DirectionBits)), int32(edges) * int32(t.DirectionBits)}
-		return endsCost(ends) - entropy.LogFactorial(edges) - t.innerWays(edges)
+func (t *layerTerm) undivided(layer int32) (nats float64) {
+	if edges := int32(t.edges[layer]); !t.Bipartite() {
+		return t.blockCost(blockInLayer{[2]int32{edges << (1 - t.DirectionBits), edges * int32(t.DirectionBits)}, edges}, true)
 	}
-	var firstSide [2]int32
+	var firstSide blockInLayer
 	for r, b := range t.Blocks {
-		if e := t.endsOfBlock(int32(r))[layer]; b.Side == 0 {
-			firstSide = [2]int32{firstSide[0] + e[0], firstSide[1] + e[1]}
+		if b.Side == 0 {
+			firstSide = firstSide.with(t.inLayers(int32(r))[layer].ends, 0, 1)
 		}
 	}
-	return endsCost(firstSide)
+	return t.blockCost(firstSide, false)
 }
 
 // remainder describes a layer without the blocks where that is shorter. No move is
@@ -125,42 +172,45 @@ func (t *layerTerm) remainder(*parallel.Pool) (nats float64) {
 	if t.nested { // its layers are described together
 		return 0
 	}
-	for _, saving := range t.savings() {
+	for _, saving := range newLayerTerm(t.State, t.layering).savings {
 		nats += min(saving, 0)
 	}
 	return nats
 }
 
-// innerOf counts the set's edges, less links between copies, within the block of two of its links.
-func (t *layerTerm) innerOf(p *counts.Profile, out, in int) int {
-	if !t.persistent() {
-		return p.EdgesWithin(out, in)
+// with adds a multiple of some ends and inner edges.
+func (b blockInLayer) with(ends [2]int32, inner, sign int32) blockInLayer {
+	return blockInLayer{[2]int32{b.ends[0] + sign*ends[0], b.ends[1] + sign*ends[1]}, b.inner + sign*inner}
+}
+
+// countsChange is that between two tables of a layer.
+func (t *layerTerm) countsChange(layer int32, before, after layerTable) float64 {
+	if even := t.even[layer]; after.active != before.active || even && after.outer != before.outer {
+		return t.countsCost(layer, after, even) - t.countsCost(layer, before, even)
 	}
-	return p.EdgesWithin(out, in) - amountIn(p, 1+t.layers, counts.InnerLink, out, in)
+	return 0
 }
 
-func (e layerEnds) addedTo(ends [2]int32, sign int32) [2]int32 {
-	return [2]int32{ends[0] + sign*e.ends[0], ends[1] + sign*e.ends[1]}
-}
-
-func (t *layerTerm) leaveCost(m *Move) float64 {
-	m.layers.gather(t.Network, m.Profile, t.layers)
-	nats, from := t.innerWays(t.innerOf(m.Profile, counts.HomeLink, counts.HomeLink+1)), t.endsOfBlock(m.from)
-	for _, e := range m.layers.ends {
-		nats += endsCost(e.addedTo(from[e.layer], -1)) - endsCost(from[e.layer])
+func (t *layerTerm) leaveCost(m *Move) (nats float64) {
+	s, from := &m.layers, t.inLayers(m.from)
+	s.gather(t.Network, m.Profile, t.layers)
+	s.lost = s.within(s.lost, m.Profile, counts.HomeLink, counts.HomeLink+1)
+	for i, e := range s.ends {
+		table, even := t.tables[e.layer], t.even[e.layer]
+		nats += t.blockCost(from[e.layer].with(e.ends, s.lost[i], -1), even) - t.blockCost(from[e.layer], even)
+		nats += t.countsChange(e.layer, table, layerTable{table.active, table.outer + s.lost[i]})
 	}
 	return nats
 }
 
-func (t *layerTerm) joinCost(m *Move) float64 {
-	nats, from, to := -t.innerWays(t.innerOf(m.Profile, m.target[0], m.target[1])), t.endsOfBlock(m.from), t.endsOfBlock(m.to)
-	for _, e := range m.layers.ends {
-		joined := e.addedTo(to[e.layer], 1)
-		nats += endsCost(joined) - endsCost(to[e.layer])
-		active := t.activeAfter(t.active[e.layer], m.from, from[e.layer], e.addedTo(from[e.layer], -1))
-		if active = t.activeAfter(active, m.to, to[e.layer], joined); active != t.active[e.layer] {
-			nats += t.countsCost(e.layer, active) - t.countsCost(e.layer, t.active[e.layer])
-		}
+func (t *layerTerm) joinCost(m *Move) (nats float64) {
+	s, from, to := &m.layers, t.inLayers(m.from), t.inLayers(m.to)
+	s.gained = s.within(s.gained, m.Profile, m.target[0], m.target[1])
+	for i, e := range s.ends {
+		table, even, joined := t.tables[e.layer], t.even[e.layer], to[e.layer].with(e.ends, s.gained[i], 1)
+		left := t.tableAfter(table, m.from, from[e.layer], from[e.layer].with(e.ends, s.lost[i], -1))
+		nats += t.blockCost(joined, even) - t.blockCost(to[e.layer], even)
+		nats += t.countsChange(e.layer, layerTable{table.active, left.outer}, t.tableAfter(left, m.to, to[e.layer], joined))
 	}
 	return nats
 }
@@ -168,17 +218,23 @@ func (t *layerTerm) joinCost(m *Move) float64 {
 func (t *layerTerm) moved(p *counts.Profile, from, to int32) {
 	t.scratch.gather(t.Network, p, t.layers)
 	for i, r := range [2]int32{from, to} {
-		ends := t.endsOfBlock(r)
+		own := t.inLayers(r)
 		for _, e := range t.scratch.ends {
-			after := e.addedTo(ends[e.layer], int32(2*i-1))
-			t.active[e.layer], ends[e.layer] = t.activeAfter(t.active[e.layer], r, ends[e.layer], after), after
+			after := own[e.layer].with(e.ends, 0, int32(2*i-1))
+			after.inner = int32(t.innerIn(r, 1+int(e.layer)))
+			t.tables[e.layer], own[e.layer] = t.tableAfter(t.tables[e.layer], r, own[e.layer], after), after
 		}
 	}
 }
 
+// blockPrice takes one more block of an even layer to cost a count of inner edges.
 func (t *layerTerm) blockPrice() (nats float64) {
-	for layer, active := range t.active {
-		nats += t.countsCost(int32(layer), [2]int{active[0] + 1, active[1] + int(t.DirectionBits)}) - t.countsCost(int32(layer), active)
+	for layer, table := range t.tables {
+		if t.even[layer] {
+			nats += entropy.Log(1 + t.edges[layer]/t.Occupied)
+		} else {
+			nats += t.countsChange(int32(layer), table, layerTable{active: [2]int32{table.active[0] + 1, table.active[1] + int32(t.DirectionBits)}})
+		}
 	}
 	return nats
 }
@@ -187,14 +243,20 @@ func (t *layerTerm) blockPrice() (nats float64) {
 func (t *layerTerm) addEdgeSlopes(s *Slopes, column int32) {
 	slopes, other, direction := s.valueRows(column), int(t.BlockOf(column)), t.DirectionOf(column)&1
 	withinSet := other == len(t.Blocks)
-	for r := range t.Blocks {
-		inner := t.innerWays(bulk.OneIf(withinSet || r == other))
-		for layer, ends := range t.endsOfBlock(int32(r)) {
-			cost := entropy.Log(int(ends[direction]) + 1)
-			if withinSet {
-				cost += entropy.Log(int(ends[t.DirectionBits&1]) + 1)
+	for layer, table := range t.tables {
+		own, outer := slopes[(1+layer)*s.Stride:], 0.0
+		if t.even[layer] {
+			outer = entropy.Log(int(table.outer)+1) - entropy.Log(t.outerPairs(table))
+		}
+		for r := range t.Blocks {
+			b, gain := t.blocks[r*t.layers+layer], outer
+			if withinSet || r == other {
+				gain = t.innerWays(1) + entropy.Log(int(b.inner)*bulk.OneIf(t.even[layer])+1)
 			}
-			slopes[(1+layer)*s.Stride+r] += float32(inner - cost)
+			if withinSet {
+				gain -= entropy.Log(int(b.ends[t.DirectionBits&1]) + 1)
+			}
+			own[r] += float32(gain - entropy.Log(int(b.ends[direction])+1))
 		}
 	}
 }
@@ -208,9 +270,8 @@ func LayerSavings(g *graph.Graph, m Model, blocks []int32) ([]float64, error) {
 		return nil, err
 	}
 	t := newLayerTerm(levels[0], levels[0].Values.(*layering))
-	savings := t.savings()
 	for layer, ofValues := range t.valueSavings() {
-		savings[layer] = max(savings[layer], 0) + max(ofValues, 0)
+		t.savings[layer] = max(t.savings[layer], 0) + max(ofValues, 0)
 	}
-	return savings, nil
+	return t.savings, nil
 }

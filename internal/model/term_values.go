@@ -10,12 +10,13 @@ import (
 // valueTerm is minus the log marginal likelihood of each block pair's values.
 type valueTerm struct {
 	baseTerm
+	values  family.Evidence
 	scratch sumsScratch
 }
 
 // newValueTerm fills the cells' costs, which spare a narrow family half of its work.
-func newValueTerm(st *State) *valueTerm {
-	t := &valueTerm{baseTerm: baseTerm{st}, scratch: newSumsScratch(st.Width)}
+func newValueTerm(st *State, values family.Evidence) *valueTerm {
+	t := &valueTerm{baseTerm: baseTerm{st}, values: values, scratch: newSumsScratch(st.Width)}
 	if st.Width == counts.NarrowWidth {
 		for p := range st.Cells() {
 			t.priceCell(p.From, st.Column(p.To, 0))
@@ -25,9 +26,9 @@ func newValueTerm(st *State) *valueTerm {
 }
 
 func (t *valueTerm) length() float64 {
-	nats := t.Values.Base()
+	nats := t.values.Base()
 	for p := range t.Cells() {
-		nats += t.ValuesCost(p.Sums)
+		nats += valuesCost(t.values, p.Sums)
 	}
 	return nats
 }
@@ -43,15 +44,15 @@ func (t *valueTerm) joinCost(m *Move) float64 {
 // change is that from leaving block r (sign −1, r = from) or
 // joining it (sign 1). own holds the set's links to r.
 func (t *valueTerm) change(p *counts.Profile, r, from int32, sign float64, own [2]int, scratch *sumsScratch) (nats float64) {
-	row, width := &t.Rows[r], t.Width
-	wide, _ := t.Values.(family.Wide)
-	layers, _ := t.Values.(*layering)
+	row := &t.Rows[r]
+	wide, _ := t.values.(family.Wide)
+	layers, _ := t.values.(*layering)
 	// grow returns the cost of adding a multiple of the change to a cell's share of its sums.
 	grow := func(column int32, change []family.Amount, sign float64) (nats float64) {
 		slot := row.Slot(column)
-		sums, share := row.Sums[slot*width:][:width], t.EdgesPerCount(r, column)
+		sums, share := row.SumsIn(slot, scratch.cell), t.EdgesPerCount(r, column)
 		if wide == nil {
-			return t.ValuesCost(scratch.moved(sums, share, change, sign)) - row.Costs[slot]
+			return valuesCost(t.values, scratch.moved(sums, share, change, sign)) - row.Costs[slot]
 		}
 		if layers != nil && layers.values != nil {
 			nats = layers.valuesChange(sums, share, change, sign, scratch.sums)
@@ -83,12 +84,9 @@ func (t *valueTerm) change(p *counts.Profile, r, from int32, sign float64, own [
 	return nats
 }
 
-// ValuesCost is that of one pair's sums.
-func (o *Objective) ValuesCost(sums []float64) float64 { return valuesCost(o.Values, sums) }
-
 // priceCell sets the cost of a cell and its mirror.
 func (t *valueTerm) priceCell(r, column int32) {
-	cost := t.ValuesCost(t.scratch.moved(t.SumsAt(r, column), t.EdgesPerCount(r, column), nil, 0))
+	cost := valuesCost(t.values, t.scratch.moved(t.SumsAt(r, column, t.scratch.cell), t.EdgesPerCount(r, column), nil, 0))
 	mirrorRow, mirrorColumn := t.Mirror(r, column)
 	row, mirror := &t.Rows[r], &t.Rows[mirrorRow]
 	row.Costs[row.Slot(column)], mirror.Costs[mirror.Slot(mirrorColumn)] = cost, cost
@@ -117,11 +115,11 @@ func (t *valueTerm) addEdgeSlopes(s *Slopes, column int32) {
 		if inner {
 			other = r
 		}
-		sums := t.SumsAt(other, t.Column(r, 0)|mirror)
+		sums := t.SumsAt(other, t.Column(r, 0)|mirror, halved)
 		if other == r && !t.Directed {
 			sums = floats.ScaleTo(halved, 0.5, sums)
 		}
-		t.Values.Row(sums, natural)
+		t.values.Row(sums, natural)
 		for i, x := range natural {
 			slopes[i*s.Stride+int(r)] = float32(x)
 			if x < Barred {

@@ -9,12 +9,12 @@ import (
 
 // sumsScratch holds one thread's temporary value sums. Each use overwrites the last.
 type sumsScratch struct {
-	sums    []float64
-	amounts []family.Amount
+	sums, cell []float64
+	amounts    []family.Amount
 }
 
 func newSumsScratch(width int) sumsScratch {
-	return sumsScratch{parallel.Private[float64](width), parallel.Private[family.Amount](width)}
+	return sumsScratch{parallel.Private[float64](width), parallel.Private[float64](width), parallel.Private[family.Amount](width)}
 }
 
 // moved returns a share of a narrow family's sums, plus a multiple of the change.

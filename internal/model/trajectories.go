@@ -24,9 +24,10 @@ type Trajectories struct {
 
 // NewTrajectories starts from a partition of the copies.
 func NewTrajectories(g *graph.Graph, m Model, p Partition, first []int32) *Trajectories {
-	// Every window has a say, as under a hierarchy, since those that the start does not suit have most to learn.
-	l := NewLikelihood(g, Model{Nested: true, prepared: m.prepared}, p, nil)
-	f := l.factors[1].(*layerFactor)
+	y := Model{prepared: m.prepared}.evidence(g).(*layering)
+	l := newEmptyLikelihood(g, Model{}, y, p, tableRoom(g), nil)
+	f := newLayerFactor(l, y, true) // the windows that the start does not suit have most to learn
+	l.factors = []Factor{f}
 	f.rates[f.layers] = nil
 	return &Trajectories{layerFactor: f, first: first, scores: make([]float32, kernel.Pad(p.Count))}
 }
@@ -35,9 +36,10 @@ func NewTrajectories(g *graph.Graph, m Model, p Partition, first []int32) *Traje
 // copies moved. A node changes with the given chance at each step, and none gets one of the barred blocks.
 func (t *Trajectories) Sweep(chance float64, barred []int, pinned []bool) (moved int) {
 	totals := t.Totals()
+	byLayer := pairsByLayer(t.Pairs().Pairs, len(t.rates))
 	for layer, rates := range t.rates {
 		if rates != nil {
-			rates.masses = t.totalsOf(totals, t.Pairs().Pairs, layer, layer+1).Masses()
+			rates.masses = massesIn(totals, t.Pairs().Pairs, byLayer.Members(int32(layer)))
 		}
 	}
 	t.SetParameters(totals, counts.Totals{})
@@ -67,8 +69,7 @@ func (t *Trajectories) likeliestPath(from, to int32, entries []float32, change f
 	t.best, t.stays, t.path = append(t.best[:0], entries...), t.stays[:0], t.path[:0]
 	leader := slices.Max(entries)
 	for at := from; at < to; at++ {
-		t.rows = t.appendRows(append(t.rows[:0], kernel.Term{Offset: t.table.ones}), at, t.Gatherers[0].Gather(at, t.Labels))
-		kernel.Combine(t.scores, t.table.cells, t.rows)
+		t.scoreCopy(at)
 		leading := 0
 		for r, entry := range entries {
 			score := t.best[r] - leader
@@ -88,4 +89,31 @@ func (t *Trajectories) likeliestPath(from, to int32, entries []float32, change f
 		}
 	}
 	return t.path
+}
+
+// scoreCopy sets the scores. Without a table it looks at the blocks that the copy is joined to, and rates the rest below those.
+func (t *Trajectories) scoreCopy(at int32) {
+	p := t.Gatherers[0].Gather(at, t.Labels)
+	if t.table != nil {
+		t.rows = t.appendRows(append(t.rows[:0], kernel.Term{Offset: t.table.ones}), at, p)
+		kernel.Combine(t.scores, t.table.cells, t.rows)
+		return
+	}
+	const mostLinks = 8
+	clear(t.scores)
+	var scores [mostLinks]float32
+	links := p.Links[counts.HomeLink:min(len(p.Links), counts.HomeLink+mostLinks)]
+	blockOf := func(i int) int32 {
+		if block := t.Net.BlockOf(links[i].Key); links[i].Count > 0 && t.Sides[block] == t.Net.Side(at) {
+			return block
+		}
+		return int32(t.Labels[at])
+	}
+	for i := range links {
+		scores[i] = float32(t.score(at, p, blockOf(i)))
+	}
+	rest := slices.Min(scores[:len(links)]) - 1
+	for i := range links {
+		t.scores[blockOf(i)] = scores[i] - rest
+	}
 }

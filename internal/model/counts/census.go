@@ -35,7 +35,7 @@ type CensusRules struct {
 func NewCensus(net *Network, blockOf []int32, blocks int, rules CensusRules, pool *parallel.Pool) *Census {
 	c := &Census{
 		CensusRules: rules, Net: net, Labels: bulk.Converted[uint16](blockOf), Sides: make([]uint8, blocks),
-		Gatherers: NewGatherers(net, pool), byBlock: Totals{Width: net.Width, Directed: net.Directed}.Empty(blocks, 0),
+		Gatherers: NewGatherers(net, pool), byBlock: Totals{Width: net.CellWidth, Directed: net.Directed}.Empty(blocks, 0),
 	}
 	c.byPair = newPairTotals(net, slices.Clone(c.Labels), blocks, rules.DiagonalFirst, c.Gatherers, pool)
 	for node, block := range blockOf {

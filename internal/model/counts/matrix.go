@@ -2,6 +2,8 @@ package counts
 
 import (
 	"iter"
+	"slices"
+	"sort"
 
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model/family"
@@ -31,19 +33,24 @@ type Row struct {
 	Counts []int32
 	Sums   []float64
 	Costs  []float64 // a narrow family's cost of each cell, which the model keeps
+	// Sparse takes the place of Sums in a hash table of many layers, and lists each cell's in order of slot.
+	Sparse [][]family.Amount
 	used   int
 }
 
 // NewMatrix returns an empty table, in the spare storage if it is dense.
 func NewMatrix(net *Network, blocks int, spare MatrixStorage) Matrix {
+	return newMatrix(net, blocks, blocks<<net.DirectionBits, spare)
+}
+
+func newMatrix(net *Network, blocks, columns int, spare MatrixStorage) Matrix {
 	t := Matrix{net: net, Rows: make([]Row, blocks), MatrixStorage: spare}
-	if !isDense(net, blocks) {
+	if !isDense(net, blocks*columns) {
 		for r := range t.Rows {
-			t.Rows[r] = newHashRow(0, net.Width)
+			t.Rows[r] = newHashRow(0, net)
 		}
 		return t
 	}
-	columns := blocks << net.DirectionBits
 	sums, costs := columns*net.Width, columns*bulk.OneIf(net.Width == NarrowWidth)
 	t.allCounts, t.allSums = bulk.Zeroed(t.allCounts, blocks*columns), bulk.Zeroed(t.allSums, blocks*(sums+costs))
 	for r := range t.Rows {
@@ -54,15 +61,19 @@ func NewMatrix(net *Network, blocks int, spare MatrixStorage) Matrix {
 }
 
 // isDense reports whether a whole table is small, or not much larger than the graph.
-func isDense(net *Network, blocks int) bool {
-	return blocks*blocks<<net.DirectionBits*(1+net.Width/2) <= max(DenseCells/4, min(2*len(net.Neighbours), 16*DenseCells))
+func isDense(net *Network, cells int) bool {
+	return cells*(1+net.Width/2) <= max(DenseCells/4, min(2*len(net.Neighbours), 16*DenseCells))
 }
 
 // newHashRow has room for so many cells, and half as many again.
-func newHashRow(cells, width int) Row {
-	slots := 2
+func newHashRow(cells int, net *Network) Row {
+	const narrowest = 8 // a list takes the room of about so many sums
+	slots, width := 2, net.Width
 	for slots < 3*cells {
 		slots *= 2
+	}
+	if net.Layers > 0 && width > narrowest {
+		return Row{Keys: make([]int32, slots), Counts: make([]int32, slots), Sparse: make([][]family.Amount, slots)}
 	}
 	return Row{
 		Keys: make([]int32, slots), Counts: make([]int32, slots),
@@ -105,13 +116,80 @@ func (row *Row) Columns() iter.Seq2[int32, int] {
 }
 
 // add adds sign times a count and its sums to one cell, and not to its mirror.
-func (row *Row) add(column, sign, count int32, amounts []family.Amount, width int) {
+func (row *Row) add(column, sign, count int32, amounts []family.Amount, net *Network) {
 	slot := row.Slot(column)
 	if row.Keys != nil && row.Keys[slot] == 0 {
-		slot = row.claim(column, width)
+		slot = row.claim(column, net)
 	}
 	row.Counts[slot] += sign * count
-	addAmounts(row.Sums[slot*width:][:width], amounts, float64(sign), row.Counts[slot] == 0)
+	if row.Sparse != nil {
+		row.Sparse[slot] = addSparse(row.Sparse[slot], amounts, float64(sign), row.Counts[slot] == 0)
+		return
+	}
+	addAmounts(row.Sums[slot*net.Width:][:net.Width], amounts, float64(sign), row.Counts[slot] == 0)
+}
+
+// addSparse is addAmounts for a list.
+func addSparse(sums, amounts []family.Amount, multiple float64, emptied bool) []family.Amount {
+	if emptied {
+		return sums[:0]
+	}
+	sums = slices.Grow(sums, len(amounts)*bulk.OneIf(len(sums) == 0))
+	for _, a := range amounts {
+		at, listed := findSum(sums, a.Slot)
+		if !listed {
+			sums = slices.Insert(sums, at, family.Amount{Slot: a.Slot})
+		}
+		sums[at].Value += multiple * a.Value
+	}
+	return sums
+}
+
+// SumsIn returns a slot's value sums, in the scratch space if the row is sparse. That must have their width.
+func (row *Row) SumsIn(slot int, scratch []float64) []float64 {
+	if row.Sparse == nil {
+		return row.Sums[slot*len(scratch):][:len(scratch)]
+	}
+	clear(scratch)
+	for _, a := range row.Sparse[slot] {
+		scratch[a.Slot] = a.Value
+	}
+	return scratch
+}
+
+// Sum returns one of a slot's value sums.
+func (row *Row) Sum(slot int, which int32, width int) float64 {
+	if row.Sparse == nil {
+		return row.Sums[slot*width+int(which)]
+	}
+	if at, listed := findSum(row.Sparse[slot], which); listed {
+		return row.Sparse[slot][at].Value
+	}
+	return 0
+}
+
+func findSum(sums []family.Amount, slot int32) (at int, listed bool) {
+	at = sort.Search(len(sums), func(i int) bool { return sums[i].Slot >= slot })
+	return at, at < len(sums) && sums[at].Slot == slot
+}
+
+// EachSum yields those of a slot's value sums that are not zero.
+func (row *Row) EachSum(slot, width int) iter.Seq[family.Amount] {
+	return func(yield func(family.Amount) bool) {
+		if row.Sparse != nil {
+			for _, a := range row.Sparse[slot] {
+				if a.Value != 0 && !yield(a) {
+					return
+				}
+			}
+			return
+		}
+		for i, sum := range row.Sums[slot*width:][:width] {
+			if sum != 0 && !yield(family.Amount{Slot: int32(i), Value: sum}) {
+				return
+			}
+		}
+	}
 }
 
 // addAmounts adds a multiple of the amounts to a pair's sums. One that has been emptied sheds its rounding error.
@@ -122,15 +200,19 @@ func addAmounts(sums []float64, amounts []family.Amount, multiple float64, empti
 	}
 }
 
-func (row *Row) claim(column int32, width int) (slot int) {
+func (row *Row) claim(column int32, net *Network) (slot int) {
 	if 2*row.used >= len(row.Keys) {
 		live := 0
 		for range row.Columns() {
 			live++
 		}
-		grown := newHashRow(live+1, width)
+		grown, width := newHashRow(live+1, net), net.Width
 		for column, slot := range row.Columns() {
-			grown.add(column, 1, row.Counts[slot], nil, width)
+			grown.add(column, 1, row.Counts[slot], nil, net)
+			if row.Sparse != nil {
+				grown.Sparse[grown.Slot(column)] = row.Sparse[slot]
+				continue
+			}
 			copy(grown.Sums[grown.Slot(column)*width:], row.Sums[slot*width:][:width])
 			if width == NarrowWidth {
 				grown.Costs[grown.Slot(column)] = row.Costs[slot]
@@ -144,10 +226,10 @@ func (row *Row) claim(column int32, width int) (slot int) {
 	return slot
 }
 
-// SumsAt returns a cell's value sums.
-func (t *Matrix) SumsAt(row, column int32) []float64 {
+// SumsAt is SumsIn for a cell.
+func (t *Matrix) SumsAt(row, column int32, scratch []float64) []float64 {
 	r := &t.Rows[row]
-	return r.Sums[r.Slot(column)*t.net.Width:][:t.net.Width]
+	return r.SumsIn(r.Slot(column), scratch)
 }
 
 // EdgesPerCount is 1/2 on an undirected diagonal, whose cells are their own mirrors.
@@ -183,8 +265,8 @@ func (t *Matrix) Cells() iter.Seq[Cell] {
 					continue
 				}
 				share := t.EdgesPerCount(from, column)
-				for i := range sums {
-					sums[i] = share * row.Sums[slot*net.Width+i]
+				for i, sum := range row.SumsIn(slot, sums) {
+					sums[i] = share * sum
 				}
 				if !yield(Cell{from, to, int(share * float64(row.Counts[slot])), sums}) {
 					return
@@ -200,7 +282,7 @@ func (t *Matrix) Cells() iter.Seq[Cell] {
 func (t *Matrix) Absorb(block int32, p *Profile, rename []int32) {
 	net, row := t.net, &t.Rows[block]
 	if row.Keys != nil && row.used == 0 {
-		*row = newHashRow(len(p.Links), net.Width)
+		*row = newHashRow(len(p.Links), net)
 	}
 	for link := HomeLink; link < len(p.Links); link++ {
 		l := p.Links[link]
@@ -210,7 +292,7 @@ func (t *Matrix) Absorb(block int32, p *Profile, rename []int32) {
 		if rename != nil {
 			l.Key = net.Column(rename[net.BlockOf(l.Key)], net.DirectionOf(l.Key))
 		}
-		row.add(l.Key, 1, l.Count, p.LinkAmounts(link), net.Width)
+		row.add(l.Key, 1, l.Count, p.LinkAmounts(link), net)
 	}
 	if inner := p.Links[InnerLink].Count; inner > 0 {
 		t.addEdges(block, net.Column(block, 0), 1, inner, p.LinkAmounts(InnerLink))
@@ -219,9 +301,9 @@ func (t *Matrix) Absorb(block int32, p *Profile, rename []int32) {
 
 // addEdges changes a cell and its mirror.
 func (t *Matrix) addEdges(row, column, sign, count int32, amounts []family.Amount) {
-	t.Rows[row].add(column, sign, count, amounts, t.net.Width)
+	t.Rows[row].add(column, sign, count, amounts, t.net)
 	row, column = t.net.Mirror(row, column)
-	t.Rows[row].add(column, sign, count, amounts, t.net.Width)
+	t.Rows[row].add(column, sign, count, amounts, t.net)
 }
 
 // Move carries a profile's edges from one block to another.

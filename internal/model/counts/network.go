@@ -22,8 +22,10 @@ type Network struct {
 	// observations, where not nil, holds the value behind each entry of Neighbours.
 	Observations []family.Observation
 	Width        int // value sums for each block pair
-	// LayerValues, where not nil, does so for a graph whose Observations are its layers.
-	LayerValues []LayerValue
+	// Layers is 0 unless the Observations are the edges' layers. A pair's sums are then a total, a count for each
+	// layer, and CellWidth value sums for each in turn, whose values LayerValues holds. Without layers CellWidth is Width.
+	Layers, CellWidth int
+	LayerValues       []LayerValue
 	// classOf numbers the distinct degrees of each direction. It is nil, and
 	// all nodes are in class 0, unless the model describes degrees.
 	classOf       [2][]int32
@@ -55,9 +57,29 @@ func (net *Network) SetValues(values family.Evidence) {
 	for i, edge := range net.Edges {
 		net.Observations[i] = byEdge[edge]
 	}
-	if layers, ok := values.(interface{ LayerValues() []LayerValue }); ok {
+	net.CellWidth = net.Width
+	if layers, ok := values.(Layering); ok {
+		net.Layers, net.CellWidth = layers.Shape()
 		net.LayerValues = bulk.Pick(bulk.Runner{}, layers.LayerValues(), net.Edges)
 	}
+}
+
+// Layering is evidence whose observations are the edges' layers.
+type Layering interface {
+	Shape() (layers, valueSums int)
+	// LayerValues is by edge, and empty without values.
+	LayerValues() []LayerValue
+}
+
+// ValueSum returns the layer of one of a pair's sums, and its place among that layer's value sums. That is negative for a count.
+func (net *Network) ValueSum(slot int32) (layer, place int32) {
+	if net.Layers == 0 {
+		return 0, slot
+	}
+	if slot -= int32(1 + net.Layers); slot < 0 {
+		return 0, -1
+	}
+	return slot / int32(net.CellWidth), slot % int32(net.CellWidth)
 }
 
 // Directions is 2 for a directed network (out, in) and 1 otherwise.

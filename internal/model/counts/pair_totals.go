@@ -6,7 +6,7 @@ import (
 	"github.com/netfit/netfit/internal/parallel"
 )
 
-// pairTotals keeps each block pair's edges and value sums, by the pair's number.
+// pairTotals keeps each block pair's edges and value sums, by the pair's number, and apart for each layer in which it has had edges.
 // It replays the moves on labels of its own, so it can catch up while other
 // threads draw the next round.
 type pairTotals struct {
@@ -32,7 +32,7 @@ type pairEntry struct {
 
 // newPairTotals numbers the pairs that have edges, after each block with itself if diagonalFirst is set.
 func newPairTotals(net *Network, labels []uint16, blocks int, diagonalFirst bool, gatherers []*Gatherer, pool *parallel.Pool) *pairTotals {
-	l := &pairTotals{Gatherer: newGatherer(net), index: newPairIndex(blocks, net.Adjacency), labels: labels, loops: make([]float64, blocks)}
+	l := &pairTotals{Gatherer: newGatherer(net), index: NewLayerIndex(blocks, max(net.Layers, 1), net.Adjacency), labels: labels, loops: make([]float64, blocks)}
 	l.Reserve(blocks)
 	table := NewMatrix(net, blocks, MatrixStorage{})
 	GatherBlocks(labels, blocks, gatherers, pool, func(r int32, _ uint8, p *Profile) {
@@ -43,20 +43,31 @@ func newPairTotals(net *Network, labels []uint16, blocks int, diagonalFirst bool
 		l.index.Add(r, r)
 	}
 	for p := range table.Cells() {
-		number := l.index.Add(p.From, p.To)
-		l.makeCells()
-		l.cell(number)[0] = float64(p.Edges)
-		copy(l.cell(number)[1:], p.Sums)
+		if net.Layers == 0 {
+			l.addCell(BlockPair{From: p.From, To: p.To}, float64(p.Edges), p.Sums)
+		}
+		for layer, edges := range p.Sums[min(1, net.Layers):][:net.Layers] {
+			if edges > 0 { // a last layer of links has no value sums
+				l.addCell(BlockPair{p.From, p.To, int32(layer)}, edges, p.Sums[1+net.Layers+layer*net.CellWidth:])
+			}
+		}
 	}
 	return l
 }
 
+func (l *pairTotals) addCell(pair BlockPair, edges float64, sums []float64) {
+	number := l.index.AddPair(pair)
+	l.makeCells()
+	l.cell(number)[0] = edges
+	copy(l.cell(number)[1:], sums)
+}
+
 func (l *pairTotals) cell(number int) []float64 {
-	return l.cells[number*(1+l.Net.Width):][:1+l.Net.Width]
+	return l.cells[number*(1+l.Net.CellWidth):][:1+l.Net.CellWidth]
 }
 
 func (l *pairTotals) makeCells() {
-	l.cells = append(l.cells, make([]float64, len(l.index.Pairs)*(1+l.Net.Width)-len(l.cells))...)
+	l.cells = append(l.cells, make([]float64, len(l.index.Pairs)*(1+l.Net.CellWidth)-len(l.cells))...)
 }
 
 // replay enters the moves so far. It only reads the index.
@@ -66,8 +77,8 @@ func (l *pairTotals) replay() {
 		p, from := l.Gather(m.node, l.labels), int32(l.labels[m.node])
 		l.labels[m.node] = uint16(m.to)
 		if loops := float64(p.Links[InnerLink].Count); loops > 0 {
-			l.enter(BlockPair{from, from}, -1, loops, p.LinkAmounts(InnerLink))
-			l.enter(BlockPair{m.to, m.to}, 1, loops, p.LinkAmounts(InnerLink))
+			l.enter(BlockPair{From: from, To: from}, -1, loops, p.LinkAmounts(InnerLink))
+			l.enter(BlockPair{From: m.to, To: m.to}, 1, loops, p.LinkAmounts(InnerLink))
 			l.loops[from], l.loops[m.to] = l.loops[from]-loops, l.loops[m.to]+loops
 		}
 		for link := HomeLink; link < len(p.Links); link++ {
@@ -81,8 +92,25 @@ func (l *pairTotals) replay() {
 }
 
 func (l *pairTotals) enter(pair BlockPair, sign, edges float64, amounts []family.Amount) {
-	number := l.index.Find(pair.From, pair.To)
-	if number < 0 || number*(1+l.Net.Width) >= len(l.cells) {
+	if l.Net.Layers == 0 {
+		l.enterCell(pair, sign, edges, amounts)
+		return
+	}
+	for _, a := range amounts {
+		if pair.Layer = a.Slot - 1; uint(pair.Layer) < uint(l.Net.Layers) {
+			l.enterCell(pair, sign, a.Value, nil)
+		}
+	}
+	for _, a := range amounts { // after the counts, which tell whether a cell is emptied
+		if pair.Layer, a.Slot = l.Net.ValueSum(a.Slot); a.Slot >= 0 {
+			l.enterCell(pair, sign, 0, []family.Amount{a})
+		}
+	}
+}
+
+func (l *pairTotals) enterCell(pair BlockPair, sign, edges float64, amounts []family.Amount) {
+	number := l.index.FindPair(pair)
+	if number < 0 || number*(1+l.Net.CellWidth) >= len(l.cells) {
 		l.waiting = append(l.waiting, pairEntry{pair, sign, edges, storeCopy(&l.waitingAmounts, amounts)})
 		return
 	}
@@ -95,11 +123,11 @@ func (l *pairTotals) enter(pair BlockPair, sign, edges float64, amounts []family
 func (l *pairTotals) settle() {
 	l.replay()
 	for _, entry := range l.waiting {
-		l.index.Add(entry.From, entry.To)
+		l.index.AddPair(entry.BlockPair)
 	}
 	l.makeCells()
 	for _, entry := range l.waiting {
-		l.enter(entry.BlockPair, entry.sign, entry.edges, entry.amounts)
+		l.enterCell(entry.BlockPair, entry.sign, entry.edges, entry.amounts)
 	}
 	l.waiting, l.waitingAmounts = l.waiting[:0], l.waitingAmounts[:0]
 }

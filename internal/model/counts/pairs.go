@@ -7,8 +7,8 @@ import (
 	"github.com/netfit/netfit/internal/parallel"
 )
 
-// BlockPair is a pair of blocks. From is at most To in an undirected graph.
-type BlockPair struct{ From, To int32 }
+// BlockPair is a pair of blocks, in one Layer if the totals keep layers apart. From is at most To in an undirected graph.
+type BlockPair struct{ From, To, Layer int32 }
 
 // PairIndex numbers block pairs in the order in which they were added.
 type PairIndex struct {
@@ -20,44 +20,50 @@ type PairIndex struct {
 
 // NewPairIndex returns an empty index for the given number of blocks.
 func NewPairIndex(blocks int, directed bool) *PairIndex {
-	return newPairIndex(blocks, graph.Adjacency{Directed: directed})
+	return NewLayerIndex(blocks, 1, graph.Adjacency{Directed: directed})
 }
 
-// newPairIndex may take as much room as the adjacency does.
-func newPairIndex(blocks int, a graph.Adjacency) *PairIndex {
-	return &PairIndex{directed: a.Directed, numbers: NewMatrix(&Network{Adjacency: a}, blocks, MatrixStorage{})}
+// NewLayerIndex returns one for so many layers, which may take as much room as the adjacency does.
+func NewLayerIndex(blocks, layers int, a graph.Adjacency) *PairIndex {
+	return &PairIndex{directed: a.Directed, numbers: newMatrix(&Network{Adjacency: a}, blocks, blocks*layers, MatrixStorage{})}
 }
 
-func (x *PairIndex) ordered(from, to int32) (int32, int32) {
-	if x.directed {
-		return from, to
+func (x *PairIndex) ordered(pair BlockPair) (_ BlockPair, column int32) {
+	if !x.directed {
+		pair.From, pair.To = min(pair.From, pair.To), max(pair.From, pair.To)
 	}
-	return min(from, to), max(from, to)
+	return pair, pair.Layer*int32(len(x.numbers.Rows)) + pair.To
 }
 
 // Find returns a pair's number, or -1 if it has none.
-func (x *PairIndex) Find(from, to int32) int {
-	from, to = x.ordered(from, to)
-	return x.numbers.Rows[from].Count(to) - 1
+func (x *PairIndex) Find(from, to int32) int { return x.FindPair(BlockPair{From: from, To: to}) }
+
+// FindPair is Find for any layer.
+func (x *PairIndex) FindPair(pair BlockPair) int {
+	pair, column := x.ordered(pair)
+	return x.numbers.Rows[pair.From].Count(column) - 1
 }
 
 // Add returns a pair's number, and gives it the next one if it has none.
-func (x *PairIndex) Add(from, to int32) int {
-	if number := x.Find(from, to); number >= 0 {
+func (x *PairIndex) Add(from, to int32) int { return x.AddPair(BlockPair{From: from, To: to}) }
+
+// AddPair is Add for any layer.
+func (x *PairIndex) AddPair(pair BlockPair) int {
+	if number := x.FindPair(pair); number >= 0 {
 		return number
 	}
-	from, to = x.ordered(from, to)
-	x.Pairs = append(x.Pairs, BlockPair{from, to})
-	x.numbers.Rows[from].add(to, 1, int32(len(x.Pairs)), nil, 0)
+	pair, column := x.ordered(pair)
+	x.Pairs = append(x.Pairs, pair)
+	x.numbers.Rows[pair.From].add(column, 1, int32(len(x.Pairs)), nil, x.numbers.net)
 	return len(x.Pairs) - 1
 }
 
 // PairAt returns the pair whose edges a block's column counts.
 func (net *Network) PairAt(block, column int32) BlockPair {
 	if net.DirectionOf(column) == 1 {
-		return BlockPair{net.BlockOf(column), block}
+		return BlockPair{From: net.BlockOf(column), To: block}
 	}
-	return BlockPair{block, net.BlockOf(column)}
+	return BlockPair{From: block, To: net.BlockOf(column)}
 }
 
 // PairCounts holds a count for some pairs of blocks. Memory follows the pairs that have one.
@@ -104,7 +110,7 @@ func GroupEdges[Block int32 | uint16](g *graph.Graph, blocks []Block, count int)
 		grouping.Of[number] = int32(index.Add(int32(blocks[edge.From]), int32(blocks[edge.To])))
 	}
 	for _, pair := range index.Pairs {
-		grouping.Pairs = append(grouping.Pairs, graph.Edge(pair))
+		grouping.Pairs = append(grouping.Pairs, graph.Edge{From: pair.From, To: pair.To})
 	}
 	if g.Layers() != nil {
 		return grouping.InLayers(g.Layers().Numbers)

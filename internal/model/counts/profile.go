@@ -148,7 +148,12 @@ func (g *Gatherer) GatherRow(row *Row, block int32, groupOf []uint16) *Profile {
 		g.touched[g.used] = column
 		g.used += bulk.OneIf(g.counts[column] == 0)
 		g.counts[column] += row.Counts[slot]
-		if net.Width > 0 {
+		if row.Sparse != nil {
+			for _, a := range row.Sparse[slot] {
+				g.columnSums[int(column)*net.Width+int(a.Slot)] += a.Value
+				g.columnSlots[column] |= 1 << (a.Slot & 63)
+			}
+		} else if net.Width > 0 {
 			floats.Add(g.columnSums[int(column)*net.Width:][:net.Width], row.Sums[slot*net.Width:][:net.Width])
 			g.columnSlots[column] = 1<<min(net.Width, 64) - 1
 		}

@@ -94,10 +94,29 @@ func (m Masses) Exposure(pair BlockPair) float64 {
 	return exposure / 2
 }
 
+// AddEdges adds the ends of a pair's edges.
+func (m Masses) AddEdges(pair BlockPair, edges float64) {
+	m.Out[pair.From] += edges
+	m.In[pair.To] += edges
+	if !m.Directed {
+		m.Out[pair.To] += edges
+		m.In[pair.From] += edges
+	}
+}
+
 // Total is the exposure of all pairs together, each node with itself too.
 func (m Masses) Total() float64 {
 	whole := Masses{Out: []float64{floats.Sum(m.Out)}, In: []float64{floats.Sum(m.In)}, Directed: m.Directed}
 	return whole.Exposure(BlockPair{})
+}
+
+// Between is the exposure of all pairs of distinct blocks.
+func (m Masses) Between() float64 {
+	exposure := m.Total()
+	for r := range int32(len(m.Out)) {
+		exposure -= m.Exposure(BlockPair{From: r, To: r})
+	}
+	return exposure
 }
 
 // End returns Out for 0 and In for 1.

@@ -167,11 +167,11 @@ func valueResiduals(l *level) []float32 {
 	}
 	signs := [2]float64{1, math.Copysign(1, stream.Float64()-0.5)}
 	ofLayerValues := l.LayerValues != nil && stream.IntN(2) == 0 // else of the layers themselves
-	residuals, squares := make([]float32, len(l.Neighbours)), 0.0
+	residuals, squares, scratch := make([]float32, len(l.Neighbours)), 0.0, make([]float64, l.Width)
 	for node, r := range l.Labels {
 		for direction := range l.Directions() {
 			for at, end := l.Span(int32(node), direction); at < end; at++ {
-				o, sums := l.Observations[at], l.SumsAt(int32(r), l.Column(int32(l.Labels[l.Neighbours[at]]), direction))
+				o, sums := l.Observations[at], l.SumsAt(int32(r), l.Column(int32(l.Labels[l.Neighbours[at]]), direction), scratch)
 				residual := loadings[o.Slot]*float64(o.Value) - float64(o.Weight)*floats.Dot(loadings, sums)/max(sums[0], 1e-9)
 				if ofLayerValues {
 					v := l.LayerValues[at]

@@ -40,6 +40,8 @@ type Search struct {
 	Graph  *graph.Graph
 	Model  membership.Model
 	Values *values.Fit
+	// Searcher is what each chain runs.
+	Searcher values.Searcher
 	// Settings are those of the first chain. Progress is called on the caller's goroutine alone.
 	Settings membership.Settings
 	// Chains is their number, or 0 to choose it.
@@ -192,7 +194,7 @@ func (s Search) settingsOf(number int) membership.Settings {
 
 func (s Search) search(ctx context.Context, settings membership.Settings) (c Chain, err error) {
 	c.Values = s.Values.Clone()
-	c.Found, err = c.Values.Search(ctx, s.Model, settings)
+	c.Found, err = c.Values.Search(ctx, s.Searcher, s.Model, settings)
 	if err == nil {
 		c.Partition = c.InNodeOrder()
 	}

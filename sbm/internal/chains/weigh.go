@@ -168,15 +168,15 @@ func (p *Pooled) setPartition(number []int32) {
 func (p *Pooled) setPosterior(number []int32, redrawn [][]uint16, threads *parallel.Pool) {
 	e, blocks := p.from, len(number)
 	listed := model.ListPairs(e.Graph, p.Block, p.Draws[0], blocks, threads)
-	var pairs []int
+	index, pairs := model.TotalsIndex(e.Graph, listed, blocks), []int(nil)
 	for _, pair := range e.Pairs {
-		pairs = append(pairs, listed.Add(number[pair.From], number[pair.To]))
+		pairs = append(pairs, index.AddPair(counts.BlockPair{From: number[pair.From], To: number[pair.To], Layer: pair.Layer}))
 	}
 	all := append([]counts.Totals{e.Theta}, e.Totals...)
-	threads.Run(len(all), func(_, i int) { all[i] = all[i].Renamed(number, pairs, len(listed.Pairs)) })
+	threads.Run(len(all), func(_, i int) { all[i] = all[i].Renamed(number, pairs, len(index.Pairs)) })
 	p.Posterior = model.Posterior{
-		Theta: all[0], Sweeps: all[1:], Independent: float64(len(e.Totals)) / e.Correlation, Observed: listed, Likeliest: p.Block, Draw: p.Draws[0],
-		Divisions: model.CountDraws(e.Graph, e.Model, redrawn, blocks, listed.PairIndex, threads),
+		Theta: all[0], Sweeps: all[1:], Independent: float64(len(e.Totals)) / e.Correlation, Observed: listed, Index: index, Likeliest: p.Block, Draw: p.Draws[0],
+		Divisions: model.CountDraws(e.Graph, e.Model, redrawn, blocks, index, threads),
 	}
 	e.Totals = nil
 }

@@ -7,12 +7,21 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/model/counts"
 )
 
-// cell is the edges of one layer between two blocks.
-type cell struct {
-	pair, from, to int // from and to number the margins
-	edges, fitted  float64
+// table holds the edges between blocks in each layer, and a log-linear model of them: a cell expects
+// the product of its pair's weight and those of its two margins. It never stores the empty cells.
+type table struct {
+	layers int
+	// pairs holds those that have edges, by their margins within a layer, of which there are stride.
+	pairs  []graph.Edge
+	stride int
+	// cells holds each one that has edges as its pair and layer, and counts those edges.
+	cells  []graph.Edge
+	counts []float64
+	// The edges and the weights are by pair, and then by margin.
+	edges, weights []float64
 }
 
 // Likeness returns the p-value of the layers' having the same affinities between the
@@ -20,87 +29,97 @@ type cell struct {
 // model, fitted by proportional scaling. Layers from the given number on are left out.
 func Likeness(g *graph.Graph, layers int, blockOf []int32, blocks int) float64 {
 	const mostRounds, settled = 200, 1e-3
-	cells, pairs := listCells(g, layers, blockOf, blocks)
-	margins := 2 * layers * blocks
-	deviance := math.Inf(1)
+	t, deviance := tabulate(g, layers, blockOf, blocks), math.Inf(1)
 	for round, last := 0, math.NaN(); round < mostRounds && !(last-deviance < settled); round++ {
-		scale(cells, margins, func(c *cell) [2]int { return [2]int{c.from, c.to} })
-		scale(cells, pairs, func(c *cell) [2]int { return [2]int{c.pair, c.pair} })
+		t.scale(len(t.pairs), len(t.weights), 0.5) // each cell has two margins
+		t.scale(0, len(t.pairs), 1)
 		last, deviance = deviance, 0
-		for _, c := range cells {
-			deviance += 2 * c.edges * math.Log(max(c.edges, 1)/c.fitted)
+		for i, c := range t.cells {
+			expected, _, _ := t.expected(int(c.From), int(c.To))
+			deviance += 2 * t.counts[i] * math.Log(t.counts[i]/expected)
 		}
 	}
 	// Cells that expect few edges add other than 1 to the deviance, so its mean is summed cell by cell.
-	mean, used, seen := 0.0, make([]bool, margins), make([]bool, 2*blocks)
-	parameters := pairs
-	for _, c := range cells {
-		mean += meanDeviance(c.fitted)
-		for _, margin := range [2]int{c.from, c.to} {
-			parameters += bulk.OneIf(!used[margin]) - bulk.OneIf(!seen[margin%len(seen)])
-			used[margin], seen[margin%len(seen)] = true, true
+	mean, cells, parameters, seen := 0.0, 0, len(t.pairs), make([]bool, t.stride)
+	for pair := range t.pairs {
+		for layer := range layers {
+			if expected, _, _ := t.expected(pair, layer); expected > 0 {
+				mean, cells = mean+meanDeviance(expected), cells+1
+			}
+		}
+	}
+	for margin, edges := range t.edges[len(t.pairs):] {
+		if edges > 0 {
+			parameters, seen[margin%t.stride] = parameters+bulk.OneIf(seen[margin%t.stride]), true
 		}
 	}
 	if g.Directed() || g.Bipartite() { // a layer's two sets of margins have one total
 		parameters -= layers - 1
 	}
-	freedom := float64(len(cells) - parameters)
-	if freedom < 1 {
+	if cells <= parameters {
 		return 1
 	}
-	return distuv.ChiSquared{K: freedom}.Survival(max(deviance, 0) / max(1, mean/float64(len(cells))))
+	return distuv.ChiSquared{K: float64(cells - parameters)}.Survival(max(deviance, 0) / max(1, mean/float64(cells)))
 }
 
-// listCells returns those that a pair with edges has in each layer in which both its blocks have some.
-func listCells(g *graph.Graph, layers int, blockOf []int32, blocks int) (cells []cell, pairs int) {
-	in, layerOf := blocks*bulk.OneIf(g.Directed()), []int(nil)
-	var ends []graph.Edge
+func tabulate(g *graph.Graph, layers int, blockOf []int32, blocks int) *table {
+	in := int32(blocks * bulk.OneIf(g.Directed()))
+	t, pairs := &table{layers: layers, stride: blocks + int(in)}, counts.NewPairIndex(blocks, g.Directed())
+	cells := counts.NewLayerIndex(blocks, layers, g.Adjacency())
 	for edge, e := range g.Edges() {
-		if layer := int(g.Layers().Numbers[edge]); layer < layers {
-			if e = (graph.Edge{From: blockOf[e.From], To: blockOf[e.To]}); !g.Directed() && e.From > e.To {
-				e.From, e.To = e.To, e.From
+		if layer := int32(g.Layers().Numbers[edge]); int(layer) < layers {
+			cell := cells.AddPair(counts.BlockPair{From: blockOf[e.From], To: blockOf[e.To], Layer: layer})
+			if cell == len(t.cells) {
+				t.cells, t.counts = append(t.cells, graph.Edge{From: int32(pairs.Add(blockOf[e.From], blockOf[e.To])), To: layer}), append(t.counts, 0)
 			}
-			ends, layerOf = append(ends, e), append(layerOf, layer)
+			t.counts[cell]++
 		}
 	}
-	distinct, pairOf := bulk.Distinct(ends)
-	edges, active := make([]float64, len(distinct)*layers), make([]bool, 2*layers*blocks)
-	cellAt := func(pair, layer int) cell {
-		return cell{pair, 2*layer*blocks + int(distinct[pair].From), 2*layer*blocks + in + int(distinct[pair].To), edges[pair*layers+layer], 1}
+	for _, pair := range pairs.Pairs {
+		t.pairs = append(t.pairs, graph.Edge{From: pair.From, To: in + pair.To})
 	}
-	for i, pair := range pairOf {
-		c := cellAt(int(pair), layerOf[i])
-		edges[c.pair*layers+layerOf[i]], active[c.from], active[c.to] = c.edges+1, true, true
-	}
-	for i := range edges {
-		if c := cellAt(i/layers, i%layers); active[c.from] && active[c.to] {
-			cells = append(cells, c)
+	t.edges, t.weights = make([]float64, len(t.pairs)+layers*t.stride), make([]float64, len(t.pairs)+layers*t.stride)
+	for i, c := range t.cells {
+		_, from, to := t.expected(int(c.From), int(c.To))
+		for _, at := range [3]int{int(c.From), from, to} {
+			t.edges[at], t.weights[at] = t.edges[at]+t.counts[i], 1
 		}
 	}
-	return cells, len(distinct)
+	return t
 }
 
-// scale moves the fitted counts towards the observed totals of some groups, of which each cell is in two.
-func scale(cells []cell, groups int, groupsOf func(*cell) [2]int) {
-	observed, fitted := make([]float64, groups), make([]float64, groups)
-	for i, c := range cells {
-		for _, group := range groupsOf(&cells[i]) {
-			observed[group], fitted[group] = observed[group]+c.edges, fitted[group]+c.fitted
+// expected returns a cell's edges under the model, and where its margins are.
+func (t *table) expected(pair, layer int) (edges float64, from, to int) {
+	first := len(t.pairs) + layer*t.stride
+	from, to = first+int(t.pairs[pair].From), first+int(t.pairs[pair].To)
+	return t.weights[pair] * t.weights[from] * t.weights[to], from, to
+}
+
+// scale moves a range of the weights towards those that expect the observed edges.
+func (t *table) scale(first, end int, power float64) {
+	sums := make([]float64, len(t.weights))
+	for layer := range t.layers {
+		for pair := range t.pairs {
+			edges, from, to := t.expected(pair, layer)
+			sums[pair] += edges
+			sums[from] += edges
+			sums[to] += edges
 		}
 	}
-	for i := range cells {
-		in := groupsOf(&cells[i])
-		cells[i].fitted *= math.Sqrt(observed[in[0]] / fitted[in[0]] * observed[in[1]] / fitted[in[1]])
+	for at := first; at < end; at++ {
+		if sums[at] > 0 {
+			t.weights[at] *= math.Pow(t.edges[at]/sums[at], power)
+		}
 	}
 }
 
 // meanDeviance is that of a Poisson count from its mean.
 func meanDeviance(mean float64) (deviance float64) {
-	const large = 10
+	const large, negligible = 10, 1e-6
 	if mean > large {
 		return 1 + 1/(6*mean)
 	}
-	for count, chance := 1.0, math.Exp(-mean); count < 4*large; count++ {
+	for count, chance := 1.0, math.Exp(-mean); count < 4*large && (count < mean || chance > negligible); count++ {
 		chance *= mean / count
 		deviance += 2 * chance * count * math.Log(count/mean)
 	}

@@ -15,11 +15,14 @@ import (
 	"github.com/netfit/netfit/membership"
 )
 
-// Search is membership.Search with the family, the coefficients and the activities chosen
+// Searcher is membership.Search, or a search with more steps around it.
+type Searcher func(context.Context, *graph.Graph, membership.Model, membership.Settings) (*membership.Found, error)
+
+// Search is the given search with the family, the coefficients and the activities chosen
 // on the way: it alternates between the best of them for a partition and the best partition
 // for them. It changes Graph if the values are best read as repeated edges. A Fit is searched once.
-func (v *Fit) Search(ctx context.Context, m membership.Model, settings membership.Settings) (*membership.Found, error) {
-	v.pool, v.deadline = parallel.NewPool(settings.Threads), settings.Deadline
+func (v *Fit) Search(ctx context.Context, search Searcher, m membership.Model, settings membership.Settings) (*membership.Found, error) {
+	v.search, v.pool, v.deadline = search, parallel.NewPool(settings.Threads), settings.Deadline
 	defer v.pool.Close()
 	found, err := v.searchFromScratch(ctx, m, settings)
 	if err == nil {
@@ -39,7 +42,7 @@ func (v *Fit) Search(ctx context.Context, m membership.Model, settings membershi
 	}
 	rival := *v
 	rival.adoptMultiplicities(repeated, lead)
-	other, err := rival.Search(ctx, m, settings)
+	other, err := rival.Search(ctx, search, m, settings)
 	if err != nil || other.DescriptionLength >= found.DescriptionLength {
 		found.CutShort = other != nil && other.CutShort
 		return found, err
@@ -117,7 +120,7 @@ func (v *Fit) alternate(ctx context.Context, m membership.Model, settings member
 	if v.undivided.chosen == nil {
 		v.undivided = v.verdict
 	}
-	if v.Own == nil && v.covariates == nil && !blocksFirst && (len(v.candidates) > 1 || v.activities) {
+	if v.Graph.Layers() == nil && v.covariates == nil && !blocksFirst && (len(v.candidates) > 1 || v.activities) {
 		settings.Reconsider = func(blocks []uint16, count int) family.Evidence {
 			// An error leaves the choice as it is, and comes again after the search.
 			before := v.chosen
@@ -179,17 +182,11 @@ func (v *Fit) worthSearching(previous *choice) float64 {
 }
 
 func (v *Fit) searchUnderChosen(ctx context.Context, m membership.Model, settings membership.Settings) (*membership.Found, error) {
-	search := v.Own
-	if search == nil {
-		search = func(ctx context.Context, m membership.Model, settings membership.Settings) (*membership.Found, error) {
-			return membership.Search(ctx, v.Graph, m, settings)
-		}
-	}
 	if v.column == nil {
-		return search(ctx, m, settings)
+		return v.search(ctx, v.Graph, m, settings)
 	}
 	m.Values = v.chosen.evidence()
-	found, err := search(ctx, m, settings)
+	found, err := v.search(ctx, v.Graph, m, settings)
 	if err != nil {
 		return nil, err
 	}

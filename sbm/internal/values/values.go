@@ -16,7 +16,6 @@ import (
 	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/internal/prose"
-	"github.com/netfit/netfit/membership"
 )
 
 // The choices for Options.Family besides a family's name.
@@ -48,8 +47,6 @@ type Fit struct {
 	// Graph is the graph to fit: without the edges that a zero rules out, and
 	// without values that are ignored.
 	Graph *graph.Graph
-	// Own, unless nil, takes the place of membership.Search.
-	Own   func(context.Context, membership.Model, membership.Settings) (*membership.Found, error)
 	notes []string
 	// column is nil where there are no values to model.
 	column     *family.Column
@@ -60,6 +57,7 @@ type Fit struct {
 	// byDegree tells that the structure corrects for degrees.
 	byDegree bool
 	seed     uint64
+	search   Searcher
 	pool     *parallel.Pool
 	deadline time.Time
 	cutShort bool
