@@ -14,6 +14,7 @@ import (
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/internal/parallel"
+	"github.com/netfit/netfit/sbm/internal/layers"
 	"github.com/netfit/netfit/sbm/internal/simulate"
 )
 
@@ -56,7 +57,16 @@ type Planted struct {
 	// Values, unless empty, gives edges values from one of [PlantedFamilies]. Each
 	// pair of blocks has its own standard normal effect on the mean, or on its log.
 	Values string
-	Seed   uint64
+	// Layers draws so many sets of edges on the same blocks, each of the given Degree and with its own
+	// propensities, partners and effects. NoiseLayers adds so many that ignore the blocks.
+	Layers, NoiseLayers int
+	// Windows draws the edges anew so many times. Between two, each node is given any block with the chance Redrawn.
+	Windows int
+	Redrawn float64
+	// Attributes gives each node so many categories. Each names its block, or with the chance AttributeNoise any block.
+	Attributes     int
+	AttributeNoise float64
+	Seed           uint64
 	// Threads limits the cores used; 0 uses all. It never changes the result.
 	Threads int
 }
@@ -69,33 +79,64 @@ var ErrImpossible = errors.New("cannot generate this graph")
 func Generate(ctx context.Context, p Planted) (*Simulation, error) {
 	p.Shape = cmp.Or(p.Shape, CommunityShape)
 	p.Blocks = cmp.Or(p.Blocks, max(2, int(math.Pow(float64(max(1, p.Nodes)), 0.35))))
-	if fault := cmp.Or(p.sizeFault(), p.blockFault()); fault != "" {
+	if fault := cmp.Or(p.partFault(), p.sizeFault(), p.blockFault()); fault != "" {
 		return nil, fmt.Errorf("%w: %s", ErrImpossible, fault)
 	}
-	spec := planted.Spec{
-		Shape: p.Shape, Nodes: p.Nodes, Blocks: p.Blocks, Degree: p.Degree, Noise: p.Noise,
-		Tail: p.Tail, Groups: p.Groups, Directed: p.Directed, Seed: p.Seed,
-	}
-	model := spec.Model()
-	if !model.Compensate(false) {
-		return nil, fmt.Errorf("%w: %d blocks of %d nodes have no room for degree %v; lower the degree or the blocks, or raise the noise",
-			ErrImpossible, p.Blocks, p.Nodes/p.Blocks, p.Degree)
+	plan := simulate.Plan{
+		Spec: planted.Spec{
+			Shape: p.Shape, Nodes: p.Nodes, Blocks: p.Blocks, Degree: p.Degree, Noise: p.Noise,
+			Tail: p.Tail, Groups: p.Groups, Directed: p.Directed, Seed: p.Seed,
+		},
+		Values: p.Values, Layers: p.Layers, NoiseLayers: p.NoiseLayers, Windows: p.Windows, Redrawn: p.Redrawn,
+		Attributes: p.Attributes, AttributeNoise: p.AttributeNoise,
 	}
 	pool := parallel.NewPool(p.Threads)
 	defer pool.Close()
-	runner := bulk.NewRunner(ctx, pool)
-	s := &Simulation{EdgeList: model.Nodes(), Blocks: model.Blocks, Parents: spec.Parents(), threads: p.Threads}
-	err := simulate.DrawEdges(runner, &s.EdgeList, model, int(p.edges()), p.Seed)
-	if err == nil && p.Values != "" {
-		err = simulate.DrawPlantedValues(runner, &s.EdgeList, s.Blocks, p.Blocks, p.Values, p.Seed)
-	}
-	if err = cmp.Or(err, ctx.Err()); err != nil {
+	list, blocks, err := plan.Draw(bulk.NewRunner(ctx, pool))
+	if errors.Is(err, simulate.ErrCrowded) {
+		return nil, fmt.Errorf("%w: %d blocks of %d nodes have no room for degree %v; lower the degree or the blocks, or raise the noise",
+			ErrImpossible, p.Blocks, p.Nodes/p.Blocks, p.Degree)
+	} else if err != nil {
 		return nil, err
 	}
+	s := &Simulation{EdgeList: list, Blocks: blocks[0], Parents: plan.Parents(), threads: p.Threads}
+	if p.Windows > 0 {
+		s.InWindows, s.Blocks = blocks, commonestOf(blocks)
+	}
+	s.Attributes = plan.DrawAttributes(s.Blocks)
 	return s, nil
 }
 
-func (p Planted) edges() float64 { return p.Degree * float64(p.Nodes) / 2 }
+func commonestOf(inWindows [][]int32) (commonest []int32) {
+	own := make([]int32, len(inWindows))
+	for node := range inWindows[0] {
+		for window, blocks := range inWindows {
+			own[window] = blocks[node]
+		}
+		commonest = append(commonest, layers.Commonest([]int32{0, int32(len(own))}, own)...)
+	}
+	return commonest
+}
+
+// parts counts the layers in all windows.
+func (p Planted) parts() float64 {
+	return (float64(max(p.Layers, 1)) + float64(p.NoiseLayers)) * float64(max(p.Windows, 1))
+}
+
+func (p Planted) edges() float64 { return p.parts() * p.Degree * float64(p.Nodes) / 2 }
+
+func (p Planted) partFault() string {
+	const mostAttributes = 100
+	switch {
+	case min(p.Layers, p.NoiseLayers, p.Windows) < 0 || p.parts() > MaxLayers:
+		return fmt.Sprintf("the layers, the windows and their product must be from 0 to %d", MaxLayers)
+	case p.Attributes < 0 || p.Attributes > mostAttributes:
+		return fmt.Sprintf("attributes must be from 0 to %d", mostAttributes)
+	case !(min(p.Redrawn, p.AttributeNoise) >= 0 && max(p.Redrawn, p.AttributeNoise) <= 1):
+		return "the share that is redrawn and the attributes' noise must be from 0 to 1"
+	}
+	return ""
+}
 
 func (p Planted) sizeFault() string {
 	switch {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"strconv"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -132,5 +133,36 @@ func BenchmarkGenerateTenMillionEdges(b *testing.B) {
 		if _, err := sbm.Generate(b.Context(), sbm.Planted{Nodes: 1_000_000, Degree: 20, Noise: 0.3, Tail: 1.8}); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestPlantedLayersWindowsAndAttributes(t *testing.T) {
+	p := sbm.Planted{Nodes: 2000, Blocks: 4, Degree: 6, Noise: 0.2, Layers: 2, NoiseLayers: 1, Windows: 3, Redrawn: 0.2, Attributes: 1, AttributeNoise: 0.4, Values: "gaussian"}
+	s, err := sbm.Generate(t.Context(), p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	near := func(what string, got, want float64) {
+		if math.Abs(got-want) > 0.03 {
+			t.Errorf("%s is %v, want %v", what, got, want)
+		}
+	}
+	var inner [3]float64
+	for i, e := range s.Edges {
+		blocks := s.InWindows[int(s.Windows.Numbers[i])]
+		inner[int(s.Layers.Numbers[i])] += indicator(blocks[e.From] == blocks[e.To]) / (3 * 6000)
+	}
+	for layer, want := range []float64{0.85, 0.85, 0.25} {
+		near("a layer's share of inner edges", inner[layer], want)
+	}
+	var moved, named float64
+	for node, block := range s.Blocks {
+		moved += indicator(s.InWindows[1][node] != s.InWindows[2][node]) / 2000
+		named += indicator(s.Attributes[0].Texts[node] == "c"+strconv.Itoa(int(block))) / 2000
+	}
+	near("the share that moves", moved, 0.15)
+	near("the share whose attribute names its block", named, 0.7)
+	if _, err := s.Graph(t.Context()); err != nil {
+		t.Error(err)
 	}
 }

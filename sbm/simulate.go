@@ -12,10 +12,12 @@ import (
 
 // Simulation is a graph drawn from a block model, with the truth behind it.
 type Simulation struct {
-	// EdgeList holds the nodes, isolated ones too, and the edges in order of their ends.
+	// EdgeList holds the nodes, isolated ones too, and the edges in order of their window, layer and ends.
 	graph.EdgeList
-	// Blocks holds each node's true block.
+	// Blocks holds each node's true block, or with windows its commonest.
 	Blocks []int32
+	// InWindows holds the nodes' blocks in each window of a planted graph that has any.
+	InWindows [][]int32
 	// Groups holds all the blocks that each node is a member of. It is nil unless the fit was mixed.
 	Groups [][]int32
 	// Parents is the true hierarchy, if there is one, in the form of Result.Parents.

@@ -183,7 +183,7 @@ func (j *fitJob) saveOptions() result.Options {
 func (j *fitJob) writeReport(w io.Writer) error {
 	options := report.Options{
 		Title: filepath.Base(j.account.File), Command: commandLine(j.c, j.c.Command, filepath.Base),
-		Reading: withoutDirectories(j.c, j.readingNotes()), Notes: j.advice(filepath.Base),
+		Reading: withoutDirectories(j.c, j.readingNotes()), Notes: j.advice(filepath.Base), WindowStart: j.account.Windows.Start,
 	}
 	if j.holdout != nil {
 		options.Notes = append(options.Notes, j.holdout.String())

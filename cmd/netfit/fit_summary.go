@@ -41,6 +41,9 @@ func (j *fitJob) summarise() {
 		}
 		if fit.Timeline != nil {
 			tables += ", timeline.csv (each node's block in each window), transitions.csv"
+			if fit.Graph.Layers() == nil {
+				tables += ", window_pairs.csv"
+			}
 		}
 		if len(fit.Attributes) > 0 {
 			tables += ", attributes.csv"

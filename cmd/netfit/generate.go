@@ -43,6 +43,12 @@ func plantedFlags() []cli.Flag {
 		&cli.Float64Flag{Name: "tail", Usage: "Pareto `EXPONENT` of the degrees: 1.8 is heavy, 4 mild", DefaultText: "even degrees"},
 		&cli.IntSliceFlag{Name: "groups", Usage: "gather communities into a hierarchy with these `COUNTS` of groups, such as 8,2"},
 		&cli.StringFlag{Name: "values", Usage: "give edges values from `FAMILY`: " + strings.Join(sbm.PlantedFamilies(), ", ")},
+		&cli.IntFlag{Name: "layers", Usage: "draw `N` layers on the same blocks, each of the given degree"},
+		&cli.IntFlag{Name: "noise-layers", Usage: "add `N` layers that ignore the blocks"},
+		&cli.IntFlag{Name: "windows", Usage: "draw the edges anew in `N` windows of time"},
+		&cli.Float64Flag{Name: "redrawn", Value: 0.05, Usage: "`SHARE` of the nodes that are given any block after each window"},
+		&cli.IntFlag{Name: "attributes", Usage: "add `N` categories to the labels, which name each node's block"},
+		&cli.Float64Flag{Name: "attribute-noise", Value: 0.5, Usage: "`SHARE` of the categories that name any block instead"},
 		switchFlag("directed", "give edges a direction"),
 	}
 }
@@ -100,10 +106,17 @@ func samePlace(a, b string) bool {
 }
 
 func plant(c *cli.Context) (*sbm.Simulation, error) {
+	for _, pair := range [][2]string{{"redrawn", "windows"}, {"attribute-noise", "attributes"}} {
+		if c.IsSet(pair[0]) && c.Int(pair[1]) == 0 {
+			return nil, usagef("--%s needs --%s", pair[0], pair[1])
+		}
+	}
 	s, err := sbm.Generate(c.Context, sbm.Planted{
 		Shape: sbm.Shape(c.String("shape")), Nodes: c.Int("nodes"), Blocks: c.Int("blocks"),
 		Degree: c.Float64("degree"), Noise: c.Float64("noise"), Tail: c.Float64("tail"),
 		Directed: c.Bool("directed"), Groups: c.IntSlice("groups"), Values: c.String("values"),
+		Layers: c.Int("layers"), NoiseLayers: c.Int("noise-layers"), Windows: c.Int("windows"), Redrawn: c.Float64("redrawn"),
+		Attributes: c.Int("attributes"), AttributeNoise: c.Float64("attribute-noise"),
 		Seed: c.Uint64("seed"), Threads: c.Int("threads"),
 	})
 	if errors.Is(err, sbm.ErrImpossible) {

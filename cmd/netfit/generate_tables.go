@@ -43,7 +43,7 @@ func appendCell(row []byte, column *graph.Column, edge int) []byte {
 	}
 }
 
-// labelTable lists each node's true block, and its groups and side where it has them. A member of several blocks has a row for each.
+// labelTable lists each node's true block, and its groups, side and blocks over time where it has them. A member of several blocks has a row for each.
 func labelTable(s *sbm.Simulation) sheet.Table {
 	header := "node,block"
 	for level := range s.Parents {
@@ -51,6 +51,9 @@ func labelTable(s *sbm.Simulation) sheet.Table {
 	}
 	if s.Sides != nil {
 		header += ",side"
+	}
+	for window := range s.InWindows {
+		header += ",window_" + strconv.Itoa(window)
 	}
 	var nodes, blocks []int32
 	for node, groups := range s.Groups {
@@ -71,6 +74,9 @@ func labelTable(s *sbm.Simulation) sheet.Table {
 		}
 		if s.Sides != nil {
 			row = sheet.AppendInt(append(row, ','), int(s.Sides[node]))
+		}
+		for _, blocks := range s.InWindows {
+			row = sheet.AppendInt(append(row, ','), blocks[node])
 		}
 		return row
 	}}

@@ -21,6 +21,27 @@ const windowName = "window"
 type Windows struct {
 	Span   string  `json:"span"`
 	Origin float64 `json:"origin"`
+	// Dates tells that the times are dates, or numbers that count from 1970.
+	Dates bool `json:"dates,omitempty"`
+}
+
+// Start returns the date or the number at which a window starts.
+func (w Windows) Start(window int) string {
+	s, _ := parseSpan(w.Span)
+	at := w.Origin + float64(window)*ruler{span: s}.length()
+	switch {
+	case unitMonths[s.unit] > 0:
+		return time.Date(0, time.Month(at+1), 1, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+	case !w.Dates:
+		return strconv.FormatFloat(at, 'g', 12, 64)
+	}
+	layout := "2006-01-02 15:04:05.999"
+	if length := s.count * unitSeconds[s.unit]; math.Mod(length, secondsPerDay) == 0 {
+		layout = time.DateOnly
+	} else if math.Mod(length, 60) == 0 {
+		layout = "2006-01-02 15:04"
+	}
+	return strings.TrimPrefix(time.UnixMilli(int64(math.Round(1000*at))).UTC().Format(layout), "1970-01-01 ") // as times of day have
 }
 
 // span is the length of a window: so many of a unit, or without one so much of the column's own.
@@ -100,17 +121,6 @@ func (r ruler) used(sorted []float64) (windows int) {
 	return windows
 }
 
-func (r ruler) start(dates bool) string {
-	const layout = "2006-01-02 15:04:05"
-	switch {
-	case unitMonths[r.unit] > 0:
-		return time.Date(0, time.Month(r.origin+1), 1, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
-	case r.unit != "" && (dates || r.origin >= earliestClock):
-		return strings.TrimSuffix(time.Unix(int64(r.origin), 0).UTC().Format(layout), " 00:00:00")
-	}
-	return strconv.FormatFloat(r.origin*r.ticks, 'g', 12, 64)
-}
-
 // earliestClock is the number, in 1973, from which times are taken to count from 1970.
 const earliestClock = 1e8
 
@@ -164,9 +174,9 @@ func (j *job) readWindows(l *listing, c *textColumn) (*graph.Column, error) {
 	} else if used < 2 {
 		return nil, fmt.Errorf("all times in %.60q fall in one window of %s; pass a shorter --window", c.name, r.span)
 	}
-	j.account.Windows = Windows{r.String(), r.origin}
+	j.account.Windows = Windows{r.String(), r.origin, r.unit != "" && (t.dates || r.origin >= earliestClock)}
 	j.note("%swindows of %s (--window), which count from 0 at %s; the edges fall in %s of %s.",
-		cmp.Or(chosen, "Cut the times into "), r.span, r.start(t.dates), prose.Grouped(used), prose.Grouped(int(last)+1))
+		cmp.Or(chosen, "Cut the times into "), r.span, j.account.Windows.Start(0), prose.Grouped(used), prose.Grouped(int(last)+1))
 	return j.account.Windows.cut(t, sorted)
 }
 

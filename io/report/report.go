@@ -28,6 +28,8 @@ type Options struct {
 	Reading []string
 	// Notes are further sentences for the summary, after the result's own.
 	Notes []string
+	// WindowStart, unless nil, gives the time at which a window starts, to show in place of its number.
+	WindowStart func(window int) string
 }
 
 // pageTemplate is the files in assets, packed by build.js.
@@ -47,6 +49,11 @@ func Write(w io.Writer, r *sbm.Result, opts Options) error {
 	data, err := extract(r, blocks)
 	if err != nil {
 		return err
+	}
+	if data.Time != nil && opts.WindowStart != nil {
+		for _, window := range data.Time.Windows {
+			data.Time.Starts = append(data.Time.Starts, clip(opts.WindowStart(window)))
+		}
 	}
 	return fill(w, pageTemplate, map[string]part{
 		"title":   text(html.EscapeString(cmp.Or(opts.Title, "Network"))),

@@ -17,6 +17,8 @@ const (
 // Between two windows in which it has edges, a node rests in the block in which it was last seen.
 type timeColumns struct {
 	Windows []int `json:"windows"`
+	// Starts holds their times, if those are known.
+	Starts []string `json:"starts"`
 	// Totals holds, for each window and block, the nodes that are seen, that rest, and that stay from the window before.
 	Totals integers `json:"totals"`
 	// Moves holds the window, from, to and nodes of the largest moves, and Changes counts the nodes of all.

@@ -13,6 +13,7 @@ import (
 const (
 	timelineFile    = "timeline.csv"
 	transitionsFile = "transitions.csv"
+	windowPairsFile = "window_pairs.csv"
 )
 
 // codeLayers is the part of fit.bin for layers and windows.
@@ -66,7 +67,7 @@ func validateLayers(fit *sbm.Result) error {
 	return nil
 }
 
-// layerPairTable is pairs.csv with the layer or the window, or both, of each row.
+// layerPairTable is the table of pairs with the layer or the window, or both, of each row.
 func layerPairTable(fit *sbm.Result) sheet.Table {
 	var pairs []sbm.Pair
 	var owners []*sbm.Layer

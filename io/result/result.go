@@ -36,7 +36,7 @@ const (
 	fitFile          = "fit.bin"
 )
 
-var coreFiles = []string{nodesFile, pairsFile, blocksFile, coefficientsFile, attributesFile, groupsFile, ladderFile, timelineFile, transitionsFile, sharesFile, topicsFile, graphFile, fitFile}
+var coreFiles = []string{nodesFile, pairsFile, blocksFile, coefficientsFile, attributesFile, groupsFile, ladderFile, timelineFile, transitionsFile, windowPairsFile, sharesFile, topicsFile, graphFile, fitFile}
 
 // ErrExists is wrapped by the error for a directory that already holds a result.
 var ErrExists = errors.New("already holds a result")
@@ -110,6 +110,9 @@ func writeFiles(ctx context.Context, dir string, fit *sbm.Result, options Option
 	}
 	if fit.Timeline != nil {
 		files = append(files, tableFile(timelineFile, timelineTable(fit)), tableFile(transitionsFile, transitionTable(fit.Timeline)))
+		if fit.Graph.Layers() == nil {
+			files = append(files, tableFile(windowPairsFile, layerPairTable(fit)))
+		}
 	}
 	if len(fit.Attributes) > 0 {
 		shares, err := fit.AttributeShares()

@@ -111,7 +111,7 @@ func (n nodeRows) appendRow(row []byte, i int) []byte {
 }
 
 func pairTable(fit *sbm.Result) sheet.Table {
-	if fit.Layering != nil {
+	if fit.Layering != nil && fit.Graph.Layers() != nil {
 		return layerPairTable(fit)
 	}
 	const header = "from,to,parameter,estimate,se,lower,upper,edges"

@@ -43,7 +43,9 @@ type Spec struct {
 	// groups at its levels. Each level takes half as many edges as the one below.
 	Groups   []int
 	Directed bool
-	Seed     uint64
+	// Labels, unless nil, holds the nodes' blocks, which are then not drawn.
+	Labels []int32
+	Seed   uint64
 }
 
 // Graph draws the spec's graph, and returns it with each node's true block.
@@ -61,11 +63,31 @@ func (s Spec) Model() Model {
 	}
 	shuffle(m.Blocks[:m.FirstSide], stream.Fork(labelKey).Fork(0))
 	shuffle(m.Blocks[m.FirstSide:], stream.Fork(labelKey).Fork(1))
+	if s.Labels != nil {
+		m.Blocks = s.Labels
+	}
 	if s.Tail > 0 {
 		m.Out = s.propensities(stream.Fork(propensityKey))
 	}
 	s.setRates(&m, stream.Fork(partnerKey))
 	return m
+}
+
+// Redrawn returns labels in which each node has, with some chance, been given any block of its side.
+func (s Spec) Redrawn(labels []int32, chance float64, stream random.Stream) []int32 {
+	labels = slices.Clone(labels)
+	for node, block := range labels {
+		first, end := 0, s.Blocks
+		if s.Shape == Bipartite && int(block) < s.Blocks/2 {
+			end = s.Blocks / 2
+		} else if s.Shape == Bipartite {
+			first = s.Blocks / 2
+		}
+		if stream.Float64() < chance {
+			labels[node] = int32(first + stream.IntN(end-first))
+		}
+	}
+	return labels
 }
 
 func (s Spec) propensities(stream random.Stream) []float64 {

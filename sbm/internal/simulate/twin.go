@@ -21,6 +21,9 @@ const (
 	covariateKey
 	activityKey
 	attributeKey
+	layerKey
+	windowKey
+	edgeKey
 )
 
 // Twin says how to draw a graph from a fit.

@@ -146,6 +146,8 @@ class FitKeywords(TypedDict, total=False):
 
 
 class GenerateKeywords(TypedDict, total=False):
+    attribute_noise: float | None
+    attributes: int | None
     blocks: int | None
     degree: float | None
     directed: bool | None
@@ -153,16 +155,20 @@ class GenerateKeywords(TypedDict, total=False):
     groups: Setting | None
     k: int | None
     labels: Table | None
+    layers: int | None
     nodes: int | None
     noise: float | None
+    noise_layers: int | None
     output: Table | None
     progress: Progress | None
     quiet: bool | None
+    redrawn: float | None
     seed: int | None
     shape: Setting | None
     tail: float | None
     threads: int | None
     values: Setting | None
+    windows: int | None
 
 
 class PoolKeywords(TypedDict, total=False):

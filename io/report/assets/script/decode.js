@@ -1,6 +1,6 @@
 // Unpacks the page's data, whose columns the Go types describe.
 
-import { groupsAt, makeGroup } from "./fit.js";
+import { groupsAt, makeGroup, windowName } from "./fit.js";
 import { extent, formatShare, formatWhole, intervalAt, present, range, sum } from "./numbers.js";
 import { orderBlocks } from "./order.js";
 /** @import { Attribute, Block, Edges, Fit, Layer, Level, Member, Pair, PairTable, Profile, Time } from "./fit.js" */
@@ -16,7 +16,7 @@ const PROBABILITY_UNITS = 10000;
 export function decodeFit(data, title) {
   const blocks = decodeBlocks(data.blocks, data.telling ?? []);
   const nodes = decodeNodes(data.nodes, blocks);
-  const layers = (data.layers ?? []).map((/** @type {any} */ layer) => decodeLayer(layer, blocks, data.time !== null));
+  const layers = (data.layers ?? []).map((/** @type {any} */ layer) => decodeLayer(layer, blocks, data.time));
   const edges = decodeEdges(data.edges, blocks, nodes.length === data.nodeCount ? nodes : null, layers);
   const time = data.time && decodeTime(data.time, blocks, nodes);
   const activities = reals(data.nodes.activities);
@@ -282,11 +282,11 @@ function decodePairs(columns, blocks) {
 /**
  * @param {any} columns
  * @param {Block[]} blocks
- * @param {boolean} timed
+ * @param {Time | null} time
  * @returns {Layer}
  */
-function decodeLayer(columns, blocks, timed) {
-  const label = present([columns.name, timed && `window ${columns.window}`]).join(", ");
+function decodeLayer(columns, blocks, time) {
+  const label = present([columns.name, time && windowName(time, time.windows.indexOf(columns.window))]).join(", ");
   return { ...columns, ...decodePairs(columns.pairs, blocks), label };
 }
 

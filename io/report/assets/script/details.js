@@ -1,7 +1,7 @@
 // Everything that the page knows about the selection.
 
 import { html, note } from "./elements.js";
-import { among, blockAt, classCounts, estimateOf, groupsAt, pairName, pairsOf } from "./fit.js";
+import { among, blockAt, classCounts, estimateOf, groupsAt, pairName, pairsOf, windowMark } from "./fit.js";
 import { layerColumn } from "./layers.js";
 import { KIND_MEANINGS, chooser, groupColumn, groupLink, kindName, nodeColumn, nodeTable } from "./lists.js";
 import { distinct, formatNumber, formatShare, formatShareEstimate, formatWhole, present, sum } from "./numbers.js";
@@ -145,7 +145,7 @@ function oddsText({ probability: value, lower, upper, member }) {
  */
 function spellList(view, node) {
   return node.spells.map(({ first, last, block }) => {
-    const windows = distinct([first, last]).map((window) => view.fit.time?.windows[window]);
+    const windows = distinct([first, last]).map((window) => view.fit.time && windowMark(view.fit.time, window));
     return html("div", { class: "spell" }, `${windows.join(" to ")}: `, groupLink(view, block, "name"));
   });
 }

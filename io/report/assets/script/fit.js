@@ -79,11 +79,12 @@ import { sentences } from "./text.js";
  * @property {string[]} texts Likewise.
  *
  * @typedef {{pairs: Pair[], parameters: string[], estimates: number[]}} PairTable
- * @typedef {PairTable & {label: string, window: number, edges: number, saving: number, carries: boolean}} Layer
+ * @typedef {PairTable & {name: string, label: string, window: number, edges: number, saving: number, carries: boolean}} Layer
  *   A layer, a window, or a layer in a window. Its window is the number, and no place.
  *
  * @typedef {object} Time
  * @property {number[]} windows The numbers of those that have edges.
+ * @property {string[] | null} starts Their times, if those are known.
  * @property {number[][]} totals By window and then block: the nodes that are seen, rest, and stay from the one before.
  * @property {{window: number, from: Block, to: Block, nodes: number}[]} moves All, or the largest.
  * @property {number} changes The nodes of all moves.
@@ -219,8 +220,24 @@ export function isAtStage({ window, group, from }, node) {
  * @param {Time} time
  * @param {Stage} stage
  */
-export function stageName({ windows }, { window, group, from }) {
-  return `${from ? `from ${from.name} to ` : ""}${group.name}, in window ${windows[window]}`;
+export function stageName(time, { window, group, from }) {
+  return `${from ? `from ${from.name} to ` : ""}${group.name}, in ${windowName(time, window)}`;
+}
+
+/**
+ * @param {Time} time
+ * @param {number} window
+ */
+export function windowMark({ windows, starts }, window) {
+  return starts?.[window] ?? String(windows[window]);
+}
+
+/**
+ * @param {Time} time
+ * @param {number} window
+ */
+export function windowName(time, window) {
+  return `window ${time.starts ? "at " : ""}${windowMark(time, window)}`;
 }
 
 /**

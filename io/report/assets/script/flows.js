@@ -4,7 +4,7 @@ import { FAINT, OTHER } from "./colours.js";
 import { boxPath, filled, highlight, label, lines, spacedLabels } from "./drawing.js";
 import { note, pathData, svg } from "./elements.js";
 import { figure, openedCaption } from "./figure.js";
-import { allBlocksOf, blockAt, estimateOf, groupsAt, makeGroup, stageName } from "./fit.js";
+import { allBlocksOf, blockAt, estimateOf, groupsAt, makeGroup, stageName, windowMark } from "./fit.js";
 import { groupColumn, nodeColumn } from "./lists.js";
 import { clamp, extent, formatCount, formatShareEstimate, formatWhole, largestFew, range, sum } from "./numbers.js";
 import { REST, partsOf } from "./parts.js";
@@ -218,9 +218,11 @@ function drawFlows(view, time, width, viewport) {
       svg(
         "g",
         { class: "column-names" },
-        spacedLabels(windows.map((window) => ({ x: xOf(window), y: bottom + 6, text: ` ${time.windows[window]} ` }))),
+        spacedLabels(
+          windows.map((window) => ({ x: xOf(window), y: bottom + 6, text: ` ${windowMark(time, window)} ` })),
+        ),
       ),
-      label((left + width) / 2, bottom + 24, "window"),
+      label((left + width) / 2, bottom + 24, time.starts ? "start of the window" : "window"),
     ],
     stride: windows.length,
     spots: [
@@ -265,7 +267,12 @@ function moverPanel(view, time) {
   const columns = [
     nodeColumn(view, "Node", (node) => node),
     { title: "Changes", style: "number", value: ({ spells }) => spells.length - 1 },
-    { title: "First in window", style: "number", value: ({ spells }) => time.windows[spells[1].first] },
+    {
+      title: "First in window",
+      style: "number",
+      value: ({ spells }) => time.windows[spells[1].first],
+      cell: ({ spells }) => windowMark(time, spells[1].first),
+    },
     { title: "Blocks", style: "names", value: ({ spells }) => spells.map(({ block }) => block.label).join(" → ") },
   ];
   return (

@@ -26,6 +26,8 @@ const PANEL_GAP = 14;
 /** The figure must fit a printed page, and may be longer on a narrow screen. */
 const MAX_HEIGHT = 820;
 const LEAST_AREA = 550000;
+/** @type {Column<Layer>} The result's tables name a window by this. */
+const WINDOW_NUMBER = { title: "Window number", style: "number", value: (layer) => layer.window };
 
 /** @param {View} view */
 export function layerPanels(view) {
@@ -35,6 +37,7 @@ export function layerPanels(view) {
   /** @type {Column<Layer>[]} */
   const columns = [
     layerColumn(view, (layer) => layer),
+    ...(fit.time?.starts ? [WINDOW_NUMBER] : []),
     { title: "Edges", style: "number", value: (layer) => layer.edges },
     {
       title: "Nats saved",

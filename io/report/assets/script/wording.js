@@ -57,7 +57,7 @@ export function membershipWords({ mixed, time, weighed }) {
  * @param {Fit} fit
  */
 export function layerNoun({ time, layers }) {
-  return !time ? "layer" : layers[0].label === `window ${layers[0].window}` ? "window" : "layer-window";
+  return !time ? "layer" : layers[0].name === "" ? "window" : "layer-window";
 }
 
 /**
