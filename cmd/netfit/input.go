@@ -174,7 +174,7 @@ func (f *labelFile) column(name string) (labels []int32, written []string, err e
 func (f *labelFile) notes() []string {
 	strangers := f.Strangers(f.graph)
 	if len(strangers) == 0 {
-		return nil
+		return f.Notes()
 	}
-	return []string{fmt.Sprintf("Ignored %s of %s that the graph lacks, such as %q.", prose.Count(len(strangers), "node"), f.path, strangers[0])}
+	return append(f.Notes(), fmt.Sprintf("Ignored %s of %s that the graph lacks, such as %q.", prose.Count(len(strangers), "node"), f.path, strangers[0]))
 }

@@ -3,7 +3,6 @@ package read
 import (
 	"bytes"
 	"iter"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -186,28 +185,56 @@ func (r *reading) column(l *listing, name, remedy string) (*graph.Column, error)
 	return &graph.Column{Name: name, Numbers: r.numbers}, nil
 }
 
-// categories reads a column as text, with its levels in order.
+// categories reads a column as text, with its levels in order and each in one spelling.
 func (c *textColumn) categories() *graph.Column {
+	column, codes := &graph.Column{Name: c.name, Numbers: make([]float64, c.cells)}, map[string]int{}
+	var texts []string
 	if c.exact != nil {
-		return c.exact.categories()
+		texts = c.exact.code(column.Numbers)
 	}
-	codes := map[string]float64{}
-	column := &graph.Column{Name: c.name, Numbers: make([]float64, 0, c.cells)}
-	for _, cell := range c.all() {
-		if _, ok := codes[string(cell)]; !ok && !isMissing(cell) {
-			codes[string(cell)] = 0
+	for row, cell := range c.all() {
+		code, seen := codes[string(cell)]
+		if !seen && isMissing(cell) {
+			column.Numbers[row] = math.NaN()
+			continue
+		} else if !seen {
+			code, texts = len(texts), append(texts, string(cell))
+			codes[texts[code]] = code
 		}
+		column.Numbers[row] = float64(code)
 	}
-	column.Levels = slices.Sorted(maps.Keys(codes))
-	for i, level := range column.Levels {
-		codes[level] = float64(i)
+	if c.exact == nil && !spellWhole(texts) {
+		respell(texts, nil)
 	}
-	for _, cell := range c.all() {
-		code, ok := codes[string(cell)]
-		if !ok {
-			code = math.NaN()
+	column.Levels = slices.Compact(slices.Sorted(slices.Values(texts)))
+	levels := make([]int, len(texts))
+	for code, text := range texts {
+		levels[code], _ = slices.BinarySearch(column.Levels, text)
+	}
+	for row, code := range column.Numbers {
+		if !math.IsNaN(code) {
+			column.Numbers[row] = float64(levels[int(code)])
 		}
-		column.Numbers = append(column.Numbers, code)
 	}
 	return column
+}
+
+// distinct returns the different cells, or nil if there are more than a limit.
+func (c *textColumn) distinct(limit int) map[string]bool {
+	cells := map[string]bool{}
+	var seen [1 << 10]bool // spares most counts the map
+	for _, cell := range c.all() {
+		if n, ok := smallNumber(cell); ok && int(n) < len(seen) {
+			if seen[n] {
+				continue
+			}
+			seen[n] = true
+		}
+		if !cells[string(cell)] {
+			if cells[string(cell)] = true; len(cells) > limit {
+				return nil
+			}
+		}
+	}
+	return cells
 }

@@ -12,8 +12,7 @@ import (
 )
 
 var (
-	dlStart = regexp.MustCompile(`(?i)^\s*dl[\s,]+(n[rcm]?[\s=]+\d|format\b|labels\b)`)
-	dlData  = regexp.MustCompile(`(?i)\bdata\s*:`)
+	dlData = regexp.MustCompile(`(?i)\bdata\s*:`)
 	// dlPhrase finds a size, a setting or a kind of labels, and passes over what is in quotes.
 	dlPhrase = regexp.MustCompile(`(?i)"[^"]*"|\b(?:(n[rcm]?)[\s=]+(\d+)|(format|diagonal)[\s=]+(\w+)|(?:(row|col|matrix|level)\w*\s+)?labels\s*(embedded|:))`)
 	dlWord   = regexp.MustCompile(`"[^"]*"|[^\s,]+`)

@@ -148,7 +148,11 @@ func (d *document) checkDeclared() error {
 	return nil
 }
 
-func (d *document) finish() (*listing, error) {
+// finish returns the listing, unless the reading ended in an error.
+func (d *document) finish(err error) (*listing, error) {
+	if err != nil {
+		return nil, err
+	}
 	d.resolveEnds()
 	for i := range d.attributes {
 		d.padAttribute(&d.attributes[i], len(d.names))

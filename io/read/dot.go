@@ -2,7 +2,6 @@ package read
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -15,14 +14,6 @@ import (
 
 	"github.com/netfit/netfit/graph"
 )
-
-func isDOT(head []byte) bool {
-	head, _ = cutWord(firstStatement(head, "#/"), "strict")
-	head, _ = cutWord(head, "di")
-	head, found := cutWord(head, "graph")
-	name, _, opened := bytes.Cut(head, []byte("{"))
-	return found && opened && (len(bytes.Fields(name)) <= 1 || name[0] == '"')
-}
 
 // dotReader walks the tree of a Graphviz file.
 type dotReader struct {
@@ -73,7 +64,7 @@ func (j *job) readDOT(text *bufio.Reader) (l *listing, err error) {
 			}
 		}
 	}
-	return d.finish()
+	return d.finish(nil)
 }
 
 func dotText(id string) string {

@@ -7,7 +7,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"strconv"
 
 	"github.com/netfit/netfit/graph"
 )
@@ -51,18 +50,8 @@ func (j *job) readEdgeTable(t *table, inputSize int64, keepLines bool) (*listing
 	if saysDirected(t.remarks) {
 		l.hint = "a comment says so"
 	}
-	if t.guessed && j.Nodes == "" {
-		l.firstRow = firstRow{
-			line: t.first.from.line, ends: [2]string{t.first.cell(lay.source), t.first.cell(lay.target)},
-			isHeader: t.header != nil && t.body.line > t.first.from.line,
-		}
-		if t.delimiter == ',' && t.first.countsFrom(0) {
-			l.firstRow.numbered = len(t.first.cells)
-			l.firstRow.leaps = len(t.rows) > 1 && min(t.rows[1].number(0), t.rows[1].number(1)) > 3
-		}
-		if len(t.rows) > 1 && len(t.first.cells) == 3 && t.first.cell(2) == strconv.Itoa(p.edges-1) && t.count(func(r row) bool { return len(r.cells) > 2 }) == 1 {
-			return nil, errorAt(t.first.from.line, "%q may be the graph's size or an edge; choose with --header yes or --header no", t.first.line())
-		}
+	if t.guessed {
+		l.firstRow = lay.guessFirstRow()
 	}
 	p.gatherColumns(l)
 	if err := p.gatherEdges(j, l); err != nil {
@@ -171,9 +160,6 @@ func (p *edgeParser) parseRow(out *piece, s *scanner) error {
 	case p.header != nil && string(source) == p.header[p.source] && string(target) == p.header[p.target] && !isNumber(p.header[p.source]):
 		return nil // the header again, where files were joined
 	}
-	if p.widened {
-		source, target = []byte(wholeLabel(string(source))), []byte(wholeLabel(string(target)))
-	}
 	out.edges = append(out.edges, graph.Edge{})
 	edge := &out.edges[len(out.edges)-1]
 	out.waiting[0].encode(source, &edge.From)
@@ -244,8 +230,8 @@ func (p *edgeParser) gatherColumns(l *listing) {
 		} else if !f.forReview {
 			l.covariates = append(l.covariates, c)
 		}
-		if f.column == p.third {
-			l.guess = &endGuess{[3]int{p.source + 1, p.target + 1, p.third + 1}, c}
+		if f.column == p.third && !f.key {
+			l.guess = &endGuess{p.source, p.target, p.third, c}
 		}
 	}
 	if p.keepLines {

@@ -3,14 +3,19 @@ package read
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-	"unicode"
 )
 
-// manyNames is how many different numbers a column needs before it passes for nodes and not for ratings.
-const manyNames = 10
+// Where no names tell the ends, they are the first two columns that can hold nodes,
+// unless another two hold the same nodes. The first rows guess, and all rows are asked again.
+
+const (
+	// fewestNodes is how many different cells a column needs before it may hold nodes.
+	fewestNodes = 5
+	// manyNames is how many rows, columns or different cells make a pattern.
+	manyNames = 10
+)
 
 // dataColumns returns the first columns, passing over empty ones and those that name the rows.
 func (t *table) dataColumns() (columns []int) {
@@ -27,75 +32,69 @@ func (t *table) dataColumns() (columns []int) {
 
 // namesRows reports an index, as R and pandas add each time that they save a table.
 func (t *table) namesRows(column int) bool {
-	name := strings.Join(wordsOf(t.name(column)), "")
-	if next := strings.Join(wordsOf(t.name(1)), ""); column == 0 && (next == "" && !t.isEmpty(1) || next == "unnamed1") && !t.isSerial(0) {
+	name, next := joinedWords(t.name(column)), joinedWords(t.name(1))
+	if column == 0 && (next == "" && !t.isEmpty(1) || next == "unnamed1") && !t.isSerial(0) {
 		return false // an index of two levels, as stacking a matrix makes, is the ends
 	}
-	return t.header != nil && (name == "" && column == 0 || strings.HasPrefix(name, "unnamed0") ||
-		isAmong(name, " id index row x edge edgeid no ") && t.isSerial(column))
+	return t.header != nil && (name == "" && column == 0 || strings.HasPrefix(name, "unnamed0") || strings.HasPrefix(t.name(column), "...") ||
+		(name == "x" || t.isRowID(column)) && t.isSerial(column))
 }
 
-// guessEnds returns the columns that may be the ends, the likeliest two first, where
-// no names tell them. The error says that another two are as likely.
+// isRowID reports a database's key, unless the next column points to it, as in id, parent_id, name.
+func (t *table) isRowID(column int) bool {
+	next := column + 1
+	return isAmong(joinedWords(t.name(column)), " id index row edge edgeid no ") && t.isKey(column) &&
+		(!hasWord(t.name(next), superiorWords) || t.shared(column, next) == 0 || t.mingle(next, next+1))
+}
+
+// guessEnds returns the columns that may be the ends, the likeliest two first. The error says that another two are as likely.
 func (t *table) guessEnds() ([]int, error) {
 	columns := t.dataColumns()
-	for len(columns) > 2 && t.describesEdge(columns[0], columns[1], columns[2]) {
-		columns = columns[1:]
+	if indexFold(t.header, "shared interaction") >= 0 {
+		return columns, errors.New("the table from Cytoscape has no columns for the edges' ends; export the network as SIF or GraphML, or pass --source and --target")
+	}
+	for i := len(columns) - 1; i >= 0 && len(columns) > 2; i-- {
+		if t.describesEdge(columns[i]) {
+			columns = slices.Delete(columns, i, i+1)
+		}
 	}
 	if len(columns) <= 2 {
 		return columns, nil
 	}
-	first, second, third := columns[0], columns[1], columns[2]
-	switch {
-	case t.standsBetween(first, second, third):
+	switch first, second, third := columns[0], columns[1], columns[2]; {
+	case t.isLabelOf(first, second):
 		return slices.Delete(columns, 1, 2), nil
-	case t.mayPrecedeEnds(first, second, third):
-		return columns, errOtherEnds(first+1, second+1, second+1, third+1)
-	case indexFold(t.header, "shared interaction") >= 0:
-		return columns, errors.New("the table from Cytoscape has no columns for the edges' ends; export the network as SIF or GraphML, or pass --source and --target")
+	case t.shared(first, second) > 0:
+	case !t.isNumeric(third) && t.shared(first, third) > 0,
+		// One item's buyers would not repeat, as the sources of one relation do.
+		t.isText(second) && t.distinct(second) == 1 && !t.isKey(first) && t.distinct(third) >= manyNames && t.mingle(first, third):
+		return slices.Delete(columns, 1, 2), nil
+	case t.isNumeric(first) && t.isText(second) && t.isText(third) && (t.mingle(second, third) || t.isKey(first) && t.shared(second, third) > 0 || len(t.rows) >= manyNames && t.isSerial(first)),
+		// Long ids pass for times too, but then the third column is a rating that shares few cells with the second.
+		t.name(first) == "" && t.rows[0].number(first) >= firstUnixTime && t.rises(first) && looksLikeTimes(t.numbers(first)) && t.mingle(second, third):
+		return columns[1:], nil
+	case t.isText(third) && t.mingle(second, third):
+		return columns, errOtherEnds(first, second, second, third)
 	}
 	return columns, nil
 }
 
 func errOtherEnds(source, target, otherSource, otherTarget int) error {
 	return fmt.Errorf("the edges may join columns %d and %d or columns %d and %d, beside a layer, a time or a number; "+
-		"choose with --source %[1]d --target %[2]d or --source %[3]d --target %[4]d", source, target, otherSource, otherTarget)
+		"choose with --source %[1]d --target %[2]d or --source %[3]d --target %[4]d", source+1, target+1, otherSource+1, otherTarget+1)
 }
 
-// describesEdge reports a first column that is the edge's time, layer, value or number, as in "time, i, j".
-func (t *table) describesEdge(first, second, third int) bool {
-	name := t.name(first)
-	switch {
-	case isAmong(strings.ToLower(name), timeWords+weightWords+"t season "), hasWord(name, layerWords):
-		return true
-	case len(t.rows) > 0 && t.count(func(r row) bool { return isDate(r.cell(first)) }) == len(t.rows):
-		return t.shared(first, second) == 0
-	case t.isNumeric(first) && t.isText(second) && t.isText(third):
-		isKey := t.distinct(first) == len(t.rows)
-		return !t.isLabelOf(first, second) &&
-			(t.mingle(second, third) || isKey && t.shared(second, third) > 0 || len(t.rows) >= manyNames && t.isSerial(first))
-	}
-	// Long ids pass for times too, but then the third column is a rating that shares few cells with the second.
-	times := t.sortedNumbers(first)
-	return name == "" && len(times) > 0 && times[0] >= firstUnixTime && looksLikeTimes(times) && t.shared(first, second) == 0 && t.mingle(second, third)
-}
-
-// standsBetween reports a second column that is a relation, an arrow or the source's label.
-func (t *table) standsBetween(first, second, third int) bool {
-	switch {
-	case t.isLabelOf(first, second):
-		return true
-	case t.shared(first, second) > 0:
-		return false
-	case !t.isNumeric(third):
-		return t.shared(first, third) > 0
-	}
-	isArrow := func(r row) bool { return isAmong(r.cell(second), " - -- -> --> => <-> pp pd ") }
-	if 2*t.count(isArrow) > len(t.rows) || isAmong(strings.ToLower(t.name(second)), " relation interaction predicate ") && t.isNumeric(first) {
+// describesEdge reports a column of keys, times, layers, relations, arrows or measurements, by its name or its cells.
+func (t *table) describesEdge(column int) bool {
+	name := t.name(column)
+	if isAmong(strings.ToLower(name), timeWords+weightWords+"t season wave relation interaction predicate ") || hasWord(name, layerWords) || t.isRowID(column) {
 		return true
 	}
-	// One item's buyers would not repeat, as the sources of one relation do.
-	return t.isText(second) && t.distinct(second) == 1 && t.distinct(first) < len(t.rows) && t.distinct(third) >= manyNames && t.mingle(first, third)
+	if column < 2 && t.shared(0, 1) > 0 || t.hasFractions(0) && t.hasFractions(1) {
+		return false // names may look like dates, and ids like fractions
+	}
+	return t.hasFractions(column) && t.isNumeric(column) || t.all(func(r row) bool { return isDate(r.cell(column)) }) ||
+		t.all(func(r row) bool { return isAmong(r.cell(column), " - -- -> --> => <-> → pp pd ") })
 }
 
 // isLabelOf reports columns like person_id and person_name.
@@ -104,94 +103,91 @@ func (t *table) isLabelOf(id, label int) bool {
 	return len(wordsOf(t.name(id))) > 1 && a == "id" && isAmong(b, " name label ")
 }
 
-// mayPrecedeEnds reports that the second and third columns hold the same nodes, and the first something else.
-func (t *table) mayPrecedeEnds(first, second, third int) bool {
-	switch {
-	case t.distinct(third) < manyNames || weightRank(t.name(third)) > 0:
-		return false
-	case !t.isNumeric(third):
-		return t.shared(first, second) == 0 && t.mingle(second, third)
-	case t.header == nil && t.isSerial(first):
-		// Row numbers, unless the graph is a path or a tree, or the third column holds measurements or times.
-		hasParent := func(r row) bool { return r.number(second) < r.number(first) }
-		isID := func(r row) bool {
-			n, ok := smallNumber([]byte(r.cell(third)))
-			return ok && n < firstUnixTime
+// refuseLists stops at rows of a node and all its neighbours, which would pass for edges with extra columns or long names.
+func (l *layout) refuseLists() error {
+	lengths, sources := map[int]bool{}, l.cellsOf(l.source)
+	isList := l.all(func(r row) bool {
+		return strings.HasSuffix(r.cell(l.source), ":") || strings.HasSuffix(r.cell(l.target), ":")
+	})
+	for _, r := range l.rows {
+		if len(r.cells) >= 2 && l.header == nil && (l.delimiter == ' ' || l.width > 4) {
+			lengths[len(r.cells)] = true
 		}
-		return t.distinct(second) < len(t.rows) && t.count(hasParent) < len(t.rows) && t.count(isID) == len(t.rows)
+		parts := strings.FieldsFunc(r.cell(l.target), func(r rune) bool { return r == ',' || r == ';' || r == '|' })
+		isList = isList || len(sources) == len(l.rows) && len(parts) > 1 && slices.ContainsFunc(parts[1:], func(part string) bool { return sources[strings.TrimSpace(part)] })
 	}
-	// A clock ticks in round steps, which the sources of a sorted list do not take.
-	const step = 10
-	ticks := t.sortedNumbers(first)
-	return len(ticks) > 0 && ticks[0] < ticks[len(ticks)-1] && t.mingle(second, third) && 8*t.shared(second, first) < len(t.rows) &&
-		allKnown(ticks, func(x float64) bool { return math.Mod(x-ticks[0], step) == 0 })
+	if ends := findEnds(l.header); l.width > 2 && l.isKey(0) && (ends == nil || ends[0] == 1 && hasDigit(l.name(1))) {
+		// Numbers in a third column are values, unless the header counts on, as in name, friend1, friend2, friend3.
+		one, two := differingWords(wordsOf(l.name(1)), wordsOf(l.name(2)))
+		isList = isList || l.shared(0, 1) > 0 && l.shared(0, 2) > 0 && (!l.isNumeric(0) || ends == nil && one+two == "12" && !isPlaceholder(l.name(1)))
+	}
+	if !isList && len(lengths) <= 2 {
+		return nil
+	}
+	return errorAt(l.first.from.line, "the rows seem to list more than one pair each. For a node and its neighbours pass --format adjacency, with --header yes "+
+		"and --delimiter if need be, or --format metis; for edges, pass --source and --target, and put quotes around names that hold a space")
 }
 
-// number returns a cell's number, or 0.
-func (r row) number(column int) float64 {
-	x, _ := parseNumber([]byte(r.cell(column)), '.')
-	return x
+// endGuess is a table whose ends were taken from their places, and the next column that can hold nodes.
+type endGuess struct {
+	source, target, column int
+	cells                  *textColumn
 }
 
-// sortedNumbers returns a column's numbers, or nil unless it has only numbers that never fall.
-func (t *table) sortedNumbers(column int) (numbers []float64) {
-	for _, r := range t.rows {
-		x, ok := parseNumber([]byte(r.cell(column)), '.')
-		if !ok || len(numbers) > 0 && x < numbers[len(numbers)-1] {
-			return nil
+// reviewEnds stops where that column is more like one end than the other end is. The other
+// end is then a layer, a relation, a time or the row's number, as in "layer source target weight".
+func (j *job) reviewEnds(l *listing) error {
+	guess := l.guess
+	if l.guess = nil; guess == nil {
+		return nil
+	}
+	const source, target, third = 1, 2, 4
+	const leastLikeness, sureLikeness, manyNumbers = 0.1, 0.8, 50
+	roles := make([]uint8, len(l.names))
+	// If each source has one row, and they do not all point back as in a tree, they may number the rows.
+	isKey, isTree := true, true
+	for _, e := range l.edges {
+		isKey, isTree = isKey && roles[e.From]&source == 0, isTree && e.To < e.From
+		roles[e.From] |= source
+		roles[e.To] |= target
+	}
+	ends := likeness(roles, source|target)
+	if ends > sureLikeness {
+		return nil
+	}
+	cells := guess.cells.distinct(int(float64(len(l.names)) / leastLikeness))
+	count, areWords := len(cells), false
+	if count < max(fewestNodes, len(l.names)/100) {
+		return nil
+	}
+	for node, name := range l.names {
+		if cells[name] {
+			roles[node] |= third
+			areWords = areWords || name[0] > '9'
+			delete(cells, name)
 		}
-		numbers = append(numbers, x)
 	}
-	return numbers
-}
-
-func (t *table) cellsOf(column int) map[string]bool {
-	cells := map[string]bool{}
-	for _, r := range t.rows {
-		cells[r.cell(column)] = true
-	}
-	return cells
-}
-
-func (t *table) distinct(column int) int { return len(t.cellsOf(column)) }
-
-// shared counts the rows whose cell in one column stands somewhere in another.
-func (t *table) shared(other, column int) int {
-	names := t.cellsOf(other)
-	return t.count(func(r row) bool { return r.cell(column) != "" && names[r.cell(column)] })
-}
-
-// mingle reports two columns of which each has many of the other's cells.
-func (t *table) mingle(a, b int) bool {
-	return 4*min(t.shared(a, b), t.shared(b, a)) > len(t.rows)
-}
-
-// column returns a column's cells.
-func (t *table) column(column int) (cells []string) {
-	for _, r := range t.rows {
-		cells = append(cells, r.cell(column))
-	}
-	return cells
-}
-
-func (t *table) isText(column int) bool {
-	return 2*t.count(func(r row) bool {
-		cell := r.cell(column)
-		return strings.ContainsFunc(cell, unicode.IsLetter) && !isNumber(cell) && !isDate(cell) && !isDictionary([]byte(cell))
-	}) > len(t.rows)
-}
-
-// isDate reports a cell that starts like 2020-01-31, 1/31/2020 or 31.01.2020.
-func isDate(cell string) bool {
-	shape := strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsDigit(r):
-			return '0'
-		case r == '/' || r == '.':
-			return '-'
+	roles = slices.Concat(roles, slices.Repeat([]uint8{third}, len(cells)))
+	for end, column := range []int{guess.source, guess.target} {
+		// A few small numbers are like ids by chance, so then something else must speak for them.
+		like := likeness(roles, source<<end|third)
+		if like > max(ends, leastLikeness) && (areWords || count >= manyNumbers && like > ends+0.5 || end == 1 && isKey && (!isTree || like > 2*ends) || j.repeatsPairs(l)) {
+			return errOtherEnds(guess.source, guess.target, column, guess.column)
 		}
-		return r
-	}, cell)
-	day, _, _ := strings.Cut(strings.Replace(shape, "T", " ", 1), " ")
-	return isAmong(day, " 0000-00-00 00-00-0000 0-00-0000 00-0-0000 0-0-0000 ")
+	}
+	return nil
+}
+
+// likeness is the Jaccard index of two columns' names, each of which has a bit set for each column that it stands in.
+func likeness(roles []uint8, columns uint8) float64 {
+	both, either := 0.0, 0.0
+	for _, role := range roles {
+		if role&columns == columns {
+			both++
+		}
+		if role&columns != 0 {
+			either++
+		}
+	}
+	return both / either
 }

@@ -126,3 +126,53 @@ func TestNumberedMatrix(t *testing.T) {
 	g, _ := mustRead(t, ring(size, "%d %d\n"), Options{})
 	checkCases(t, "f", append(spellings(describe(g), matrix(size, true), matrix(size, false)), spellings("!cut short", matrix(size-4, true))...))
 }
+
+func TestTablesOfDatabasesAndFrames(t *testing.T) {
+	numbers, names := describeOf(t, tangle("%[1]d %[2]d")), describeOf(t, tangle("%[3]s %[4]s"))
+	checkCases(t, "f", spellings(numbers,
+		"id,user_id,friend_id\n"+tangle("%[7]d,%[1]d,%[2]d"), "index,p,q\n"+tangle("%[7]d,%[1]d,%[2]d"), "...1,p,q\n"+tangle("%[6]d,%[1]d,%[2]d"),
+		tangle("1%[5]d.02.21;%[1]d;%[2]d"), tangle("1%[5]d-Feb-2021,%[1]d,%[2]d"), tangle("2021-02-1%[5]d 1%[5]d:30 %[1]d %[2]d"),
+		tangle("%[5]d.5 %[1]d %[2]d"), tangle("%[1]d %[5]d.5 %[2]d"),
+		" src | dst\n-----+-----\n"+tangle(" %[1]d | %[2]d")+"(150 rows)\n", "src dst\n"+tangle("%[1]d %[2]d")+"\n(150 rows affected)\n",
+		"+-----+-----+\n| src | dst |\n+-----+-----+\n"+tangle("| %[1]d | %[2]d |")+"+-----+-----+\n", "```\n"+tangle("%[1]d,%[2]d")+"```\n",
+		tangle("%[1]d,%[2]d")+tangle("%[2]d.0,%[1]d.0"),
+	))
+	checkCases(t, "f", spellings(names, "id,member,buddy\n"+tangle("k%[7]x,%[3]s,%[4]s"), "from\tto\n"+tangle("%[7]d\t%[3]s\t%[4]s"), "column_0,column_1\n"+tangle("%[3]s,%[4]s")))
+	checkCases(t, "f", spellings(describeOf(t, tangle("%[1]d %[2]d %[5]d")),
+		"column_0,column_1,column_2\n"+tangle("%[1]d,%[2]d,%[5]d"), "_c0,_c1,_c2\n"+tangle("%[1]d,%[2]d,%[5]d"), "p,weight,q\n"+tangle("%[1]d,%[5]d,%[2]d"),
+	))
+	checkCases(t, "f", []fileCase{
+		{text: "id,parent_id,name\n1,0,al\n2,1,bo\n3,1,cy\n", want: "0-1 1-2 1-3"},
+		{text: "year,country,value\n2020,fr,3\n2021,fr,4\n", want: "fr-2020:3 fr-2021:4"},
+		{text: "704.1 704.2 3\n704.3 704.4 4\n", want: "704.1-704.2:3 704.3-704.4:4"},
+		{text: "id,7,3,9\n7,0,1,0\n3,1,0,1\n9,0,1,0\n", want: "3-7 3-9"},
+		{text: "7 3 9\n7 0 1 0\n3 1 0 1\n9 0 1 0\n", want: "3-7 3-9"},
+		{text: "tie_id,asker,asked_of\n" + tangle("%[7]d,%[1]d,%[2]d"), want: "!--source 2 --target 3"},
+		{text: "from,to,weight\na,b,1\nb,c,2\nTotal,Total,3\n", want: "!line 4: the row \"Total\" may hold totals"},
+		{text: "from,to,weight\n" + tangle("%[1]d,%[2]d,%[6]d kg"), want: "!line 2: column \"weight\" holds amounts"},
+	})
+	wantNote(t, "a,b,3,93\nb,c,4,5\n", Options{}, "Ignored column 4", true)
+}
+
+// In a large graph the first rows share no names, so only all rows show the ends.
+func TestNamedEndsFarApart(t *testing.T) {
+	var text strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&text, "n%d,kind%d,n%d\n", i, i%7, (i+500)%1000)
+	}
+	checkCases(t, "f", spellings("!or --source 1 --target 3", text.String()))
+}
+
+func TestListsOfNeighboursAreNoEdges(t *testing.T) {
+	const want = "Bo-Cy Bo-Di Bo-Al A Cy-Di Cy-Al A"
+	for _, text := range []string{
+		"name,friend1,friend2\nAl A,Bo,Cy\nBo,Cy,Di\nCy,Di,\n", "name,friends\nAl A,\"Bo, Cy\"\nBo,\"Cy, Di\"\nCy,Di\n", "name,friends\nAl A,Bo;Cy\nBo,Cy;Di\nCy,Di\n",
+	} {
+		checkCases(t, "f", []fileCase{{text: text, want: "!--format adjacency"}, {text, want, Options{Format: "adjacency", Header: yes, Delimiter: "comma"}}})
+	}
+	checkCases(t, "f", []fileCase{
+		{text: "id,pick1,pick2,pick3\n1,2,3,4\n2,3,4,5\n3,1,5,6\n", want: "!--format adjacency"},
+		{text: "a: b\nb: c\n", want: "!--format adjacency"},
+		{"a: b\nb: c\n", "a-b b-c", Options{Format: "adjacency"}},
+	})
+}

@@ -44,6 +44,8 @@ func entryNumber(cell []byte) (float64, bool) {
 	return parseNumber(asDigit(cell), ',')
 }
 
+func isEntry(cell string) bool { return isNumber(string(asDigit([]byte(cell)))) }
+
 func isZero(cell []byte) bool {
 	x, ok := entryNumber(cell)
 	return ok && x == 0

@@ -80,7 +80,7 @@ func (j *job) openExact(in *input) (*exactReader, error) {
 		return nil, err
 	}
 	if max(len(r.Attributes), len(r.Columns)) > MaxAttributes {
-		return nil, fmt.Errorf("there are more attributes than the limit of %d", MaxAttributes)
+		return nil, errManyAttributes(0)
 	}
 	if int64(r.Nodes)*int64(1+len(r.Attributes))+8*int64(r.Edges)*int64(1+len(r.Columns)) > in.size {
 		return nil, errExactDamaged
@@ -351,26 +351,19 @@ func (c *exactColumn) reading() reading {
 	return r
 }
 
-// categories returns the column with the levels that are in use, in the order of their texts.
-func (c *exactColumn) categories() *graph.Column {
-	texts := map[float64]string{}
-	column := &graph.Column{Name: c.Name, Numbers: make([]float64, len(c.numbers))}
-	for _, x := range c.numbers {
-		if _, seen := texts[x]; seen || math.IsNaN(x) {
+// code returns the texts that are in use, and gives each row the place of its own, or NaN.
+func (c *exactColumn) code(rows []float64) (texts []string) {
+	codes := map[float64]int{}
+	for row, x := range c.numbers {
+		if rows[row] = x; math.IsNaN(x) {
 			continue
 		}
-		if texts[x] = strconv.FormatFloat(x, 'f', -1, 64); c.Levels != nil {
-			texts[x] = c.Levels[int(x)]
+		if _, seen := codes[x]; !seen {
+			if codes[x], texts = len(texts), append(texts, strconv.FormatFloat(x, 'f', -1, 64)); c.Levels != nil {
+				texts[codes[x]] = c.Levels[int(x)]
+			}
 		}
-		column.Levels = append(column.Levels, texts[x])
+		rows[row] = float64(codes[x])
 	}
-	slices.Sort(column.Levels)
-	column.Levels = slices.Compact(column.Levels)
-	for i, x := range c.numbers {
-		if column.Numbers[i] = x; !math.IsNaN(x) {
-			level, _ := slices.BinarySearch(column.Levels, texts[x])
-			column.Numbers[i] = float64(level)
-		}
-	}
-	return column
+	return texts
 }

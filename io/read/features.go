@@ -21,22 +21,25 @@ type FeatureTable struct {
 
 // FeatureFileOf reads one for the nodes of a graph. Of the options, it uses only Encoding and Threads.
 func FeatureFileOf(ctx context.Context, g *graph.Graph, path string, options Options) (*FeatureTable, error) {
-	// With no name known, the nodes are in the column called node, or else in the first.
-	rows, err := readLabels(ctx, path, options, func(string) bool { return false }, false)
+	rows, err := readLabels(ctx, path, options, namesOf(g), featureTable)
 	if err != nil {
 		return nil, err
 	}
-	if len(rows.columns) == 0 || len(rows.columns) > 2 {
+	columns, names := rows.columns, rows.Columns()
+	feature, count := indexFold(names, "feature"), slices.IndexFunc(names, func(name string) bool { return weightRank(name) > 0 })
+	if feature >= 0 && count >= 0 {
+		columns = []graph.Attribute{columns[feature], columns[count]}
+	}
+	if len(columns) == 0 || len(columns) > 2 {
 		return nil, &Error{File: rows.file, Err: errors.New("features need two or three columns: node, feature and perhaps count. " +
 			"For a table with a column for each attribute, use --nodes and --attributes")}
 	}
-	rows.dropUnknownHeader(g)
-	t := &FeatureTable{rows: rows, features: rows.columns[0].Texts}
-	if len(rows.columns) == 1 {
+	t := &FeatureTable{rows: rows, features: columns[0].Texts}
+	if len(columns) == 1 {
 		return t, nil
 	}
-	t.counts = rows.columns[1].Numbers()
-	for row, text := range rows.columns[1].Texts {
+	t.counts = columns[1].Numbers()
+	for row, text := range columns[1].Texts {
 		if t.counts == nil && !isNumber(text) || t.counts != nil && t.features[row] != "" && !(t.counts[row] >= 0) {
 			return nil, &Error{rows.file, rows.lines[row], fmt.Errorf("the count %.60q is not a number of at least 0", text)}
 		}
@@ -45,16 +48,6 @@ func FeatureFileOf(ctx context.Context, g *graph.Graph, path string, options Opt
 		return nil, &Error{File: rows.file, Err: errors.New("the counts must be plain, finite numbers")}
 	}
 	return t, nil
-}
-
-// dropUnknownHeader takes a first row like person,tag for a header, if the edges and the other rows have neither word.
-func (l *Labels) dropUnknownHeader(g *graph.Graph) {
-	features := &l.columns[0]
-	if _, found := l.find(g, 0, 0); found > 0 || g.EdgeCount() == 0 || len(l.names) == 1 || len(l.columns) > 1 || l.sides != nil ||
-		features.Name != unnamed(1) || slices.Contains(l.names[1:], l.names[0]) || slices.Contains(features.Texts[1:], features.Texts[0]) {
-		return
-	}
-	l.names, l.lines, features.Texts = l.names[1:], l.lines[1:], features.Texts[1:]
 }
 
 // Of returns the features of a graph's nodes. Those of a repeated row add up.

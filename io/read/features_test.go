@@ -30,6 +30,7 @@ var featureSpellings = []string{
 	"person,tag\nann,cat\nbob,dog\nann,cat\nbob,cat\nzoe,cat\n",
 	"ann\tcat\t2\nbob\tdog\t1\nbob\tcat\t1\n",
 	"ann cat\nbob dog\nann cat\nbob cat\n",
+	"count,feature,node,seen\n2,cat,ann,x\n1,dog,bob,x\n1,cat,bob,x\n",
 	"feature,node\ncat,ann\ncat,ann\ncat,bob\ndog,bob\n",
 }
 

@@ -2,8 +2,9 @@ package read
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
+	"slices"
+	"strings"
 )
 
 // Remedies for a format that is not read.
@@ -53,19 +54,17 @@ func refuseOtherBinary(head []byte) error {
 
 // refuseOtherText names the kinds of text that would otherwise be cut into a table of nonsense.
 func refuseOtherText(head []byte) error {
-	head = bytes.TrimSpace(head)
-	for _, start := range []string{"<?xml", "<!doctype", "<html"} {
-		if _, found := cutWord(head, start); found {
-			return errors.New("the file is a web page, or XML that is neither GraphML nor GEXF")
-		}
+	start := string(bytes.ToLower(bytes.TrimSpace(head[:min(len(head), 512)])))
+	startsWith := func(starts ...string) bool {
+		return slices.ContainsFunc(starts, func(s string) bool { return strings.HasPrefix(start, s) })
 	}
-	if _, found := cutWord(head, "nodedef>"); found {
-		return errors.New("the file is GDF; export the graph as GEXF, GraphML or a table of edges")
-	}
-	for _, start := range []string{"{\"", "{\n", "[{", "[\n"} {
-		if bytes.HasPrefix(head, []byte(start)) {
-			return errors.New("the file is JSON; save the edges as a table or in a graph format")
-		}
+	switch {
+	case startsWith("<?xml", "<!doctype", "<html"):
+		return notRead("a web page, or XML other than GraphML and GEXF", saveGraph)
+	case startsWith("nodedef>"):
+		return notRead("GDF", saveGraph)
+	case startsWith("{\"", "{\n", "[{", "[\n"):
+		return notRead("JSON", saveGraph)
 	}
 	return nil
 }

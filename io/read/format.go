@@ -3,9 +3,9 @@ package read
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"io"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -30,15 +30,25 @@ type textFormat struct {
 	read       func(*job, *bufio.Reader) (*listing, error)
 }
 
+// How the formats start, below any comments. Pajek's first section may stand below a title too.
+var (
+	mtxStart    = regexp.MustCompile(`(?i)^[% \n]*MatrixMarket`)
+	konectStart = regexp.MustCompile(`^%[ \t]*(sym|asym|bip)(?:[ \t]+(\S*)|\n|$)`)
+	pajekStart  = regexp.MustCompile(`(?i)^(?:\s*[%#].*\n)*(?:\s*\S.*\n){0,11}\s*\*(?:vertices|network|edges|arcs|links)(?:\s|$)`)
+	gmlStart    = regexp.MustCompile(`(?i)^(?:\s*(?:#|creator|version).*\n)*\s*graph\s*\[`)
+	dotStart    = regexp.MustCompile(`(?i)^(?:\s|(?:#|//).*\n|/\*(?s:.*?)\*/)*(?:strict\s+)?(?:di)?graph\s*(?:"[^{]*|[^\s{]*\s*)\{`)
+	dlStart     = regexp.MustCompile(`(?i)^\s*dl[\s,]+(n[rcm]?[\s=]+\d|format\b|labels\b)`)
+)
+
 func textFormats() []textFormat {
 	return []textFormat{
 		{"graphml", hasRoot("graphml"), []string{".graphml"}, (*job).readGraphML},
 		{"gexf", hasRoot("gexf"), []string{".gexf"}, (*job).readGEXF},
-		{"mtx", isMatrixMarket, []string{".mtx"}, (*job).readMatrixMarket},
-		{"konect", isKONECT, nil, (*job).readKONECT},
-		{"pajek", isPajek, nil, (*job).readPajek},
-		{"gml", isGML, []string{".gml"}, (*job).readGML},
-		{"dot", isDOT, []string{".dot", ".gv"}, (*job).readDOT},
+		{"mtx", mtxStart.Match, []string{".mtx"}, (*job).readMatrixMarket},
+		{"konect", konectStart.Match, nil, (*job).readKONECT},
+		{"pajek", pajekStart.Match, nil, (*job).readPajek},
+		{"gml", gmlStart.Match, []string{".gml"}, (*job).readGML},
+		{"dot", dotStart.Match, []string{".dot", ".gv"}, (*job).readDOT},
 		{"dl", dlStart.Match, nil, (*job).readDL},
 		{"metis", nil, []string{".graph", ".metis"}, (*job).readMETIS},
 		{"sif", nil, []string{".sif"}, (*job).readSIF},
@@ -73,7 +83,7 @@ func (j *job) readListing(in *input) (l *listing, err error) {
 			return err
 		}
 		if j.Format == "" && j.extension == ".tgf" {
-			return errors.New("the file is TGF; export the graph as GraphML, GML or a table of edges")
+			return notRead("TGF", saveGraph)
 		}
 		t, err := j.openTable(text, nil)
 		if err != nil {
@@ -82,7 +92,7 @@ func (j *job) readListing(in *input) (l *listing, err error) {
 		if isMatrix, rowNames := j.findMatrix(t); isMatrix {
 			l, err = j.readMatrix(t, rowNames)
 		} else {
-			if t.guessed && t.header == nil && t.startsWithColumnNumbers() {
+			if t.startsWithColumnNumbers() {
 				t.takeHeader()
 			}
 			j.mayBeMatrix = j.Format+j.Source+j.Target == "" && t.hasMatrixShape()
@@ -191,38 +201,6 @@ func (r *rowText) Read(p []byte) (int, error) {
 		r.pending.WriteByte('\n')
 	}
 	return r.pending.Read(p)
-}
-
-// firstStatement returns some text from its first line that is neither blank nor a comment.
-func firstStatement(head []byte, commentMarks string) []byte {
-	for {
-		head = bytes.TrimSpace(head)
-		if len(head) == 0 || strings.IndexByte(commentMarks, head[0]) < 0 {
-			return head
-		}
-		end := "\n"
-		if bytes.HasPrefix(head, []byte("/*")) {
-			end = "*/"
-		}
-		_, head, _ = bytes.Cut(head, []byte(end))
-	}
-}
-
-// cutWord takes a word off the start of some text, in any letter case, with the spaces after it.
-func cutWord(text []byte, word string) (rest []byte, found bool) {
-	if len(text) < len(word) || !bytes.EqualFold(text[:len(word)], []byte(word)) {
-		return text, false
-	}
-	return bytes.TrimSpace(text[len(word):]), true
-}
-
-// splitFields appends the words of a line to a buffer that it first empties.
-func splitFields(buffer [][]byte, line []byte) [][]byte {
-	buffer = buffer[:0]
-	for word := range bytes.FieldsSeq(line) {
-		buffer = append(buffer, word)
-	}
-	return buffer
 }
 
 // parseCounts reads numbers that a header or an index may be, and reports whether all are such.

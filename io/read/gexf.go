@@ -27,10 +27,7 @@ func (j *job) readGEXF(text *bufio.Reader) (*listing, error) {
 		g.declared = cmp.Or(directionOf([]byte(e.get("defaultedgetype"))), undirected)
 		return g.children(g.readPart)
 	})
-	if err = cmp.Or(err, g.checkDeclared()); err != nil {
-		return nil, err
-	}
-	return g.finish()
+	return g.finish(cmp.Or(err, g.checkDeclared()))
 }
 
 func (g *gexf) readPart(e *element) error {

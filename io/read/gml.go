@@ -2,7 +2,6 @@ package read
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"errors"
 	"html"
@@ -10,18 +9,6 @@ import (
 	"regexp"
 	"strings"
 )
-
-func isGML(head []byte) bool {
-	head = firstStatement(head, "#")
-	for _, key := range []string{"Creator", "Version"} {
-		if _, found := cutWord(head, key); found {
-			_, rest, _ := bytes.Cut(head, []byte("\n"))
-			head = firstStatement(rest, "#")
-		}
-	}
-	rest, found := cutWord(head, "graph")
-	return found && bytes.HasPrefix(rest, []byte("["))
-}
 
 // gml reads Himsolt's Graph Modelling Language: lists of keys, each with a number, a string or a list.
 type gml struct {
@@ -50,10 +37,7 @@ func (j *job) readGML(text *bufio.Reader) (*listing, error) {
 		g.declared = undirected
 		return g.entries(g.readPart)
 	})
-	if err = cmp.Or(err, g.checkDeclared()); err != nil {
-		return nil, err
-	}
-	return g.finish()
+	return g.finish(cmp.Or(err, g.checkDeclared()))
 }
 
 func (g *gml) readPart(part gmlEntry) error {

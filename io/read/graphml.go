@@ -29,10 +29,7 @@ func (j *job) readGraphML(text *bufio.Reader) (*listing, error) {
 		seen = true
 		return g.readGraph(e)
 	})
-	if err = cmp.Or(err, g.checkDeclared()); err != nil {
-		return nil, err
-	}
-	return g.finish()
+	return g.finish(cmp.Or(err, g.checkDeclared()))
 }
 
 func (g *graphML) readKey(key *element) error {

@@ -57,10 +57,7 @@ func (j *job) readGraphTool(source *bufio.Reader) (*listing, error) {
 	for left := g.number(8); left > 0 && g.err == nil; left-- {
 		g.readProperty()
 	}
-	if g.err != nil {
-		return nil, g.err
-	}
-	return g.finish()
+	return g.finish(g.err)
 }
 
 func (g *graphTool) fail(err error) {

@@ -16,14 +16,16 @@ const (
 	directedWords = " parent/child winner/loser seller/buyer lender/borrower exporter/importer sender/receiver sender/recipient" +
 		" origin/destination origin/dest predator/prey donor/recipient supplier/customer regulator/target mentor/mentee follower/following "
 	weightWords = " weight weights score scores value values count counts strength rating sign frequency freq" +
-		" wt wgt weighting poids gewicht peso "
+		" cnt wt wgt weighting poids gewicht peso "
 	// ratingWords name values among which 0 is one like the others, and rankWords all whole numbers that are not counts.
 	ratingWords = " rating ratings sign stars grade "
 	rankWords   = ratingWords + "score scores "
 	timeWords   = " time times timestamp timeset ts date datetime day month year epoch unixtime created "
 	layerWords  = " layer layerid "
-	nodeWords   = " node nodes id nodeid name vertex vertices label "
-	groupWords  = " class cluster community group membership module partition "
+	// superiorWords name a column that points to another row of its table.
+	superiorWords = " parent manager boss supervisor reports reply "
+	nodeWords     = " node nodes id nodeid name vertex vertices label "
+	groupWords    = " class cluster community group membership module partition "
 	// nounWords are what else people call a column of nodes or of their groups.
 	nounWords = " actor airport article author block character city company country customer" +
 		" employee event film friend gene host item manager member movie organisation organization page" +
@@ -45,6 +47,9 @@ func wordsOf(name string) []string {
 	}
 	return strings.FieldsFunc(string(spaced), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
+
+// joinedWords spells "Edge ID" and "edge_id" as "edgeid".
+func joinedWords(name string) string { return strings.Join(wordsOf(name), "") }
 
 func hasWord(name, words string) bool {
 	return slices.ContainsFunc(wordsOf(name), func(word string) bool { return isAmong(word, words) })
@@ -85,11 +90,11 @@ func findEnds(header []string) []int {
 			case first == "start" && len(names[a]) == 1 && a > 1: // of a time span
 				continue
 			case isAmong(first, sourceWords) && isAmong(second, targetWords) || isAmong(first+"/"+second, pairedWords) || actsOn(first, second):
-			case len(names[a]) < 2 || !isAmong(first+"/"+second, " 1/2 01/02 a/b "):
+			case len(names[a]) < 2 || !isAmong(first+"/"+second, " 0/1 1/2 01/02 a/b "):
 				continue
 			case a > 1 && !hasWord(header[a], " node vertex interactor gene protein "):
 				continue
-			case b+1 < len(names) && continuesSeries(names[b], names[b+1]):
+			case b+1 < len(names) && continuesSeries(names[b], names[b+1]), a > 0 && continuesSeries(names[a-1], names[a]):
 				continue
 			}
 			// The first pair wins, except that source_type gives way to source.
@@ -115,9 +120,9 @@ func actsOn(first, second string) bool {
 	return isAmong(first+"/"+second, directedWords) || doer != "" && doer == stem(second, "ed", "ee")
 }
 
-func continuesSeries(second, third []string) bool {
-	_, word := differingWords(second, third)
-	return isAmong(word, " 3 03 c ")
+func continuesSeries(before, after []string) bool {
+	first, second := differingWords(before, after)
+	return isAmong(first+"/"+second, " 0/1 1/2 2/3 02/03 b/c ")
 }
 
 // differingWords returns the one word in which two names differ, if there is just one.
@@ -139,7 +144,7 @@ func differingWords(a, b []string) (inA, inB string) {
 // isPlaceholder reports a name that a program made up, such as V3, 2 or "Unnamed: 2".
 func isPlaceholder(name string) bool {
 	stem := strings.TrimRight(name, "0123456789")
-	return stem == "" || stem != name && isAmong(strings.Join(wordsOf(stem), ""), " v x col column field unnamed var ")
+	return stem == "" || stem != name && isAmong(joinedWords(stem), " v x c col column colonne columna spalte field unnamed var ")
 }
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
@@ -149,7 +154,7 @@ func looksLikeHeader(first row, below []row) bool {
 	if first.cell(0) == "" && (len(below) == 0 || slices.ContainsFunc(below, func(r row) bool { return r.cell(0) != "" })) {
 		return true // the corner above row names
 	}
-	if numbersColumns(first, below) || headsMatrix(first.cells, below) || headsMatrix(first.cells[1:], below) {
+	if numbersColumns(first, below) || headsMatrix(first, 0, below) || headsMatrix(first, 1, below) {
 		return true
 	}
 	recurs := func(name string) bool {
@@ -187,7 +192,7 @@ func looksLikeHeader(first row, below []row) bool {
 
 // numbersColumns reports the 0,1,2 that pandas writes for columns without names, above names, fractions or a matrix.
 func numbersColumns(first row, below []row) bool {
-	if !first.countsFrom(0) && !first.countsFrom(1) {
+	if !countsFrom(0, first.cells) && !countsFrom(1, first.cells) {
 		return false
 	}
 	if len(first.cells) >= manyNames {
@@ -199,19 +204,13 @@ func numbersColumns(first row, below []row) bool {
 	})
 }
 
-func (r row) countsFrom(start int) bool {
-	for column, cell := range r.cells {
-		if cell != strconv.Itoa(start+column) {
+func countsFrom(start int, cells []string) bool {
+	for i, cell := range cells {
+		if cell != strconv.Itoa(start+i) {
 			return false
 		}
 	}
 	return true
-}
-
-// startsWithColumnNumbers reports pandas' 0,1 above ids among which the nodes would have no place.
-func (t *table) startsWithColumnNumbers() bool {
-	isLow := func(r row) bool { return isAmong(r.cell(0), " 0 1 2 ") || isAmong(r.cell(1), " 0 1 2 ") }
-	return t.delimiter != ' ' && t.first.countsFrom(0) && len(t.first.cells) == t.width && len(t.rows) > 2 && t.count(isLow) == 1
 }
 
 // headsCrosstab reports the name of the rows, followed by rising numbers that name the columns.
@@ -227,13 +226,14 @@ func headsCrosstab(first row, below []row) bool {
 }
 
 // headsMatrix reports names that run down the first column too, beside entries that are not names.
-func headsMatrix(names []string, below []row) bool {
+func headsMatrix(first row, start int, below []row) bool {
 	const enough = 3
-	if len(names) < enough || len(below) < enough || len(below) > len(names) || isNumber(string(asDigit([]byte(names[0])))) {
+	names := first.cells[start:]
+	if len(names) < enough || len(below) < enough || len(below) > len(names) || isEntry(first.cell(0)) && len(first.cells) != len(below[0].cells)-1 {
 		return false
 	}
 	for i, r := range below {
-		if _, ok := entryNumber([]byte(r.cell(1))); r.cell(0) != names[i] || !ok && !isBlankEntry([]byte(r.cell(1))) {
+		if r.cell(0) != names[i] || !isEntry(r.cell(1)) && !isBlankEntry([]byte(r.cell(1))) {
 			return false
 		}
 	}
@@ -245,9 +245,9 @@ func isNoun(name string) bool {
 	return len(words) > 0 && !slices.ContainsFunc(words, func(w string) bool { return !isAmong(w, nodeWords+groupWords+nounWords+sourceWords+targetWords) })
 }
 
-// standsOut reports a word above a column of mostly numbers, or of codes with digits in them.
+// standsOut reports a word above a column of mostly numbers or dates, or of codes with digits in them.
 func standsOut(name string, column int, below []row) bool {
-	if !strings.ContainsFunc(name, unicode.IsLetter) || isNumber(string(asDigit([]byte(name)))) || isMissing([]byte(name)) {
+	if !strings.ContainsFunc(name, unicode.IsLetter) || isEntry(name) || isDate(name) || isMissing([]byte(name)) {
 		return false
 	}
 	numbers, codes, filled := 0, 0, 0
@@ -258,7 +258,7 @@ func standsOut(name string, column int, below []row) bool {
 			return false
 		case isMissing([]byte(cell)):
 			continue
-		case isNumber(string(asDigit([]byte(cell)))):
+		case isEntry(cell) || isDate(cell):
 			numbers++
 		}
 		if filled++; hasDigit(cell) {

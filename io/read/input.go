@@ -4,13 +4,13 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
-	"cmp"
 	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -168,9 +168,15 @@ func (in *input) whole() (*io.SectionReader, error) {
 	return io.NewSectionReader(in.data, 0, in.size), nil
 }
 
+var xmlEncoding = regexp.MustCompile(`^<\?xml[^>]*encoding\s*=\s*["']([^"']+)`)
+
 // decode returns the input as checked UTF-8 with one kind of line end.
 func (j *job) decode(in *input) (*bufio.Reader, error) {
-	name := cmp.Or(j.Encoding, declaredEncoding(in.head(200)))
+	name := j.Encoding
+	// A declaration that can be read bytewise is not in UTF-16, whatever it says.
+	if declared := xmlEncoding.FindSubmatch(in.head(200)); name == "" && declared != nil && !bytes.HasPrefix(bytes.ToLower(declared[1]), []byte("utf")) {
+		name = string(declared[1])
+	}
 	e, err := findEncoding(name)
 	if err != nil {
 		return nil, err
@@ -180,15 +186,4 @@ func (j *job) decode(in *input) (*bufio.Reader, error) {
 		converted: name != "" || in.startsWith("\xff\xfe") || in.startsWith("\xfe\xff"),
 		runner:    j.runner,
 	}, sniffSize), nil
-}
-
-// declaredEncoding returns the encoding in an XML declaration. One that can be read bytewise is not UTF-16.
-func declaredEncoding(head []byte) string {
-	declaration, _, _ := bytes.Cut(bytes.ToLower(head), []byte("?>"))
-	_, rest, _ := bytes.Cut(declaration, []byte("encoding"))
-	words := bytes.FieldsFunc(rest, func(r rune) bool { return r == '"' || r == '\'' || r == '=' || r <= ' ' })
-	if !bytes.HasPrefix(head, []byte("<?xml")) || len(words) == 0 || bytes.HasPrefix(words[0], []byte("utf")) {
-		return ""
-	}
-	return string(words[0])
 }

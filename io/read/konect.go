@@ -3,33 +3,17 @@ package read
 import (
 	"bufio"
 	"bytes"
-	"strings"
 )
-
-// konectHeader returns the structure and the kind of weights on a KONECT file's first line.
-func konectHeader(head []byte) (structure, weights string, ok bool) {
-	line, _, _ := bytes.Cut(head, []byte("\n"))
-	line, marked := bytes.CutPrefix(line, []byte("%"))
-	if !marked {
-		return "", "", false
-	}
-	words := append(strings.Fields(string(line)), "", "")
-	return words[0], words[1], isAmong(words[0], " sym asym bip ")
-}
-
-func isKONECT(head []byte) bool {
-	_, _, ok := konectHeader(head)
-	return ok
-}
 
 // readKONECT reads an out.* file: rows of source, target, weight and time below
 // a line that gives the structure and perhaps one that gives the size.
 func (j *job) readKONECT(text *bufio.Reader) (*listing, error) {
 	head, _ := text.Peek(sniffSize)
-	structure, weights, ok := konectHeader(head)
-	if !ok {
+	start := konectStart.FindSubmatch(head)
+	if start == nil {
 		return nil, errorAt(1, "a KONECT file starts with %% sym, %% asym or %% bip")
 	}
+	structure, weights := string(start[1]), string(start[2])
 	var rows int
 	var sizes [2]int
 	_, second, _ := bytes.Cut(head, []byte("\n%"))

@@ -1,7 +1,6 @@
 package read
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -25,25 +24,38 @@ type Labels struct {
 	lines []int
 	// columns are the others, named by their number where there is no header.
 	columns []graph.Attribute
+	notes   []string
 }
+
+// nodeTable is a kind of table of nodes.
+type nodeTable uint8
+
+const (
+	labelTable     nodeTable = iota
+	attributeTable           // may be a bare list of names
+	featureTable             // has many rows for a node
+)
 
 // LabelFile reads a table of nodes from a path, or from standard input if the
 // path is "-". Of the options, it uses only Encoding and Threads.
 func LabelFile(ctx context.Context, path string, options Options) (*Labels, error) {
-	return readLabels(ctx, path, options, nil, false)
+	return readLabels(ctx, path, options, nil, labelTable)
 }
 
 // LabelFileOf is LabelFile for the nodes of a known graph. Among columns like id and name, it takes the one that has their names.
 func LabelFileOf(ctx context.Context, g *graph.Graph, path string, options Options) (*Labels, error) {
-	return readLabels(ctx, path, options, func(name string) bool {
-		_, first := g.Find(sheet.Original(name), 0)
-		_, second := g.Find(sheet.Original(name), 1)
-		return first || second
-	}, false)
+	return readLabels(ctx, path, options, namesOf(g), labelTable)
 }
 
-// readLabels reads a table of nodes, or a bare list of them if that is allowed. isName knows the graph's names, or is nil.
-func readLabels(ctx context.Context, path string, options Options, isName func(string) bool, mayBeList bool) (*Labels, error) {
+func namesOf(g *graph.Graph) func(string) bool {
+	return func(name string) bool {
+		_, found := (&Labels{names: []string{name}}).find(g, 0, 0)
+		return found > 0
+	}
+}
+
+// readLabels reads a table of nodes. isName knows the graph's names, or is nil.
+func readLabels(ctx context.Context, path string, options Options, isName func(string) bool, kind nodeTable) (*Labels, error) {
 	j := &job{Options: Options{Encoding: options.Encoding, Threads: options.Threads}}
 	l := &Labels{}
 	err := j.runFile(ctx, path, func(in *input) error {
@@ -52,13 +64,13 @@ func readLabels(ctx context.Context, path string, options Options, isName func(s
 		}
 		l.file = j.account.File
 		if in.startsWith(exactSignature) {
-			return l.readExact(j, in, !mayBeList)
+			return l.readExact(j, in, kind != attributeTable)
 		}
 		isListed := isName
-		if !mayBeList {
+		if kind != attributeTable {
 			isListed = nil
 		}
-		return j.withTable(in, isListed, func(t *table) error { return l.read(j, t, isName, mayBeList) })
+		return j.withTable(in, isListed, func(t *table) error { return l.read(j, t, isName, kind) })
 	})
 	if err != nil {
 		return nil, err
@@ -66,23 +78,26 @@ func readLabels(ctx context.Context, path string, options Options, isName func(s
 	return l, nil
 }
 
-func (l *Labels) read(j *job, t *table, isName func(string) bool, mayBeList bool) error {
+func (l *Labels) read(j *job, t *table, isName func(string) bool, kind nodeTable) error {
 	if t.width > MaxAttributes {
 		return errorAt(t.first.from.line, "the table has more columns than the limit of %d", MaxAttributes)
 	}
+	if isName != nil && t.startsWithStranger(isName) {
+		t.takeHeader()
+	}
+	if kind == featureTable {
+		isName = func(string) bool { return false } // numbered features would pass for nodes
+	}
 	node, side := t.nodeColumn(isName), indexFold(t.header, "side")
-	if side >= 0 && t.count(func(r row) bool { return isAmong(r.cell(side), " 0 1 ") }) < len(t.rows) {
+	if side >= 0 && !t.all(func(r row) bool { return isAmong(r.cell(side), " 0 1 ") }) {
 		side = -1
 	}
 	cells := make([][]string, t.width)
 	err := j.eachRow(t, func(s *scanner) error {
-		if len(s.cells) == 1 && bytes.HasPrefix(s.cells[0], []byte("```")) { // a Markdown fence
-			return nil
-		}
 		if len(s.cell(node)) == 0 {
 			return errorAt(s.line, "the row names no node")
 		}
-		if len(s.cells) == 1 && t.header == nil && !mayBeList {
+		if len(s.cells) == 1 && t.header == nil && kind != attributeTable {
 			return errorAt(s.line, "the row has one field, but needs a node and its label")
 		}
 		for column := range cells {
@@ -103,10 +118,33 @@ func (l *Labels) read(j *job, t *table, isName func(string) bool, mayBeList bool
 			l.sides = texts
 		case column != node && (t.name(column) != "" || column > node && !t.isEmpty(column)):
 			l.columns = append(l.columns, graph.Attribute{Name: cmp.Or(t.name(column), unnamed(column)), Texts: texts})
+			respell(texts, nil)
+			if kind != featureTable && len(j.account.Notes) == 0 {
+				j.noteLike(fmt.Sprintf("In %s, cells", l.file), texts)
+			}
 		}
 	}
+	l.notes = j.account.Notes
 	return nil
 }
+
+// startsWithStranger reports a header of unknown words, or of pandas' 0,1, by its having no place among the graph's nodes and their labels.
+func (t *table) startsWithStranger(isName func(string) bool) bool {
+	if !t.guessed || t.header != nil || t.width < 2 {
+		return false
+	}
+	first, known := t.first, t.count(func(r row) bool { return isName(r.cell(0)) })
+	comesAgain := func(column int) bool {
+		return t.count(func(r row) bool { return r.cell(column) == first.cell(column) }) > 1
+	}
+	if t.mayNumberColumns() {
+		return !isName("0") && known == len(t.rows)-1 || comesAgain(0) && t.distinct(0) == len(t.rows)-1 && len(t.rows) >= manyNames
+	}
+	return !isName(first.cell(0)) && 2*known > len(t.rows) && !slices.ContainsFunc(first.cells, isNumber) && !comesAgain(0) && !comesAgain(1) && !t.isKey(1)
+}
+
+// Notes tells of what was skipped, and of labels that may be slips.
+func (l *Labels) Notes() []string { return l.notes }
 
 // nodeColumn returns the first column or one named like a node's: whichever holds
 // more of the graph's names or, if those are not known, repeats itself less.
@@ -222,7 +260,7 @@ func (l *Labels) find(g *graph.Graph, row, guess int) (node, found int) {
 	if !g.Bipartite() && guess < g.NodeCount() && g.Name(guess) == name {
 		return guess, 1
 	}
-	for _, spelling := range slices.Compact([]string{name, l.names[row], plainSpelling(name), norm.NFD.String(name)}) {
+	for _, spelling := range slices.Compact([]string{name, l.names[row], plainSpelling(name), norm.NFD.String(name), wholeLabel(name)}) {
 		for side := range 2 {
 			if at, ok := g.Find(spelling, side); ok && (!g.Bipartite() || l.sides == nil || l.sides[row] == strconv.Itoa(side)) {
 				node, found = at, found+1

@@ -24,6 +24,7 @@ func TestLabels(t *testing.T) {
 		{text: "name,party\na,None\nb,NaN\n", want: "[0 -1 -1 -1] [None] []"},
 		{text: "a,1\nb,１\n", want: "[0 0 -1 -1] [1] []"},
 		{text: "a,1\nb,1.0\n=x,1.10\n", want: "[0 0 1 -1] [1 1.10] []"},
+		{text: "a,Zo\u00eb\nb,Zoe\u0308\n", want: "[0 0 -1 -1]"},
 		{text: "b 1\na 2\n", bipartite: true, want: "line 2: both sides have a node"},
 		{text: "a 1\nb 1\na 2\n", want: "line 3: node \"a\" has another label on line 1"},
 		{text: "a 1\nb\n", want: "line 2: the row has one field"},
@@ -98,4 +99,33 @@ func TestPairsStayAsWritten(t *testing.T) {
 			t.Errorf("%q gave %d pairs, %v", text, len(list.Edges), err)
 		}
 	}
+}
+
+func TestNodeTablesAsPeopleSaveThem(t *testing.T) {
+	for text, want := range map[string]string{
+		"0,1\n1,5\n2,1\n3,5\n":          "[{1 [5 1 5]}]",
+		"id,age\n1.0,5\n2.0,6\n3.0,7\n": "[{age [5 6 7]}]",
+		"id,age\n1,5\n2,6\n1,5\n":       "[{age [5 6 ]}]",
+		"id,age\n1,5\n2,6\n1,7\n":       `line 4: node "1" is listed before with another "age"`,
+	} {
+		g, _, err := From(t.Context(), strings.NewReader("1 2\n2 3\n"), "f", Options{Nodes: writeFile(t, text)})
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprint(g.Attributes())
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%q gave %s", text, got)
+		}
+	}
+	g, _ := mustRead(t, "al bo\nbo cy\n", Options{Nodes: writeFile(t, "Wer,Partei\nal,rot\nbo,rot\ncy,blau\n")})
+	if got := fmt.Sprint(g.Attributes()); got != "[{Partei [rot rot blau]}]" {
+		t.Error(got)
+	}
+	wantNote(t, "al bo\n", Options{Nodes: writeFile(t, "id,party\nal,red\nbo,Red\n")}, `such as "red" and "Red"`, true)
+}
+
+func TestLayersInSeveralSpellings(t *testing.T) {
+	const head = "from,to,layer\n"
+	checkCases(t, "f", []fileCase{{head + "a,b,1\nb,c,1.0\nc,d,2\n", "a-b:1 b-c:1 c-d:2", Options{FindLayer: true}}})
+	wantNote(t, head+"a,b,work\nb,c,Work\n", Options{FindLayer: true}, "Layers that differ only in letter case", true)
 }

@@ -103,6 +103,7 @@ func (j *job) readLayerNames(l *listing, c *textColumn) (*graph.Column, error) {
 		j.note("The column %.60q does not part the edges, so the graph has no layers.", c.name)
 		return nil, nil
 	}
+	j.noteLike("Layers", layers.Levels)
 	j.note("The edges are in %s, from %.60q (--layer names another column, or none).", prose.Count(len(layers.Levels), "layer"), c.name)
 	return layers, nil
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/xuri/excelize/v2"
 )
 
 // layered lists each edge with its layer and window.
@@ -92,7 +94,7 @@ func TestDatesAsPeopleWriteThem(t *testing.T) {
 		}
 	}
 	j.account.Format = xlsxFormat
-	if got := j.parseDate(timeMark + "44462.62777777778")[0]; got != float64(moment.Unix()) {
+	if got, _, err := j.parseDates([]string{timeMark + "44462.62777777778"}); err != nil || got[0] != float64(moment.Unix()) {
 		t.Errorf("a workbook's date is %v", got)
 	}
 }
@@ -108,5 +110,24 @@ func FuzzTimes(f *testing.F) {
 		if err == nil && (slices.Min(g.Windows().Numbers) != 0 || slices.Max(g.Windows().Numbers) == 0) {
 			t.Errorf("the windows are %v", g.Windows().Numbers)
 		}
+	})
+}
+
+func TestWorkbookWithDatesFirst(t *testing.T) {
+	book := excelize.NewFile()
+	day := func(n int) time.Time { return time.Date(2021, 3, n, 0, 0, 0, 0, time.UTC) }
+	for i, cells := range [][]any{{"when", "who", "whom"}, {day(1), "al", "bo"}, {day(3), "bo", "cy"}} {
+		if err := book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &cells); err != nil {
+			t.Fatal(err)
+		}
+	}
+	data, err := book.WriteToBuffer()
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkCases(t, "f", []fileCase{
+		{text: data.String(), want: "al-bo bo-cy"},
+		{data.String(), "al-bo:0 bo-cy:2", Options{Time: "when", Window: "1d"}},
+		{"from,to,day\na,b,44256\nb,c,44258\n", "!pass --window without a unit", Options{Time: "day", Window: "1d"}},
 	})
 }

@@ -32,8 +32,8 @@ type layout struct {
 	hasValue, unnamed bool
 	// numbered says that the sources are numbers, so that no name starts with a comment mark.
 	numbered bool
-	// widened says that one end has 7.0 where the other has 7, and onlyNumbers that NA is no name but a missing one.
-	widened, onlyNumbers bool
+	// onlyNumbers says that NA is no name but a missing one.
+	onlyNumbers bool
 	// third is a column that the whole table may show to be an end, or -1.
 	third int
 }
@@ -42,62 +42,42 @@ func (j *job) findLayout(t *table) (*layout, error) {
 	if t.width < 2 {
 		return nil, errorAt(t.first.from.line, "the row has one field, but an edge needs a source and a target")
 	}
-	if err := t.refuseRagged(); err != nil {
-		return nil, err
-	}
 	l := &layout{table: t, direction: -1, third: -1}
 	names := make([]string, t.width)
 	copy(names, t.header)
 	if err := j.findEndColumns(l, names); err != nil {
 		return nil, err
 	}
-	if err := l.refuseNearMatrix(); err != nil && j.Source+j.Target+j.Format == "" {
+	if err := cmp.Or(l.refuseNearMatrix(), l.refuseLists()); err != nil && j.Source+j.Target == "" && j.Format != edgeListFormat {
 		return nil, err
 	}
 	j.noteLayout(l)
 	l.numbered = t.isNumeric(l.source)
-	l.widened = j.Names != "id" && isWidened(t.column(l.source), t.column(l.target))
 	l.onlyNumbers = len(t.rows) >= manyNames && l.numbered && t.isNumeric(l.target)
 	for column, name := range names {
 		if isAmong(strings.ToLower(name), " type direction ") && !t.isEmpty(column) &&
-			t.count(func(r row) bool { return directionOf([]byte(r.cell(column))) == undeclared && r.cell(column) != "" }) == 0 {
+			t.all(func(r row) bool { return directionOf([]byte(r.cell(column))) != undeclared || r.cell(column) == "" }) {
 			l.direction = column
 		}
 	}
 	return l, j.findFields(l, names)
 }
 
-// refuseRagged stops at adjacency lists, whose rows would pass for edges with extra columns.
-func (t *table) refuseRagged() error {
-	if t.header != nil || t.delimiter != ' ' && t.width <= 4 {
-		return nil
-	}
-	lengths := map[int]bool{}
-	for _, r := range t.rows {
-		if len(r.cells) >= 2 {
-			lengths[len(r.cells)] = true
-		}
-		if len(lengths) > 2 {
-			return errorAt(r.from.line, "the rows differ in length, so this is no edge list; put quotes around names that hold a space, "+
-				"or name the format, such as --format adjacency or --format metis")
-		}
-	}
-	return nil
-}
-
 func (j *job) findEndColumns(l *layout, names []string) (err error) {
 	if j.lacks(names, j.Source) || j.lacks(names, j.Target) {
 		j.Source, j.Target = "", ""
 	}
-	ends := findEnds(names)
+	ends, unasked := findEnds(names), j.Source+j.Target == "" && !j.Bipartite
 	if ends == nil {
-		if ends, err = l.guessEnds(); err != nil && j.Source+j.Target == "" && !j.Bipartite {
+		if ends, err = l.guessEnds(); err != nil && unasked {
 			return err
 		}
-		if len(ends) > 2 && j.Source+j.Target == "" && !j.Bipartite && weightRank(l.name(ends[2])) == 0 && !hasWord(l.name(ends[2]), timeWords) &&
-			areSmallNumbers(l.column(ends[2])) && l.distinct(ends[2]) >= fewestNodes {
-			l.third = ends[2]
-		}
+	} else if l.width == 3 && names[2] == "" {
+		ends = append(ends, 2) // or the header leaves out the row names, as R's does
+	}
+	if len(ends) > 2 && unasked && weightRank(names[ends[2]]) == 0 && !hasWord(names[ends[2]], timeWords) && l.distinct(ends[2]) >= fewestNodes &&
+		(l.isNumeric(ends[2]) || l.shared(ends[0], ends[1]) == 0) {
+		l.third = ends[2]
 	}
 	ends = append(ends, 0, 1)
 	l.source, l.target = -1, -1
@@ -158,27 +138,23 @@ func (j *job) findFields(l *layout, names []string) error {
 	for _, i := range chosen {
 		l.fields = append(l.fields, fields[i])
 	}
-	if l.third >= 0 && !slices.Contains(chosen, l.third) && l.mayHaveLayers() {
+	if l.third >= 0 && !slices.Contains(chosen, l.third) {
 		l.fields = append(l.fields, field{column: l.third, forReview: true})
 	}
 	j.noteUnused(l, chosen)
 	return nil
 }
 
-// mayHaveLayers reports first rows that repeat a pair, or have few sources or targets.
-func (l *layout) mayHaveLayers() bool {
-	pairs := map[[2]string]bool{}
-	for _, r := range l.rows {
-		pairs[[2]string{r.cell(l.source), r.cell(l.target)}] = true
-	}
-	return len(pairs) < len(l.rows) || min(l.distinct(l.source), l.distinct(l.target)) < manyNames
-}
-
-// noteUnused names the columns of times and layers, whose rows are pooled.
+// noteUnused names the columns of times and layers, whose rows are pooled, and the first that has no name to say what it is.
 func (j *job) noteUnused(l *layout, used []int) {
 	for _, column := range l.dataColumns() {
-		if hasWord(l.name(column), timeWords+layerWords) && !l.isEmpty(column) && column != l.source && column != l.target && !slices.Contains(used, column) {
+		switch {
+		case l.isEmpty(column) || column == l.source || column == l.target || slices.Contains(used, column):
+		case hasWord(l.name(column), timeWords+layerWords):
 			j.note("Set the column %.60q aside: rows that differ only there are repeats of one pair (netfit fit can use it: --layer, --time).", l.name(column))
+		case l.header == nil && l.hasValue && column > used[0]:
+			j.note("Ignored %s and any after it.", unnamed(column))
+			return
 		}
 	}
 }

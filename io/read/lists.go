@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // readSIF reads Cytoscape's simple interaction format: a node alone, or a node,
@@ -18,7 +19,7 @@ func (j *job) readSIF(text *bufio.Reader) (*listing, error) {
 		if tabbed = tabbed || bytes.IndexByte(text, '\t') >= 0; tabbed {
 			words = slices.DeleteFunc(bytes.Split(text, []byte("\t")), func(word []byte) bool { return len(trim(word)) == 0 })
 		} else {
-			words = splitFields(words, text)
+			words = slices.AppendSeq(words[:0], bytes.FieldsSeq(text))
 		}
 		switch len(words) {
 		case 0:
@@ -30,10 +31,7 @@ func (j *job) readSIF(text *bufio.Reader) (*listing, error) {
 		}
 		return d.addFan(line, words[0], words[2:], words[1])
 	})
-	if err != nil {
-		return nil, err
-	}
-	return d.finish()
+	return d.finish(err)
 }
 
 // readAdjacencyList reads lines of a node and its neighbours, as networkx writes them.
@@ -41,18 +39,27 @@ func (j *job) readAdjacencyList(text *bufio.Reader) (*listing, error) {
 	if head, _ := text.Peek(sniffSize); isMultilineAdjacency(head) {
 		return j.readMultilineAdjacency(text)
 	}
-	d := j.newDocument()
+	d, separators, isHeader := j.newDocument(), " 	,;", j.Header == yes
+	if i := slices.Index(delimiterNames[:], j.Delimiter); i >= 0 && delimiters[i] != ' ' {
+		separators = "	,;" + delimiters[i:i+1] // a cell may hold a list
+	}
 	err := eachLine(text, func(line int, text []byte) error {
-		words := bytes.FieldsFunc(text, func(r rune) bool { return r <= ' ' || r == ',' || r == ';' })
+		var words [][]byte
+		for word := range bytes.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+			if word = bytes.Trim(word, `": `); len(word) > 0 {
+				words = append(words, word)
+			}
+		}
 		if len(words) == 0 || text[0] == '#' && j.Comments != no {
+			return nil
+		}
+		if isHeader {
+			isHeader = false
 			return nil
 		}
 		return d.addFan(line, words[0], words[1:], nil)
 	})
-	if err != nil {
-		return nil, err
-	}
-	return d.finish()
+	return d.finish(err)
 }
 
 // isMultilineAdjacency reports text whose first dictionary follows a single name.
@@ -86,10 +93,7 @@ func (j *job) readMultilineAdjacency(text *bufio.Reader) (*listing, error) {
 	if err == nil && due > 0 {
 		err = fmt.Errorf("the file ends before the last neighbours of %.60q", source)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return d.finish()
+	return d.finish(err)
 }
 
 // readLGL reads igraph's other list format: "# node", then a line for each neighbour, perhaps with a weight.
@@ -113,10 +117,7 @@ func (j *job) readLGL(text *bufio.Reader) (*listing, error) {
 			return err
 		}
 	})
-	if err != nil {
-		return nil, err
-	}
-	return d.finish()
+	return d.finish(err)
 }
 
 // addFan lists a node and its edges to some targets.

@@ -3,7 +3,6 @@ package read
 import (
 	"cmp"
 	"errors"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,7 +58,7 @@ func (j *job) findMatrix(t *table) (isMatrix, rowNames bool) {
 // holdsFractions reports that each column from some one on has numbers that are not whole, and so no nodes.
 func (t *table) holdsFractions(first int) bool {
 	for column := first; column < min(t.width, maxEndColumn); column++ {
-		if t.count(func(r row) bool { x, _ := entryNumber([]byte(r.cell(column))); return x != math.Trunc(x) }) == 0 {
+		if !t.hasFractions(column) {
 			return false
 		}
 	}
@@ -68,7 +67,7 @@ func (t *table) holdsFractions(first int) bool {
 
 // isTinyMatrix reports three rows of three that are symmetric, or all fractions, and so hardly three edges.
 func (t *table) isTinyMatrix() bool {
-	return t.header == nil && len(t.rows) == t.width && (t.holdsFractions(0) || t.hasConstantDiagonal() && slices.Equal(t.rows[0].cells, t.column(0)))
+	return t.header == nil && len(t.rows) == t.width && (t.holdsFractions(0) || t.hasConstantDiagonal() && slices.EqualFunc(t.first.cells, t.rows, func(cell string, r row) bool { return cell == r.cell(0) }))
 }
 
 func (t *table) hasConstantDiagonal() bool {
@@ -83,11 +82,11 @@ func (t *table) hasConstantDiagonal() bool {
 // hasMatrixShape reports numbers beside a first column that does not repeat itself, or in a square or a triangle.
 func (t *table) hasMatrixShape() bool {
 	_, numeric := t.entriesFrom(1)
-	return numeric && t.width >= 3 && findEnds(t.header) == nil && (t.distinct(0) == len(t.rows) && (t.width > 3 || t.header != nil) || len(t.rows) == t.width)
+	return numeric && t.width >= 3 && findEnds(t.header) == nil && (t.isKey(0) && (t.width > 3 || t.header != nil) || len(t.rows) == t.width)
 }
 
 func (t *table) isNamedMatrix() bool {
-	if t.header == nil || t.distinct(0) < len(t.rows) {
+	if t.header == nil || !t.isKey(0) {
 		return false
 	}
 	e, numeric := t.entriesFrom(1)
@@ -141,7 +140,7 @@ func (l *layout) isMostlyZeros() bool {
 func (t *table) hasRowsNamedAsColumns() bool {
 	for column := range min(t.width, maxEndColumn) {
 		isName := func(r row) bool { return r.cell(column) != "" && slices.Contains(t.header, r.cell(column)) }
-		if t.header != nil && len(t.rows) > 2 && isName(t.rows[0]) && t.count(isName) == len(t.rows) && t.distinct(column) == len(t.rows) {
+		if t.header != nil && len(t.rows) > 2 && t.all(isName) && t.isKey(column) {
 			return true
 		}
 	}
@@ -216,8 +215,14 @@ func (j *job) readMatrix(t *table, rowNames bool) (*listing, error) {
 	return l, j.joinAxes(l, rows, columns, rowNames && hasWord(t.name(0), sourceWords))
 }
 
-func endsInTotal(names []string) bool {
-	return len(names) > 0 && isAmong(strings.Join(wordsOf(names[len(names)-1]), ""), " total totals grandtotal sum all ")
+func isTotal(name string) bool {
+	return isAmong(joinedWords(name), " total totals grandtotal sum all ")
+}
+
+func endsInTotal(names []string) bool { return len(names) > 0 && isTotal(names[len(names)-1]) }
+
+func errTotals(line int, name string) error {
+	return errorAt(line, "the row %q may hold totals; remove it, or move it up if it is a node's", name)
 }
 
 // joinAxes makes nodes of a matrix's rows and columns: the same ones if their names agree, and else two sides.
@@ -226,12 +231,8 @@ func (j *job) joinAxes(l *listing, rows, columns []string, bySource bool) error 
 	if err := cmp.Or(checkDistinct(rows), checkDistinct(columns)); err != nil {
 		return err
 	}
-	if j.Names != "id" && isWidened(rows, columns) {
-		for _, names := range [][]string{rows, columns} {
-			for i, name := range names {
-				names[i] = wholeLabel(name)
-			}
-		}
+	if names := slices.Concat(rows, columns); j.Names != "id" && spellWhole(names) {
+		rows, columns = names[:len(rows):len(rows)], names[len(rows):]
 	}
 	l.names = rows
 	index, nodes, shared := l.index(), make([]int32, len(columns)), 0

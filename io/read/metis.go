@@ -2,7 +2,9 @@ package read
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
+	"slices"
 )
 
 const notMETIS = "if the file is a list of edges and not METIS, pass --format edgelist"
@@ -21,7 +23,7 @@ func (j *job) readMETIS(text *bufio.Reader) (*listing, error) {
 	m := &metis{listing: listing{declared: undirected, mustMirror: !j.Directed, decimalPoint: true}}
 	var words [][]byte
 	err := eachLine(text, func(line int, text []byte) error {
-		switch words = splitFields(words, text); {
+		switch words = slices.AppendSeq(words[:0], bytes.FieldsSeq(text)); {
 		case len(text) > 0 && text[0] == '%':
 			return nil
 		case m.headerLine > 0:

@@ -9,11 +9,6 @@ import (
 	"strings"
 )
 
-func isMatrixMarket(head []byte) bool {
-	_, found := cutWord(bytes.TrimLeft(head, "% \n"), "MatrixMarket")
-	return found
-}
-
 // matrixMarket reads NIST's exchange format. A matrix that is not square is a bipartite graph.
 type matrixMarket struct {
 	listing
@@ -31,7 +26,7 @@ func (j *job) readMatrixMarket(text *bufio.Reader) (*listing, error) {
 	m := &matrixMarket{listing: listing{value: &textColumn{name: "weight"}, decimalPoint: true}, job: j}
 	var words [][]byte
 	err := eachLine(text, func(line int, text []byte) error {
-		switch words = splitFields(words, bytes.TrimLeft(text, "%")); {
+		switch words = slices.AppendSeq(words[:0], bytes.FieldsSeq(bytes.TrimLeft(text, "%"))); {
 		case len(words) == 0:
 			return nil
 		case m.layout == "":

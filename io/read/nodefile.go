@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -47,15 +48,19 @@ func (l *listing) declare(index nodeIndex, name string, side int) int32 {
 // addNodeFile adds the nodes and attributes of the table that the options name.
 func (j *job) addNodeFile(ctx context.Context, l *listing) error {
 	index, before := l.index(), len(l.names)
-	table, err := readLabels(ctx, j.Nodes, j.Options, func(name string) bool { return index.has(name, 0) || index.has(name, 1) }, true)
+	isName := func(name string) bool { return index.has(name, 0) || index.has(name, 1) }
+	table, err := readLabels(ctx, j.Nodes, j.Options, func(name string) bool { return isName(name) || isName(wholeLabel(name)) }, attributeTable)
 	if err != nil {
 		return err
 	}
-	if last := len(table.names) - 1; endsInTotal(table.names) && len(table.columns) > 0 && !index.has(table.names[last], 0) && !index.has(table.names[last], 1) {
-		return &Error{table.file, table.lines[last], fmt.Errorf("the row %q may hold totals; remove it, or move it up if it is a node", table.names[last])}
+	if last := len(table.names) - 1; endsInTotal(table.names) && len(table.columns) > 0 && !isName(table.names[last]) {
+		return blame(table.file, errTotals(table.lines[last], table.names[last]))
 	}
 	nodes := make([]int32, len(table.names))
 	for row, name := range table.names {
+		if !isName(name) && j.Names != "id" && isName(wholeLabel(name)) {
+			name = wholeLabel(name)
+		}
 		side := 0
 		switch {
 		case l.sides == nil:
@@ -76,10 +81,14 @@ func (j *job) addNodeFile(ctx context.Context, l *listing) error {
 	for _, column := range table.columns {
 		texts := make([]string, len(l.names))
 		for row, node := range nodes {
-			texts[node] = column.Texts[row]
+			text := column.Texts[row]
+			if texts[node] = cmp.Or(texts[node], text); text != "" && text != texts[node] {
+				return &Error{table.file, table.lines[row], fmt.Errorf("node %.60q is listed before with another %.60q; give it one row", l.names[node], column.Name)}
+			}
 		}
 		l.attributes = append(l.attributes, graph.Attribute{Name: column.Name, Texts: texts})
 	}
+	j.account.Notes = append(j.account.Notes, table.notes...)
 	j.note("%s adds %s and %s (--nodes).", table.file, prose.Count(len(l.names)-before, "isolated node"), prose.Count(len(table.columns), "attribute"))
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/netfit/netfit/internal/sheet"
 )
@@ -116,16 +115,10 @@ func looksLikeTimes(numbers []float64) bool {
 	within := func(low, high float64) func(float64) bool {
 		return func(x float64) bool { return x >= low && x <= high || x == 0 } // 0 stands for an unknown time
 	}
-	spells := func(layout string) func(float64) bool {
-		return func(x float64) bool {
-			date, err := time.Parse(layout, strconv.FormatFloat(x, 'f', -1, 64))
-			return err == nil && date.Year() >= 1800 && date.Year() < 2100
-		}
-	}
 	for _, isTime := range []func(float64) bool{
 		within(first, last), within(first*1e3, last*1e3), within(first*1e6, last*1e6), within(first*1e9, last*1e9),
 		func(x float64) bool { return x >= 1800 && x <= 2100 && x == math.Trunc(x) },
-		spells("20060102"), spells("20060102150405"),
+		isPackedDate, func(x float64) bool { return isPackedDate(math.Floor(x / 1e6)) },
 	} {
 		if allKnown(numbers, isTime) {
 			return true

@@ -19,6 +19,9 @@ func PairFile(ctx context.Context, path string, options Options) (list graph.Edg
 		return j.withTable(in, nil, func(t *table) error {
 			l, err := j.readEdgeTable(t, in.size, true)
 			if err == nil {
+				if j.Names != "id" {
+					spellWhole(l.names)
+				}
 				list, err = j.parseColumns(l)
 			}
 			return err

@@ -13,18 +13,6 @@ import (
 	"github.com/netfit/netfit/graph"
 )
 
-// isPajek looks for the first section, which may stand below a title.
-func isPajek(head []byte) bool {
-	for range maxTitleRows {
-		var line []byte
-		line, head, _ = bytes.Cut(firstStatement(head, "%#"), []byte("\n"))
-		if word, _, _ := strings.Cut(strings.ReplaceAll(string(line), "\t", " "), " "); isAmong(strings.ToLower(word), " *vertices *network *edges *arcs *links ") {
-			return true
-		}
-	}
-	return false
-}
-
 // pajek reads a .net file, or the first network of a .paj project. It takes Infomap's dialect too,
 // in which vertices may have any numbers and need not be counted or listed.
 type pajek struct {
@@ -53,7 +41,7 @@ func (j *job) readPajek(text *bufio.Reader) (*listing, error) {
 		if lines = line; len(text) == 0 || text[0] == '%' || text[0] == '#' {
 			return nil
 		}
-		if p.words = splitFields(p.words, text); text[0] == '*' {
+		if p.words = slices.AppendSeq(p.words[:0], bytes.FieldsSeq(text)); text[0] == '*' {
 			return p.startSection(line)
 		}
 		return p.readLine(line, text)

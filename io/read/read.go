@@ -109,7 +109,7 @@ func From(ctx context.Context, r io.Reader, name string, options Options) (*grap
 	reclaim(j.account.Rows)
 	g, err := graph.Build(ctx, list, j.Threads)
 	if err == nil {
-		err = first.confirm(g, j.account.Rows)
+		err = j.confirm(first, g)
 	}
 	if err != nil {
 		return nil, nil, blame(name, err)

@@ -32,18 +32,11 @@ func FindRoles(ctx context.Context, r io.Reader, name string, options Options) (
 			if j.foundLayer {
 				roles.Layer = indexFold(t.header, layerName)
 			}
-			if l.hasValue && (!l.unnamed || l.isNumeric(l.fields[0].column) && !looksLikeTimes(l.sample(l.fields[0].column))) {
+			if l.hasValue && (!l.unnamed || l.isNumeric(l.fields[0].column) && !looksLikeTimes(l.numbers(l.fields[0].column))) {
 				roles.Value = l.fields[0].column
 			}
 			return nil
 		})
 	})
 	return roles, err
-}
-
-func (t *table) sample(column int) (numbers []float64) {
-	for _, r := range t.rows {
-		numbers = append(numbers, r.number(column))
-	}
-	return numbers
 }

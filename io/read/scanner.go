@@ -1,6 +1,9 @@
 package read
 
-import "bytes"
+import (
+	"bytes"
+	"regexp"
+)
 
 // dialect says how lines are cut into cells.
 type dialect struct {
@@ -33,6 +36,8 @@ type scanner struct {
 	span int
 }
 
+var rowCount = regexp.MustCompile(`^\(\d+ rows?( affected)?\)\s*$`)
+
 // classify tells data from comments by the start of some text, which has a line end.
 func (d *dialect) classify(text []byte) lineKind {
 	text = text[skipBlanks(text, 0, 0):]
@@ -43,6 +48,8 @@ func (d *dialect) classify(text []byte) lineKind {
 		if text[2] == ' ' && d.comments != no {
 			return commentLine
 		}
+	case mark == '(' && rowCount.Match(text[:bytes.IndexByte(text, '\n')]), bytes.HasPrefix(text, []byte("+---")):
+		return commentLine // of a database's client
 	case mark == '#' || mark == '%':
 		next := text[1]
 		switch {
@@ -89,6 +96,8 @@ func (s *scanner) next() bool {
 	}
 	if len(s.cells) == 0 && s.kind == dataLine {
 		s.kind = blankLine
+	} else if len(s.cells) == 1 && bytes.HasPrefix(s.cells[0], []byte("```")) {
+		s.kind = commentLine // a Markdown fence
 	}
 	s.rest = block{s.rest.text[end+1:], s.line + lines}
 	return true

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -33,58 +34,62 @@ func plainSpelling(name string) string {
 	}, norm.NFC.String(width.Fold.String(name)))
 }
 
-// unifySpellings makes one node of a table's names that have one plain spelling. It
-// keeps the least of them, and so a name that is always spelled alike stays as written.
+// respell gives texts that have one plain spelling, and one side if there are sides, the least of
+// their spellings, so that one that is always spelled alike stays as written. It reports whether it changed any.
+func respell(texts []string, sides []uint8) (changed bool) {
+	if !slices.ContainsFunc(texts, func(text string) bool { return plainSpelling(text) != text }) {
+		return false
+	}
+	l, least := listing{sides: sides}, [2]map[string]string{{}, {}}
+	for i, text := range texts {
+		plain := plainSpelling(text)
+		least[l.side(i)][plain] = min(cmp.Or(least[l.side(i)][plain], text), text)
+	}
+	for i, text := range texts {
+		texts[i] = least[l.side(i)][plainSpelling(text)]
+		changed = changed || texts[i] != text
+	}
+	return changed
+}
+
+// unifySpellings makes one node of a table's names that differ only in spelling.
 func (j *job) unifySpellings(l *listing) {
-	if !slices.ContainsFunc(l.names, func(name string) bool { return plainSpelling(name) != name }) {
+	if widened := spellWhole(l.names); !respell(l.names, l.sides) && !widened {
 		return
 	}
-	plain := &listing{}
+	joined, index, nodes := &listing{}, nodeIndex{{}, {}}, make([]int32, len(l.names))
 	if l.sides != nil {
-		plain.sides = []uint8{}
+		joined.sides = []uint8{}
 	}
-	index, nodes := nodeIndex{{}, {}}, make([]int32, len(l.names))
-	var names []string
 	for node, name := range l.names {
-		if nodes[node] = plain.declare(index, plainSpelling(name), l.side(node)); len(names) < len(plain.names) {
-			names = append(names, name)
-		}
-		names[nodes[node]] = min(names[nodes[node]], name)
+		nodes[node] = joined.declare(index, name, l.side(node))
 	}
-	if len(names) == len(l.names) {
-		return
+	if fewer := len(l.names) - len(joined.names); fewer > 0 {
+		j.note("Joined %s that differed from another only in how a character or a number was written (--names id keeps them apart).", prose.Count(fewer, "name"))
 	}
-	j.note("Joined %s that differed from another only in how a character was typed (--names id keeps them apart).", prose.Count(len(l.names)-len(names), "name"))
 	for i, e := range l.edges {
 		l.edges[i] = graph.Edge{From: nodes[e.From], To: nodes[e.To]}
 	}
 	for i, a := range l.attributes {
-		l.attributes[i].Texts = make([]string, len(names))
+		l.attributes[i].Texts = make([]string, len(joined.names))
 		for node, text := range a.Texts {
 			l.attributes[i].Texts[nodes[node]] = max(l.attributes[i].Texts[nodes[node]], text)
 		}
 	}
-	l.names, l.sides = names, plain.sides
+	l.names, l.sides = joined.names, joined.sides
 }
 
-// noteLikeNames tells of two names that differ only in letter case or a last full stop. They may
-// be a slip or two nodes, as US and us are. It looks only in graphs small enough to have been typed.
-func (j *job) noteLikeNames(l *listing) {
+// noteLike tells of two texts that differ only in letter case or a last full stop. They may be a
+// slip or two things, as US and us are. It looks only among as many as may have been typed.
+func (j *job) noteLike(what string, texts []string) {
 	const mostTyped = 5000
-	if len(l.names) > mostTyped {
-		return
-	}
-	seen := map[string]int{}
-	for node, name := range l.names {
-		if _, isNumber := smallNumber([]byte(name)); isNumber {
-			continue
-		}
-		key := strings.ToLower(strings.TrimSuffix(name, "."))
-		if other, ok := seen[key]; ok && l.side(other) == l.side(node) {
-			j.note("Names that differ only in letter case or a full stop are different nodes, such as %.60q and %.60q.", l.names[other], name)
+	seen := map[string]string{}
+	for i := 0; i < len(texts) && len(texts) <= mostTyped; i++ {
+		key := strings.ToLower(strings.TrimSuffix(texts[i], "."))
+		if seen[key] = cmp.Or(seen[key], texts[i]); seen[key] != texts[i] {
+			j.note("%s that differ only in letter case or a full stop are kept apart, such as %.60q and %.60q.", what, seen[key], texts[i])
 			return
 		}
-		seen[key] = node
 	}
 }
 
@@ -107,11 +112,18 @@ func areSmallNumbers(cells []string) bool {
 	})
 }
 
-// isWidened reports ids that are all like 7 in one list, where the other has whole numbers like 7.0, as when pandas makes a column of floats.
-func isWidened(a, b []string) bool {
-	if areSmallNumbers(a) {
-		a, b = b, a
+// spellWhole turns 7.0 into 7 where all names are whole numbers and some are written so, as when pandas makes floats of a column.
+// It reports whether it changed any.
+func spellWhole(names []string) bool {
+	isPlain := func(name string) bool { return strings.Trim(name, "0123456789") == "" }
+	if areSmallNumbers(names) || slices.ContainsFunc(names, func(name string) bool { return !isPlain(wholeLabel(name)) }) || !slices.ContainsFunc(names, isPlain) {
+		return false
 	}
-	isOther := func(cell string) bool { return !areSmallNumbers([]string{wholeLabel(cell)}) }
-	return areSmallNumbers(b) && !areSmallNumbers(a) && !slices.ContainsFunc(a, isOther)
+	changed := false
+	for i, name := range names {
+		if strings.ContainsAny(name, ".+") {
+			names[i], changed = wholeLabel(name), true
+		}
+	}
+	return changed
 }

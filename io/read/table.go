@@ -160,21 +160,8 @@ func (t *table) fitHeader(commonWidth int) {
 // hasRowNames reports whether the first column numbers the rows or, in a matrix, repeats the header.
 func (t *table) hasRowNames() bool {
 	quoted := len(t.rows) > 0 && t.rows[0].from.text[0] == '"'
-	numbered := t.isSerial(0) && (!t.isNumeric(1) || len(t.header) > 2 && len(t.rows) >= manyNames || t.mingle(1, 2) && t.distinct(2) >= manyNames)
-	return t.distinct(0) == len(t.rows) && (quoted || numbered || !isPlainHeader(t.header))
-}
-
-// isSerial reports whether a column counts up from 0 or 1.
-func (t *table) isSerial(column int) bool {
-	last := -1
-	for i, r := range t.rows {
-		n, ok := smallNumber([]byte(r.cell(column)))
-		if !ok || i == 0 && n > 1 || i > 0 && int(n) != last+1 {
-			return false
-		}
-		last = int(n)
-	}
-	return true
+	numbered := t.rises(0) && (!t.isNumeric(1) || len(t.header) > 2 && len(t.rows) >= manyNames || t.mingle(1, 2) && t.distinct(2) >= manyNames)
+	return t.isKey(0) && (quoted || numbered || !isPlainHeader(t.header))
 }
 
 // remarkedHeader returns the column names in a comment above the rows, as SNAP and STRING write them.
@@ -207,26 +194,4 @@ func (j *job) namesColumn(r row) bool {
 	return slices.ContainsFunc(append([]string{j.Source, j.Target, j.Weight}, j.Covariates...), func(name string) bool {
 		return name != "" && name != none && !isNumber(name) && indexFold(r.cells, name) >= 0
 	})
-}
-
-func (t *table) count(match func(row) bool) (n int) {
-	for _, r := range t.rows {
-		if match(r) {
-			n++
-		}
-	}
-	return n
-}
-
-func (t *table) isEmpty(column int) bool {
-	return len(t.rows) > 0 && t.count(func(r row) bool { return r.cell(column) != "" }) == 0
-}
-
-func (t *table) isNumeric(column int) bool {
-	return 2*t.count(func(r row) bool { return isNumber(r.cell(column)) }) > len(t.rows)
-}
-
-// name returns a column's name, or "" if it has none.
-func (t *table) name(column int) string {
-	return row{cells: t.header}.cell(column)
 }

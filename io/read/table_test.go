@@ -162,7 +162,7 @@ func TestBadTables(t *testing.T) {
 		{text: "1 2 3 4\n2 3\n3 4 5\n", want: "!--format adjacency"},
 		{text: "a,b,x;y\nb,c,y;z\n", want: "!--delimiter semicolon or --delimiter comma"},
 		{text: "wer,wen\nn1,z\nz,y\n" + names, want: "!--header yes or --header no"},
-		{text: "30 60\n" + ring(30, "%d %d\n") + ring(30, "%d %d\n"), want: "!line 1: \"30, 60\" may be a header or an edge"},
+		{text: "30 60\n" + ring(30, "%d %d\n") + ring(30, "%d %d\n"), want: "!line 1: \"30 60\" may be the graph's size"},
 		{text: "{\"nodes\": [], \"links\": []}", want: "!JSON"},
 		{text: "<!DOCTYPE html>\n<html lang=en>\n", want: "!web page"},
 	})

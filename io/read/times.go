@@ -67,7 +67,10 @@ var (
 func (j *job) parseDates(texts []string) (seconds []float64, fault int, err error) {
 	orders, faults := [2][]float64{}, [2]int{-1, -1} // day first, and month first
 	for i, text := range texts {
-		readings := j.parseDate(text)
+		readings := parseDate(text)
+		if stored, isStored := strings.CutPrefix(text, timeMark); isStored {
+			readings = [2]float64{j.storedSeconds(stored), j.storedSeconds(stored)}
+		}
 		if math.IsNaN(readings[0]) && math.IsNaN(readings[1]) {
 			return nil, i, errNoDate
 		}
@@ -92,11 +95,7 @@ func (j *job) parseDates(texts []string) (seconds []float64, fault int, err erro
 }
 
 // parseDate reads a date with its day before its month and the other way round. A reading that is impossible is NaN.
-func (j *job) parseDate(text string) [2]float64 {
-	if stored, isStored := strings.CutPrefix(text, timeMark); isStored {
-		x := j.storedSeconds(stored)
-		return [2]float64{x, x}
-	}
+func parseDate(text string) [2]float64 {
 	text, clock := cutClock(strings.ToLower(text))
 	var numbers []string
 	month := ""
@@ -133,6 +132,18 @@ func (j *job) parseDate(text string) [2]float64 {
 		return [2]float64{daySeconds(numbers[2], numbers[1], numbers[0]) + clock, daySeconds(numbers[2], numbers[0], numbers[1]) + clock}
 	}
 	return [2]float64{math.NaN(), math.NaN()}
+}
+
+// isDate reports a date or a time of day that is not also a number.
+func isDate(cell string) bool {
+	if strings.HasPrefix(cell, timeMark) {
+		return isNumber(cell[len(timeMark):])
+	}
+	if len(cell) < len("1:00") || !strings.ContainsAny(cell, "-/.: ") || isNumber(cell) {
+		return false
+	}
+	readings := parseDate(cell)
+	return !math.IsNaN(readings[0]) || !math.IsNaN(readings[1])
 }
 
 // storedSeconds reads a time that a workbook stores as days since 1900, or Parquet as days or parts of a second since 1970.

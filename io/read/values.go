@@ -2,11 +2,13 @@ package read
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/prose"
 )
 
@@ -113,6 +115,10 @@ func (j *job) readValues(l *listing) (*graph.Column, error) {
 		return nil, nil
 	case j.TextValues || r.mostlyWords() && !l.valueUnnamed:
 		values = c.categories()
+		j.noteLike("Values", values.Levels)
+		if levels := values.Levels; !j.TextValues && len(levels) > manyNames && !slices.ContainsFunc(levels, func(level string) bool { return !hasDigit(level) }) {
+			return nil, errorAt(l.line(r.words.row), "column %q holds amounts such as %.60q; write them as plain numbers, or pass --values categorical or --weight none", c.name, levels[0])
+		}
 	case r.mostlyWords() && (l.spaces && r.missing > 0 || r.missing > r.words.count):
 		return nil, errorAt(l.line(r.words.row), "the row has more fields than others; put quotes around a name that holds the delimiter, or pass --weight none")
 	case r.mostlyWords():
@@ -193,4 +199,41 @@ func pythonValue(text []byte) []byte {
 		return text[1 : n-1]
 	}
 	return text
+}
+
+// repeatsPairs reports more rows that repeat another's source and target than can be slips.
+func (j *job) repeatsPairs(l *listing) bool {
+	edges := slices.Clone(l.edges)
+	_ = bulk.Sort(j.runner, edges, nil) // fails only with the context, which the caller sees
+	distinct := len(slices.Compact(edges))
+	return !isStray(len(edges)-distinct, distinct)
+}
+
+// isClock reports whether an unnamed column counts layers, or time from some start of its own: it never falls, and tells the rows
+// of a pair apart. If it does only one of these, and is spread too evenly for counts, it may as well hold values.
+func (j *job) isClock(l *listing, numbers []float64) (bool, error) {
+	if !l.valueUnnamed {
+		return false, nil
+	}
+	rises := len(numbers) >= manyNames && slices.IsSorted(numbers) && numbers[0] < numbers[len(numbers)-1]
+	if rises && j.repeatsPairs(l) {
+		return true, nil
+	}
+	if !allKnown(numbers, func(x float64) bool { return x == math.Trunc(x) }) || !isEvenlySpread(numbers) || !rises && (j.Repeats != "" || !j.repeatsPairs(l)) {
+		return false, nil
+	}
+	column := strings.TrimPrefix(l.value.name, "column ")
+	return false, fmt.Errorf("column %s may hold times or values; choose with --weight none or --weight %[1]s", column)
+}
+
+// isEvenlySpread reports numbers of many sizes that do not crowd at the bottom of their range, as counts do.
+func isEvenlySpread(numbers []float64) bool {
+	const enoughSizes = 50
+	var sample []float64
+	for i := 0; i < len(numbers); i += 1 + len(numbers)/4096 {
+		sample = append(sample, numbers[i])
+	}
+	slices.Sort(sample)
+	least, median, most := sample[0], sample[len(sample)/2], sample[len(sample)-1]
+	return 8*(median-least) > most-least && len(slices.Compact(sample)) >= enoughSizes
 }

@@ -121,13 +121,10 @@ func (r ruler) used(sorted []float64) (windows int) {
 	return windows
 }
 
-// earliestClock is the number, in 1973, from which times are taken to count from 1970.
-const earliestClock = 1e8
-
 // chooseRuler takes the shortest round span that gives few enough windows, and more than one.
 func chooseRuler(sorted []float64, dates bool, mostWindows int) (r ruler) {
 	spans := clockSpans
-	if reach := sorted[len(sorted)-1] - sorted[0]; !dates && sorted[0] < earliestClock {
+	if reach := sorted[len(sorted)-1] - sorted[0]; !dates && sorted[0] < firstUnixTime {
 		spans = nil
 		for power := int(math.Floor(math.Log10(reach))) - 3; power < 308 && math.Pow10(power) <= reach; power++ {
 			spans = append(spans, span{count: math.Pow10(power)}, span{count: 2 * math.Pow10(power)}, span{count: 5 * math.Pow10(power)})
@@ -171,10 +168,12 @@ func (j *job) readWindows(l *listing, c *textColumn) (*graph.Column, error) {
 	last, used := r.window(sorted[len(sorted)-1]), r.used(sorted)
 	if !(last < math.MaxInt32) {
 		return nil, fmt.Errorf("windows of %s are too short for the times in %.60q; pass a longer --window", r.span, c.name)
+	} else if used < 2 && !t.dates && s.unit != "" && sorted[0] < firstUnixTime {
+		return nil, fmt.Errorf("as seconds, all numbers in %.60q fall in one window of %s; if they count days or years, pass --window without a unit, as in --window 7", c.name, r.span)
 	} else if used < 2 {
 		return nil, fmt.Errorf("all times in %.60q fall in one window of %s; pass a shorter --window", c.name, r.span)
 	}
-	j.account.Windows = Windows{r.String(), r.origin, r.unit != "" && (t.dates || r.origin >= earliestClock)}
+	j.account.Windows = Windows{r.String(), r.origin, r.unit != "" && (t.dates || r.origin >= firstUnixTime)}
 	j.note("%swindows of %s (--window), which count from 0 at %s; the edges fall in %s of %s.",
 		cmp.Or(chosen, "Cut the times into "), r.span, j.account.Windows.Start(0), prose.Grouped(used), prose.Grouped(int(last)+1))
 	return j.account.Windows.cut(t, sorted)

@@ -93,11 +93,11 @@ func (m *mergedCells) load() (err error) {
 // timeMark makes a word of a time that is stored as a number, so that it is never taken for a value.
 const timeMark = "time "
 
-// dateColumns returns the columns, past the ends', whose numbers are shown as dates or times.
+// dateColumns returns the columns whose numbers are shown as dates or times.
 func dateColumns(book *excelize.File, name string) (columns []int) {
 	stored, shown := topRows(book, name, true), topRows(book, name, false)
 	for i := range min(len(stored), len(shown)) {
-		for column := 2; column < min(len(stored[i]), len(shown[i])); column++ {
+		for column := range min(len(stored[i]), len(shown[i])) {
 			if text := shown[i][column]; isNumber(stored[i][column]) && !isNumber(text) && len(text) > 3 && strings.ContainsAny(text[1:], "-/:") {
 				columns = append(columns, column)
 			}
