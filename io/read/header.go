@@ -222,7 +222,7 @@ func headsCrosstab(first row, below []row) bool {
 		}
 	}
 	corner := first.cell(0)
-	return len(numbers) >= 2 && !isNumber(corner) && (len(numbers) > 6 || corner == "row_0" || isNoun(corner) && !hasDigit(corner) || len(numbers) > 2 && standsOut(corner, 0, below))
+	return len(numbers) >= 2 && corner != "" && !isNumber(corner) && (len(numbers) > 6 || corner == "row_0" || isNoun(corner) && !hasDigit(corner) || len(numbers) > 2 && standsOut(corner, 0, below))
 }
 
 // headsMatrix reports names that run down the first column too, beside entries that are not names.

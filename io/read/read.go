@@ -99,7 +99,7 @@ func From(ctx context.Context, r io.Reader, name string, options Options) (*grap
 		}
 		return j.addPairCovariates(&list)
 	})
-	if fault, ok := errors.AsType[*Error](err); ok && j.mayBeMatrix {
+	if fault, ok := errors.AsType[*Error](err); ok && j.mayBeMatrix && !strings.Contains(err.Error(), "--format matrix") {
 		fault.Err = fmt.Errorf("%w; if the table is a matrix, pass --format matrix", fault.Err)
 	}
 	if err != nil {

@@ -212,3 +212,25 @@ func TestMatrices(t *testing.T) {
 		{text: ",a,b,c\na,0,1,0\nd,1,0,1\nc,0,1,0\n", want: "!--bipartite"},
 	})
 }
+
+func TestMatrixOrList(t *testing.T) {
+	rows := func(n int, format string) (text string) {
+		for i := range n {
+			text += fmt.Sprintf(format+"\n", 1+i, 20+i*7%11, 40+i*5%13)
+		}
+		return text
+	}
+	const many = ",3,4,5,6,7,8,9"
+	for text, edges := range map[string]int{
+		",x,y,z\n" + rows(12, "%d,%d.5,%d.5,1.5"):               36,
+		",p,q,weight,a,b,c,d,e,f\n" + rows(12, "%d,%d,%d"+many): 12,
+		"site,k,l,m,n,o,r,s,t,z\n" + rows(10, "%d,%d,%d"+many):  90,
+	} {
+		if g, _ := mustRead(t, text, Options{}); g.EdgeCount() != edges {
+			t.Errorf("%.40q gave %d edges", text, g.EdgeCount())
+		}
+	}
+	checkCases(t, "f", spellings("!may be a matrix",
+		",0,1,2,3,4,5,6,7,8\n"+rows(12, "%d,%d,%d"+many), "site,k,l,m,n,o\n"+rows(12, "%d,%d,%d,3,4,5"), strings.Repeat("1,0,1\n0,1,1\n", 4),
+	))
+}
