@@ -71,7 +71,7 @@ func (t *table) guessEnds() ([]int, error) {
 		return slices.Delete(columns, 1, 2), nil
 	case t.isNumeric(first) && t.isText(second) && t.isText(third) && (t.mingle(second, third) || t.isKey(first) && t.shared(second, third) > 0 || len(t.rows) >= manyNames && t.isSerial(first)),
 		// Long ids pass for times too, but then the third column is a rating that shares few cells with the second.
-		t.name(first) == "" && t.rows[0].number(first) >= firstUnixTime && t.rises(first) && looksLikeTimes(t.numbers(first)) && t.mingle(second, third):
+		t.name(first) == "" && t.rises(first) && t.rows[0].number(first) >= firstUnixTime && looksLikeTimes(t.numbers(first)) && t.mingle(second, third):
 		return columns[1:], nil
 	case t.isText(third) && t.mingle(second, third):
 		return columns, errOtherEnds(first, second, second, third)

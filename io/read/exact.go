@@ -1,6 +1,7 @@
 package read
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
@@ -98,16 +99,11 @@ func (r *exactReader) require(sound bool) {
 func (r *exactReader) texts() []string {
 	var packed []byte
 	for left := r.Nodes; left > 0 && r.err == nil; {
-		chunk, _ := r.in.Peek(bufferSize)
-		r.require(len(chunk) > 0)
-		taken := 0
-		for ; taken < len(chunk) && left > 0; taken++ {
-			if chunk[taken] == 0 {
-				left--
-			}
+		part, err := r.in.ReadSlice(0)
+		if packed = append(packed, part...); !errors.Is(err, bufio.ErrBufferFull) {
+			r.require(err == nil)
+			left--
 		}
-		packed = append(packed, chunk[:taken]...)
-		_, _ = r.in.Discard(taken) // they are buffered
 	}
 	return r.unpack(packed)
 }

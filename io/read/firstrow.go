@@ -1,10 +1,12 @@
 package read
 
 import (
+	"iter"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 )
 
 // A first row without well-known names is an edge, unless it is the odd one out. That holds too for the
@@ -65,9 +67,8 @@ func (l *layout) guessFirstRow() firstRow {
 	}
 	f.odd = f.numbered && (!l.goesOnFromFirstRow() || l.width > 2 && l.count(func(r row) bool { return r.cell(2) == "2" }) == 1)
 	if cells := l.first.cells; len(cells) <= 3 && len(cells) >= 2 && areSmallNumbers(cells) {
-		for _, cell := range cells {
-			n, _ := strconv.Atoi(cell)
-			f.counts = append(f.counts, n)
+		for column := range cells {
+			f.counts = append(f.counts, int(l.first.number(column)))
 		}
 	}
 	return f
@@ -91,12 +92,12 @@ func (j *job) confirm(f firstRow, g *graph.Graph) error {
 	case last > 0 && f.counts[last] == rows-1 && slices.Max(f.counts[:last]) >= max(g.SideCounts()[0], g.SideCounts()[1])-2 && (last == 2 || g.Degree(target) == 1):
 		return errorAt(f.line, "%.80q may be the graph's size or an edge; choose with --header yes or --header no", f.text)
 	case isWords:
-		odd = hasAtMost(1, g, isLone)
+		odd = hasAtMost(1, g.Edges(), isLone)
 	case f.numbered:
 		isLeaf := func(e graph.Edge) bool { return g.Degree(int(e.From)) == 1 || g.Degree(int(e.To)) == 1 }
 		isOneWay := func(e graph.Edge) bool { return !g.HasEdge(int(e.To), int(e.From)) }
-		odd = f.odd || g.Degree(source) == 1 && g.EdgeCount() >= g.NodeCount() && hasAtMost(g.NodeCount()/10, g, isLeaf) ||
-			g.Directed() && !g.HasEdge(target, source) && hasAtMost(1, g, isOneWay)
+		odd = f.odd || g.Degree(source) == 1 && g.EdgeCount() >= g.NodeCount() && hasAtMost(g.NodeCount()/10, g.Edges(), isLeaf) ||
+			g.Directed() && !g.HasEdge(target, source) && hasAtMost(1, g.Edges(), isOneWay)
 	}
 	if odd {
 		return errorAt(f.line, "%.80q may be a header or an edge; choose with --header yes or --header no", f.text)
@@ -109,14 +110,37 @@ func (j *job) confirm(f firstRow, g *graph.Graph) error {
 	return nil
 }
 
-// hasAtMost reports whether no more than so many edges match.
-func hasAtMost(most int, g *graph.Graph, match func(graph.Edge) bool) bool {
-	for _, e := range g.Edges() {
-		if match(e) {
+// hasAtMost reports whether no more than so many items match.
+func hasAtMost[T any](most int, items iter.Seq2[int, T], match func(T) bool) bool {
+	for _, item := range items {
+		if match(item) {
 			if most--; most < 0 {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// refuseMargins stops at a last row of totals, and at a second header or a footnote: a first
+// or last row that touches no other, with words where no other name has a space.
+func (l *listing) refuseMargins() error {
+	last := len(l.edges) - 1
+	if !l.isTable || last == 0 {
+		return nil
+	}
+	isLeaf := func(node int32) bool {
+		return hasAtMost(1, slices.All(l.edges), func(e graph.Edge) bool { return e.From == node || e.To == node })
+	}
+	if node := l.edges[last].From; l.value != nil && isTotal(l.names[node]) && isLeaf(node) {
+		return errTotals(l.line(last), l.names[node])
+	}
+	hasSpace := func(name string) bool { return strings.Contains(name, " ") }
+	for _, row := range []int{0, last} {
+		from, to := l.names[l.edges[row].From], l.names[l.edges[row].To]
+		if last >= manyNames && hasSpace(from) && hasAtMost(1+bulk.OneIf(hasSpace(to)), slices.All(l.names), hasSpace) && isLeaf(l.edges[row].From) && isLeaf(l.edges[row].To) {
+			return errorAt(l.line(row), "the row %.60q, %.60q may be a remark; remove it, or move it among the others if it is an edge", from, to)
+		}
+	}
+	return nil
 }

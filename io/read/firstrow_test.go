@@ -51,6 +51,8 @@ func TestFirstRowOfSmallTable(t *testing.T) {
 	const names = "al,bo\nbo,cy\ncy,di\ndi,al\nal,cy\nbo,di\ndi,ed\n"
 	checkCases(t, "f", []fileCase{
 		{text: "Van,Naar\n" + names, want: "!may be a header or an edge"},
+		{text: "from,to\nWho asked?,Who was asked?\n" + tangle("%[3]s,%[4]s"), want: "!may be a remark"},
+		{text: tangle("%[3]s,%[4]s") + "\nSource: survey, 2020\n", want: "!may be a remark"},
 		{text: "7 9\n" + ring(7, "%d %d\n") + "1 3\n2 5\n", want: "!may be the graph's size"},
 		{text: "7 7 7\n" + ring(7, "%d %d 2\n"), want: "!may be the graph's size"},
 	})

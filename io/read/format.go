@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -209,12 +210,9 @@ func parseCounts(words [][]byte, into ...*int) bool {
 		return false
 	}
 	for i, n := range into {
-		*n = 0
-		for _, c := range words[i] {
-			if c-'0' > 9 || *n > (maxCount-9)/10 {
-				return false
-			}
-			*n = *n*10 + int(c-'0')
+		x, err := strconv.ParseUint(string(words[i]), 10, strconv.IntSize-2)
+		if *n = int(x); err != nil {
+			return false
 		}
 	}
 	return true

@@ -52,6 +52,7 @@ func fuzzFormat(f *testing.F, format string, seeds []fileCase) {
 func tableSeeds() []fileCase {
 	return spellings("", "1 2\n2 3\n# x\n100 2000\n7 8\n9 10\n", "Title\n\nSource;Target;Type;Weight\r\n\"a\"\"\n\";b;Directed;1,5\r\nb;a;Mutual;2\r\n",
 		"a b {'weight': 1, 'x': [2]}\n#c a {}\n", ",a,b,c\na,0,1,2\nb,1,0,0\nc,0,1,0\n", "\"x\" \"y\"\n\"1\" \"a\\\"\" \"b\"\n",
+		"0,1,2\n"+ring(12, "%d,%d,2\n"), "id,when,a,b\n"+ring(12, "%[1]d,1/2/2020,%[1]d,%[2]d\n")+"(12 rows)\n",
 		"node,side,block\na,0,1\nb,1,2\n", "\xff\xfea\x00\t\x00b\x00", string(gzipped([]byte("a|b|$1,000.5\n"))))
 }
 
@@ -128,6 +129,22 @@ func FuzzLabels(f *testing.F) {
 		}
 		if with, _, err := From(t.Context(), strings.NewReader("a b\n"), "f", Options{Nodes: path, Threads: 1}); err == nil && with.EdgeCount() != 1 {
 			t.Error("a table of nodes changed the edges")
+		}
+	})
+}
+
+// FuzzPairs reads the tables that go with a fit, and those of which only the roles are asked.
+func FuzzPairs(f *testing.F) {
+	for _, seed := range append(tableSeeds(), spellings("", ",,,weight\n", "from,to,layer,time\n1,2.0,a,2024-01-31\n")...) {
+		f.Add(seed.text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		options := Options{Layer: "layer", Time: "time", Fitted: &Windows{Span: "1d"}, IfPresent: true, Threads: 1}
+		if list, err := PairFile(t.Context(), writeFile(t, text), options); err == nil && len(list.Lines) != len(list.Edges) {
+			t.Errorf("%d lines for %d pairs", len(list.Lines), len(list.Edges))
+		}
+		if roles, err := FindRoles(t.Context(), strings.NewReader(text), "f", Options{FindLayer: true, Threads: 1}); err == nil && roles.Source == roles.Target {
+			t.Errorf("both ends are column %d", roles.Source)
 		}
 	})
 }

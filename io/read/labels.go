@@ -80,7 +80,7 @@ func readLabels(ctx context.Context, path string, options Options, isName func(s
 
 func (l *Labels) read(j *job, t *table, isName func(string) bool, kind nodeTable) error {
 	if t.width > MaxAttributes {
-		return errorAt(t.first.from.line, "the table has more columns than the limit of %d", MaxAttributes)
+		return errManyAttributes(t.first.from.line)
 	}
 	if isName != nil && t.startsWithStranger(isName) {
 		t.takeHeader()

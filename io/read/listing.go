@@ -161,17 +161,11 @@ func (j *job) settle(l *listing) (graph.EdgeList, error) {
 	if !j.IfPresent && (len(l.covariates) < len(slices.DeleteFunc(slices.Clone(j.Covariates), graph.IsPairCovariate)) || l.value == nil && j.Weight != "" && !isAmong(j.Weight, " none weight ")) {
 		return graph.EdgeList{}, errors.New("the format has no columns for --weight or --covariates to name")
 	}
-	if last := len(l.edges) - 1; l.isTable && l.value != nil && last > 0 {
-		node := l.edges[last].From
-		if isTotal(l.names[node]) && !slices.ContainsFunc(l.edges[:last], func(e graph.Edge) bool { return e.From == node || e.To == node }) {
-			return graph.EdgeList{}, errTotals(l.line(last), l.names[node])
-		}
-	}
 	if l.isTable && j.Names != "id" {
 		j.unifySpellings(l)
 		j.noteLike("Names", l.names)
 	}
-	if err := cmp.Or(j.reviewEnds(l), j.settleSides(l)); err != nil {
+	if err := cmp.Or(l.refuseMargins(), j.reviewEnds(l), j.settleSides(l)); err != nil {
 		return graph.EdgeList{}, err
 	}
 	list, err := j.parseColumns(l)

@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
+	"unicode/utf8"
 )
 
 // readSIF reads Cytoscape's simple interaction format: a node alone, or a node,
@@ -43,9 +43,14 @@ func (j *job) readAdjacencyList(text *bufio.Reader) (*listing, error) {
 	if i := slices.Index(delimiterNames[:], j.Delimiter); i >= 0 && delimiters[i] != ' ' {
 		separators = "	,;" + delimiters[i:i+1] // a cell may hold a list
 	}
+	var words [][]byte
+	var separates [utf8.RuneSelf]bool
+	for _, c := range separators {
+		separates[c] = true
+	}
 	err := eachLine(text, func(line int, text []byte) error {
-		var words [][]byte
-		for word := range bytes.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+		words = words[:0]
+		for word := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r < utf8.RuneSelf && separates[r] }) {
 			if word = bytes.Trim(word, `": `); len(word) > 0 {
 				words = append(words, word)
 			}
