@@ -171,7 +171,8 @@ func (j *job) reviewEnds(l *listing) error {
 	for end, column := range []int{guess.source, guess.target} {
 		// A few small numbers are like ids by chance, so then something else must speak for them.
 		like := likeness(roles, source<<end|third)
-		if like > max(ends, leastLikeness) && (areWords || count >= manyNumbers && like > ends+0.5 || end == 1 && isKey && (!isTree || like > 2*ends) || j.repeatsPairs(l)) {
+		numbersRows := end == 1 && isKey && like > 1.0/fewestNodes && (!isTree || like > 2*ends)
+		if like > max(ends, leastLikeness) && (areWords || numbersRows || count >= manyNumbers && ends == 0 && like > 0.5 || j.repeatsPairs(l)) {
 			return errOtherEnds(guess.source, guess.target, column, guess.column)
 		}
 	}

@@ -66,6 +66,7 @@ func TestValuesDoNotPassForEnds(t *testing.T) {
 	for name, row := range map[string]func(i int) string{
 		"tree":        func(i int) string { return fmt.Sprintf("%d %d", i+1, i/2) },
 		"star":        func(i int) string { return fmt.Sprintf("%d 0", i+1) },
+		"few sources": func(i int) string { return fmt.Sprintf("%d %d", i/3, 20+i) },
 		"ratings":     func(i int) string { return fmt.Sprintf("%d %d", 1000+i/4, i%20) },
 		"a few items": func(i int) string { return fmt.Sprintf("%d item%d", i/3, i%8) },
 	} {
@@ -175,4 +176,14 @@ func TestListsOfNeighboursAreNoEdges(t *testing.T) {
 		{text: "a: b\nb: c\n", want: "!--format adjacency"},
 		{"a: b\nb: c\n", "a-b b-c", Options{Format: "adjacency"}},
 	})
+}
+
+func TestHubWithOutcomesIsNoMatrix(t *testing.T) {
+	var text strings.Builder
+	for i := range 20 {
+		fmt.Fprintln(&text, i+2, 1, i%2)
+	}
+	if g, _ := mustRead(t, text.String(), Options{}); g.EdgeCount() != 20 {
+		t.Errorf("got %s", describe(g))
+	}
 }

@@ -20,8 +20,9 @@ type firstRow struct {
 	isHeader       bool
 	// numbered says that pandas might have written the row, and odd that the next rows do not bear it out as an edge.
 	numbered, odd bool
-	// counts holds the cells if they are two or three whole numbers.
-	counts []int
+	// counts holds the cells if they are two or three whole numbers, and isWidest says that the next rows have fewer.
+	counts   []int
+	isWidest bool
 }
 
 // mayNumberColumns reports a first row of 0,1 or 0,1,2 in a file that pandas might have written.
@@ -67,6 +68,7 @@ func (l *layout) guessFirstRow() firstRow {
 	}
 	f.odd = f.numbered && (!l.goesOnFromFirstRow() || l.width > 2 && l.count(func(r row) bool { return r.cell(2) == "2" }) == 1)
 	if cells := l.first.cells; len(cells) <= 3 && len(cells) >= 2 && areSmallNumbers(cells) {
+		f.isWidest = l.count(func(r row) bool { return len(r.cells) >= len(cells) }) == 1
 		for column := range cells {
 			f.counts = append(f.counts, int(l.first.number(column)))
 		}
@@ -89,7 +91,7 @@ func (j *job) confirm(f firstRow, g *graph.Graph) error {
 	case f.isHeader:
 		odd = !isNumber(f.source)
 	case rows < enoughRows:
-	case last > 0 && f.counts[last] == rows-1 && slices.Max(f.counts[:last]) >= max(g.SideCounts()[0], g.SideCounts()[1])-2 && (last == 2 || g.Degree(target) == 1):
+	case last > 0 && f.counts[last] == rows-1 && (f.isWidest || f.counts[0] >= g.SideCounts()[0]-2 && (last == 2 || g.Degree(target) == 1)):
 		return errorAt(f.line, "%.80q may be the graph's size or an edge; choose with --header yes or --header no", f.text)
 	case isWords:
 		odd = hasAtMost(1, g.Edges(), isLone)

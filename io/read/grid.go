@@ -114,7 +114,9 @@ func (t *table) hasMatrixShape() bool {
 func (l *layout) refuseNearMatrix() error {
 	// The ends, a weight, a layer and a time fill five columns.
 	isWide := l.width > 5 && (l.header == nil && l.isGridFrom(0) || l.header != nil && l.isKey(0) && l.isGridFrom(1) && !l.namesListColumns())
-	joinsEntries := l.target+1 < l.width && len(l.rows)+l.width > 8 && !l.isText(l.target) && l.isNumeric(l.target+1) && l.holdsEntries(l.target, l.target+1)
+	// Three bare columns are edges, such as those of a hub 0, unless even the first has only 0 and 1.
+	joinsEntries := l.target+1 < l.width && len(l.rows)+l.width > 8 && (l.header != nil || l.width > 3 || l.holdsBits(0, 1)) &&
+		!l.isText(l.target) && l.isNumeric(l.target+1) && l.holdsEntries(l.target, l.target+1)
 	if findEnds(l.header) != nil || !isWide && !joinsEntries && !l.hasRowsNamedAsColumns() {
 		return nil
 	}

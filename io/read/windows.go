@@ -166,11 +166,12 @@ func (j *job) readWindows(l *listing, c *textColumn) (*graph.Column, error) {
 		j.note("Took the numbers in %.60q as %s.", c.name, [...]string{"seconds", "milliseconds", "microseconds", "nanoseconds"}[int(math.Round(math.Log10(r.ticks)))/3])
 	}
 	last, used := r.window(sorted[len(sorted)-1]), r.used(sorted)
-	if !(last < math.MaxInt32) {
+	switch {
+	case !(last < math.MaxInt32):
 		return nil, fmt.Errorf("windows of %s are too short for the times in %.60q; pass a longer --window", r.span, c.name)
-	} else if used < 2 && !t.dates && s.unit != "" && sorted[0] < firstUnixTime {
+	case used < 2 && !t.dates && s.unit != "" && sorted[0] < firstUnixTime:
 		return nil, fmt.Errorf("as seconds, all numbers in %.60q fall in one window of %s; if they count days or years, pass --window without a unit, as in --window 7", c.name, r.span)
-	} else if used < 2 {
+	case used < 2:
 		return nil, fmt.Errorf("all times in %.60q fall in one window of %s; pass a shorter --window", c.name, r.span)
 	}
 	j.account.Windows = Windows{r.String(), r.origin, r.unit != "" && (t.dates || r.origin >= firstUnixTime)}
