@@ -186,6 +186,19 @@ func TestNodesThatMove(t *testing.T) {
 	}
 }
 
+// In the pooled windows they form a block of their own.
+func TestNodesThatMoveTogether(t *testing.T) {
+	p, l := newLayerPlanter(400, 4, 1), plantedLayer{12, 0.2, 0}
+	truths := plantWindows(p, 5, 0, l)
+	for node, block := range p.truth[:60] {
+		p.truth[node] = max(block, 1)
+	}
+	truths = append(truths, plantWindows(p, 5, 0, l)...)
+	if fit := mustFit(t, p.graph(t, true), sbm.Options{Chains: 1}); fit.Blocks != 4 || nmiOf(t, fit.Timeline.Block, truthsAlong(fit.Timeline, truths)) < 0.99 {
+		t.Errorf("%d blocks, or the movers are not followed", fit.Blocks)
+	}
+}
+
 func TestNodesThatStay(t *testing.T) {
 	for _, c := range []struct {
 		window plantedLayer

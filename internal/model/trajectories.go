@@ -34,7 +34,7 @@ func NewTrajectories(g *graph.Graph, m Model, p Partition, first []int32) *Traje
 
 // Sweep visits each node that is not pinned, at the rates of the present blocks, and returns how many
 // copies moved. A node changes with the given chance at each step, and none gets one of the barred blocks.
-func (t *Trajectories) Sweep(chance float64, barred []int, pinned []bool) (moved int) {
+func (t *Trajectories) Sweep(chance float64, barred []int32, pinned []bool) (moved int) {
 	totals := t.Totals()
 	byLayer := pairsByLayer(t.Pairs().Pairs, len(t.rates))
 	for layer, rates := range t.rates {
@@ -45,7 +45,7 @@ func (t *Trajectories) Sweep(chance float64, barred []int, pinned []bool) (moved
 	t.SetParameters(totals, counts.Totals{})
 	entries := [2][]float32{slices.Repeat([]float32{Barred}, totals.Blocks), slices.Repeat([]float32{Barred}, totals.Blocks)}
 	for r, size := range totals.Sizes() {
-		if !slices.Contains(barred, r) && size > 0 {
+		if !slices.Contains(barred, int32(r)) && size > 0 {
 			entries[t.Sides[r]][r] = float32(math.Log(size / float64(len(t.Labels))))
 		}
 	}

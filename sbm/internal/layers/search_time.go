@@ -66,30 +66,17 @@ func (c *Copies) follow(ctx context.Context, m model.Model, settings membership.
 	if err != nil {
 		return nil, err
 	}
-	before := slices.Clone(w.Sizes())
 	if err := w.settle(timed, chanceOfChange, nil, settings.Pinned); err != nil {
 		return nil, err
 	}
-	// Nodes that move get blocks of their own in the pooled windows. Those now shrink, but no merge would remove what is left of them.
-	var shrunk []int
-	for block, size := range w.Sizes() {
-		if size > 0 && 2*size < before[block] {
-			shrunk = append(shrunk, block)
-		}
-	}
-	if shrunk != nil && !imposesBlocks(settings) {
-		if err := w.settle(timed, chanceOfChange, shrunk, settings.Pinned); err != nil {
-			return nil, err
-		}
-	}
-	// Nodes that move together keep theirs, whose rates change in their stead.
+	// Nodes that move get blocks of their own in the pooled windows, whose rates then change in their stead. No merge would remove those.
 	for last := math.Inf(1); w.length < last && !imposesBlocks(settings) && timed.Err() == nil; {
 		smallest := w.smallestSpare(settings.MinBlocks)
-		if smallest < 0 {
+		if len(smallest) == 0 {
 			break
 		}
 		last = w.length
-		if err := w.settle(timed, chanceOfChange, []int{smallest}, settings.Pinned); err != nil {
+		if err := w.settle(timed, chanceOfChange, smallest, settings.Pinned); err != nil {
 			return nil, err
 		}
 	}

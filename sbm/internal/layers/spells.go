@@ -46,7 +46,7 @@ func (c *Copies) newWalk(m model.Model, start []int32) (w *walk, err error) {
 }
 
 // settle sweeps until few copies move.
-func (w *walk) settle(ctx context.Context, chance float64, barred []int, pinned []bool) error {
+func (w *walk) settle(ctx context.Context, chance float64, barred []int32, pinned []bool) error {
 	const mostSweeps, fewMoves = 20, 0.02
 	for sweep := 0; sweep < mostSweeps && ctx.Err() == nil; sweep++ {
 		if float64(w.Sweep(chance, barred, pinned)) <= fewMoves*float64(len(w.best)) {
@@ -61,18 +61,20 @@ func (w *walk) settle(ctx context.Context, chance float64, barred []int, pinned 
 	return err
 }
 
-// smallestSpare returns the smallest block, or -1 if it is all of its side or there are no more than the fewest.
-func (w *walk) smallestSpare(fewest int) int {
-	sizes, smallest, occupied := w.Sizes(), -1, 0
-	for block, size := range sizes {
-		if occupied += bulk.OneIf(size > 0); size > 0 && (smallest < 0 || size < sizes[smallest]) {
-			smallest = block
+// smallestSpare returns the smallest block, and the next as long as all together are under half
+// the mean size. It leaves the fewest that were asked for, and one on each side.
+func (w *walk) smallestSpare(fewest int) (spare []int32) {
+	sizes, left, held := w.Sizes(), w.graph.SideCounts(), 0.0
+	order := slices.DeleteFunc(bulk.Indices(len(sizes)), func(block int32) bool { return sizes[block] == 0 })
+	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(sizes[a], sizes[b]) })
+	for _, block := range order[:max(len(order)-fewest, 0)] {
+		held, left[w.Sides[block]] = held+sizes[block], left[w.Sides[block]]-int(sizes[block])
+		if left[w.Sides[block]] == 0 || spare != nil && 2*held > float64(len(w.best)/len(order)) {
+			break
 		}
+		spare = append(spare, block)
 	}
-	if occupied <= fewest || int(sizes[smallest]) == w.graph.SideCounts()[w.Sides[smallest]] {
-		return -1
-	}
-	return smallest
+	return spare
 }
 
 // aligned swaps each window's numbers for those that most of their nodes had when last seen.
