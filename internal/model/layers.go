@@ -27,8 +27,9 @@ type layering struct {
 
 // layeredGraph is the part of a layering that the graph alone decides.
 type layeredGraph struct {
-	graph        *graph.Graph
-	observations []family.Observation
+	graph *graph.Graph
+	// layerOf follows the adjacency's neighbours.
+	layerOf []uint16
 	// edges holds each layer's number, and then that of any links between copies.
 	edges []int
 	// layers leaves out the links.
@@ -79,17 +80,19 @@ func (m Model) Prepared(g *graph.Graph) Model {
 
 func newLayeredGraph(g *graph.Graph) *layeredGraph {
 	column := g.Layers()
-	y := &layeredGraph{graph: g, observations: make([]family.Observation, g.EdgeCount()), edges: make([]int, len(column.Levels))}
+	y := &layeredGraph{graph: g, layerOf: make([]uint16, len(g.Adjacency().Edges)), edges: make([]int, len(column.Levels))}
 	y.layers = len(y.edges) - bulk.OneIf(g.Linked())
 	last, repeats := graph.Edge{From: -1}, 0
 	for i, e := range g.Edges() {
 		layer := int32(column.Numbers[i])
-		y.observations[i] = family.Observation{Weight: float32(bulk.OneIf(int(layer) < y.layers)), Value: 1, Slot: 1 + layer}
 		y.edges[layer]++
 		if repeats++; e != last || column.Numbers[i-1] != column.Numbers[i] {
 			last, repeats = e, 1
 		}
 		y.cost += entropy.Log(repeats) + math.Ln2*float64(bulk.OneIf(e.From == e.To && !g.Directed()))
+	}
+	for i, edge := range g.Adjacency().Edges {
+		y.layerOf[i] = uint16(column.Numbers[edge])
 	}
 	y.listEnds(g)
 	nodes, edges, directions := g.NodeCount()-y.links(), g.EdgeCount()-y.links(), 1+bulk.OneIf(g.Directed())
@@ -112,8 +115,8 @@ func (y *layeredGraph) listEnds(g *graph.Graph) {
 		tally.reset(len(y.edges))
 		for direction := range 1 << a.Shift() {
 			run := node<<a.Shift() + direction
-			for _, edge := range a.Edges[a.Starts[run]:a.Starts[run+1]] {
-				tally.add(y.observations[edge].Slot-1, direction, 1)
+			for _, layer := range y.layerOf[a.Starts[run]:a.Starts[run+1]] {
+				tally.add(int32(layer), direction, 1)
 			}
 		}
 		y.ends = append(y.ends, tally.ends...)
@@ -148,9 +151,19 @@ func (y *layering) terms(st *State) []Term {
 	return terms
 }
 
-func (y *layering) Width() int                         { return y.firstValueSlot(y.layers) }
-func (y *layering) Shape() (layers, valueSums int)     { return len(y.edges), y.valueWidth }
-func (y *layering) Observations() []family.Observation { return y.observations }
+func (y *layering) Width() int        { return y.firstValueSlot(y.layers) }
+func (y *layering) LayerOf() []uint16 { return y.layerOf }
+
+func (y *layering) Shape() (layers, withoutLinks, valueSums int) {
+	return len(y.edges), y.layers, y.valueWidth
+}
+
+func (y *layering) Observations() []family.Observation {
+	if y.values == nil {
+		return nil
+	}
+	return y.values.Observations()
+}
 
 func (y *layering) Base() float64 {
 	if y.values == nil {

@@ -4,7 +4,6 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/netfit/netfit/internal/model/counts"
 	"github.com/netfit/netfit/internal/model/family"
 )
 
@@ -19,20 +18,6 @@ func (y *layering) valueSums(sums []float64, layer int) []float64 {
 
 // valuedLayers counts those that have value sums.
 func (y *layering) valuedLayers() int { return y.layers * min(y.valueWidth, 1) }
-
-// LayerValues is empty without values.
-func (y *layering) LayerValues() (byEdge []counts.LayerValue) {
-	if y.values == nil {
-		return nil
-	}
-	byEdge = make([]counts.LayerValue, len(y.observations))
-	for edge, o := range y.values.Observations() {
-		if layer := int(y.observations[edge].Slot) - 1; layer < y.layers {
-			byEdge[edge] = counts.LayerValue{Observation: o, First: int32(y.firstValueSlot(layer))}
-		}
-	}
-	return byEdge
-}
 
 // valuesCost keeps the rounding error of emptied sums from the family.
 func valuesCost(values family.Evidence, sums []float64) float64 {

@@ -7,6 +7,7 @@ package model
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/netfit/netfit/graph"
@@ -39,6 +40,8 @@ func (m Model) Check(g *graph.Graph) error {
 		return errors.New("a graph with windows has a block for each node in each window, which a partition of its nodes cannot give")
 	case g.Layers() != nil && m.Structure.CheckLayers() != nil:
 		return m.Structure.CheckLayers()
+	case g.Layers() != nil && len(g.Layers().Levels) > math.MaxUint16:
+		return errors.New("the graph has too many layers")
 	case m.Nested && !m.Structure.Nests():
 		return fmt.Errorf("a hierarchy describes the edge counts between blocks, which structure %q does not have; use %q or %q", m.Structure, DegreeCorrected, Plain)
 	case m.Structure == Assortative && g.Bipartite():

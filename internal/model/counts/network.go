@@ -22,22 +22,18 @@ type Network struct {
 	// observations, where not nil, holds the value behind each entry of Neighbours.
 	Observations []family.Observation
 	Width        int // value sums for each block pair
-	// Layers is 0 unless the Observations are the edges' layers. A pair's sums are then a total, a count for each
-	// layer, and CellWidth value sums for each in turn, whose values LayerValues holds. Without layers CellWidth is Width.
+	// LayerOf, where not nil, holds the layer behind each entry. A pair's sums are then a total, a count for each of
+	// the Layers, and CellWidth value sums for each in turn. Without layers CellWidth is Width.
+	LayerOf           []uint16
 	Layers, CellWidth int
-	LayerValues       []LayerValue
+	// LinkLayer is Layers, or else a last one that the total leaves out and that has no values.
+	LinkLayer int
 	// classOf numbers the distinct degrees of each direction. It is nil, and
 	// all nodes are in class 0, unless the model describes degrees.
 	classOf       [2][]int32
 	DegreeClasses int
 	// Traits has no keys unless the model describes attributes.
 	Traits Traits
-}
-
-// LayerValue is an Observation whose sums start at the slot First.
-type LayerValue struct {
-	family.Observation
-	First int32
 }
 
 // NewNetwork returns a graph's network, with its values unless they are nil.
@@ -53,23 +49,27 @@ func NewNetwork(g *graph.Graph, values family.Evidence) *Network {
 // SetValues takes the observations of another family.
 func (net *Network) SetValues(values family.Evidence) {
 	byEdge := values.Observations()
-	net.Width, net.Observations = values.Width(), bulk.Resized(net.Observations, len(net.Edges))
-	for i, edge := range net.Edges {
-		net.Observations[i] = byEdge[edge]
-	}
-	net.CellWidth = net.Width
+	net.Width, net.CellWidth = values.Width(), values.Width()
 	if layers, ok := values.(Layering); ok {
-		net.Layers, net.CellWidth = layers.Shape()
-		net.LayerValues = bulk.Pick(bulk.Runner{}, layers.LayerValues(), net.Edges)
+		net.LayerOf = layers.LayerOf()
+		net.Layers, net.LinkLayer, net.CellWidth = layers.Shape()
+	}
+	if byEdge != nil || net.Layers == 0 {
+		net.Observations = bulk.Resized(net.Observations, len(net.Edges))
+		for i, edge := range net.Edges {
+			net.Observations[i] = byEdge[edge]
+		}
 	}
 }
 
-// Layering is evidence whose observations are the edges' layers.
+// Layering is evidence that also counts edges by layer. Its observations are nil where they have no values.
 type Layering interface {
-	Shape() (layers, valueSums int)
-	// LayerValues is by edge, and empty without values.
-	LayerValues() []LayerValue
+	LayerOf() []uint16
+	Shape() (layers, withoutLinks, valueSums int)
 }
+
+// FirstValueSum returns the slot at which a layer's value sums start.
+func (net *Network) FirstValueSum(layer int) int { return 1 + net.Layers + layer*net.CellWidth }
 
 // ValueSum returns the layer of one of a pair's sums, and its place among that layer's value sums. That is negative for a count.
 func (net *Network) ValueSum(slot int32) (layer, place int32) {

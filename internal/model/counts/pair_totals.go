@@ -48,7 +48,7 @@ func newPairTotals(net *Network, labels []uint16, blocks int, diagonalFirst bool
 		}
 		for layer, edges := range p.Sums[min(1, net.Layers):][:net.Layers] {
 			if edges > 0 { // a last layer of links has no value sums
-				l.addCell(BlockPair{p.From, p.To, int32(layer)}, edges, p.Sums[1+net.Layers+layer*net.CellWidth:])
+				l.addCell(BlockPair{p.From, p.To, int32(layer)}, edges, p.Sums[net.FirstValueSum(layer):])
 			}
 		}
 	}

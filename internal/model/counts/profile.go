@@ -51,6 +51,7 @@ type Gatherer struct {
 	counts      []int32  // by column, and zero between calls
 	columnSlots []uint64 // a bit for each slot, modulo 64, that may have a sum
 	columnSums  []float64
+	layerCounts []int32 // by column and layer, since whole numbers add up faster than sums
 	touched     []int32
 	used        int
 	classCounts []int32
@@ -85,6 +86,7 @@ func (g *Gatherer) Reserve(blocks int) {
 	g.Links = parallel.Private[Tally](AwayLinks + columns)
 	if g.Net.Width > 0 {
 		g.columnSums, g.columnSlots = parallel.Private[float64](columns*g.Net.Width), parallel.Private[uint64](columns)
+		g.layerCounts = parallel.Private[int32](columns * g.Net.Layers)
 		g.amounts, g.FirstAmount = parallel.Private[family.Amount](columns*g.Net.Width), parallel.Private[int32](AwayLinks+columns+1)
 	}
 }
@@ -171,6 +173,8 @@ func (g *Gatherer) count(node int32, from, to uint32, direction int, labels []ui
 	net := g.Net
 	neighbours, shift := net.Neighbours[from:to], net.DirectionBits&1
 	switch {
+	case net.LayerOf != nil:
+		g.countLayers(node, neighbours, from, int32(direction), labels, groupOf)
 	case net.Observations != nil:
 		g.countValues(node, neighbours, from, int32(direction), labels, groupOf)
 	case net.Repeats != nil:

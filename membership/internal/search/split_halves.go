@@ -166,16 +166,22 @@ func valueResiduals(l *level) []float32 {
 		loadings[slot] = 2*stream.Float64() - 1
 	}
 	signs := [2]float64{1, math.Copysign(1, stream.Float64()-0.5)}
-	ofLayerValues := l.LayerValues != nil && stream.IntN(2) == 0 // else of the layers themselves
+	ofLayerValues := l.LayerOf != nil && l.Observations != nil && stream.IntN(2) == 0 // else of the layers themselves
 	residuals, squares, scratch := make([]float32, len(l.Neighbours)), 0.0, make([]float64, l.Width)
 	for node, r := range l.Labels {
 		for direction := range l.Directions() {
 			for at, end := l.Span(int32(node), direction); at < end; at++ {
-				o, sums := l.Observations[at], l.SumsAt(int32(r), l.Column(int32(l.Labels[l.Neighbours[at]]), direction), scratch)
-				residual := loadings[o.Slot]*float64(o.Value) - float64(o.Weight)*floats.Dot(loadings, sums)/max(sums[0], 1e-9)
-				if ofLayerValues {
-					v := l.LayerValues[at]
-					residual = loadings[v.First+v.Slot] * (float64(v.Value) - float64(v.Weight)*sums[v.First+v.Slot]/max(sums[v.First], 1e-9))
+				sums, residual := l.SumsAt(int32(r), l.Column(int32(l.Labels[l.Neighbours[at]]), direction), scratch), 0.0
+				switch {
+				case l.LayerOf == nil:
+					o := l.Observations[at]
+					residual = loadings[o.Slot]*float64(o.Value) - float64(o.Weight)*floats.Dot(loadings, sums)/max(sums[0], 1e-9)
+				case int(l.LayerOf[at]) == l.LinkLayer:
+				case ofLayerValues:
+					o, first := l.Observations[at], l.FirstValueSum(int(l.LayerOf[at]))
+					residual = loadings[first+int(o.Slot)] * (float64(o.Value) - float64(o.Weight)*sums[first+int(o.Slot)]/max(sums[first], 1e-9))
+				default:
+					residual = loadings[1+l.LayerOf[at]] - floats.Dot(loadings[:1+l.LinkLayer], sums[:1+l.LinkLayer])/sums[0]
 				}
 				residuals[at], squares = float32(signs[direction]*residual), squares+residual*residual
 			}
