@@ -3,6 +3,7 @@
 package layers
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -21,7 +22,7 @@ const someBlocks = 8
 // those that do not follow the blocks found, since they have only made blocks dearer.
 func Search(ctx context.Context, g *graph.Graph, m model.Model, settings membership.Settings) (*membership.Found, error) {
 	m = m.Prepared(g)
-	found, err := membership.Search(ctx, g, m, settings)
+	found, err := searchFromPooled(ctx, g, m, settings)
 	switch {
 	case err != nil || found.CutShort || settings.Start != nil:
 	case imposesBlocks(settings):
@@ -43,6 +44,43 @@ func Search(ctx context.Context, g *graph.Graph, m model.Model, settings members
 		return nil, err
 	}
 	return shorter(found, again), nil
+}
+
+// searchFromPooled starts from the blocks of the pooled layers, if those show any. They are cheaper to
+// search, and in them a block need not pay for a count in every layer while it takes shape.
+func searchFromPooled(ctx context.Context, g *graph.Graph, m model.Model, settings membership.Settings) (*membership.Found, error) {
+	if settings.Start == nil {
+		pooled, err := searchPooled(ctx, g, func(int) bool { return true }, settings)
+		if err != nil {
+			return nil, err
+		}
+		if isDivided(g, pooled) {
+			settings.Start = pooled.Blocks
+		}
+	}
+	return membership.Search(ctx, g, m, settings)
+}
+
+func isDivided(g *graph.Graph, found *membership.Found) bool {
+	return found.Count > 1+bulk.OneIf(g.Bipartite())
+}
+
+// searchPooled is a rough search of the graph in which some of the edges join the nodes, each pair once.
+func searchPooled(ctx context.Context, g *graph.Graph, keep func(edge int) bool, settings membership.Settings) (*membership.Found, error) {
+	list := g.WithoutValues().WithoutLayers().EdgeList()
+	edges := list.Edges[:0]
+	for edge, e := range list.Edges {
+		if keep(edge) {
+			edges = append(edges, e)
+		}
+	}
+	pooled, err := graph.Build(ctx, graph.EdgeList{Directed: list.Directed, Names: list.Names, Sides: list.Sides, Edges: slices.Compact(edges)}, settings.Threads)
+	if err != nil {
+		return nil, err
+	}
+	const roughly = 0.25
+	settings.Effort = roughly * cmp.Or(settings.Effort, 1)
+	return membership.Search(ctx, pooled, model.Model{}, settings)
 }
 
 func imposesBlocks(settings membership.Settings) bool {
@@ -84,7 +122,7 @@ func searchParts(ctx context.Context, g *graph.Graph, m model.Model, found *memb
 	together := len(parts)
 	parts = slices.AppendSeq(parts, slices.Chunk(order[max(0, len(order)-mostAlone):], 1))
 	for i, part := range parts {
-		if found.Count > 1+bulk.OneIf(g.Bipartite()) || found.CutShort {
+		if isDivided(g, found) || found.CutShort {
 			break
 		}
 		kept := make([]bool, len(order))
@@ -100,7 +138,7 @@ func searchParts(ctx context.Context, g *graph.Graph, m model.Model, found *memb
 		if i < together {
 			found = shorter(found, again)
 		}
-		if again.Count > 1+bulk.OneIf(g.Bipartite()) {
+		if isDivided(g, again) {
 			own.Blocks, own.Start = 0, again.Blocks // the other layers may show these blocks too
 			if again, err = membership.Search(ctx, g, m, own); err != nil {
 				return nil, err

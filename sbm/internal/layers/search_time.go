@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/membership"
@@ -26,7 +25,7 @@ func (c *Copies) Search(ctx context.Context, m model.Model, settings membership.
 	all, inBusiest := func(int) bool { return true }, func(edge int) bool { return windows[edge] == busiest }
 	found, err := c.searchFrom(ctx, m, settings, all, settings.Blocks)
 	for _, keep := range []func(int) bool{all, inBusiest} {
-		if err != nil || found.Count > 1+bulk.OneIf(c.Graph.Bipartite()) || found.CutShort || imposesBlocks(settings) {
+		if err != nil || isDivided(c.Graph, found) || found.CutShort || imposesBlocks(settings) {
 			break
 		}
 		var again *membership.Found
@@ -39,15 +38,10 @@ func (c *Copies) Search(ctx context.Context, m model.Model, settings membership.
 
 // searchFrom starts from the blocks of the graph in which some of the edges join the nodes, each pair once. Their number may be 0, for any.
 func (c *Copies) searchFrom(ctx context.Context, m model.Model, settings membership.Settings, keep func(edge int) bool, blocks int) (*membership.Found, error) {
-	list := c.Source.Filter(keep).EdgeList()
-	pooled, err := graph.Build(ctx, graph.EdgeList{Directed: list.Directed, Names: list.Names, Sides: list.Sides, Edges: slices.Compact(list.Edges)}, settings.Threads)
-	if err != nil {
-		return nil, err
-	}
 	ofNodes, firstCopies := settings, c.First[:len(c.First)-1]
 	ofNodes.Blocks, ofNodes.Rivals = blocks, nil
 	ofNodes.Start, ofNodes.Pinned = bulk.Pick(bulk.Runner{}, settings.Start, firstCopies), bulk.Pick(bulk.Runner{}, settings.Pinned, firstCopies)
-	still, err := membership.Search(ctx, pooled, model.Model{}, ofNodes)
+	still, err := searchPooled(ctx, c.Source, keep, ofNodes)
 	if err != nil {
 		return nil, err
 	}
