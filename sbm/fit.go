@@ -125,12 +125,14 @@ func (f *fitter) fit(ctx context.Context) (*Result, error) {
 	if f.lengthOnly && !e.Faint {
 		effort = 0 // the fewest sweeps
 	}
+	settings.Deadline = f.deadline(1)
+	awaitLadders := e.StartLadders(ctx, *start, settings)
 	e.Run, err = estimator.Estimate(ctx, f.graph, m, *start, estimator.Settings{
 		SamplerSettings: membership.SamplerSettings{Pinned: settings.Pinned, Seed: settings.Seed, Threads: settings.Threads},
-		Schedule:        f.schedule, Length: estimator.LengthFor(f.graph, start.Count, effort, e.Faint), Deadline: f.deadline(1),
+		Schedule:        f.schedule, Length: estimator.LengthFor(f.graph, start.Count, effort, e.Faint), Deadline: settings.Deadline,
 		Progress: func(stage string, done float64) { f.report(stage, searchShare+(1-searchShare)*done, start.Count) },
 	})
-	if err != nil {
+	if err = cmp.Or(err, awaitLadders()); err != nil {
 		return nil, err
 	}
 	return f.summarise(ctx, searched, e, settings)

@@ -31,14 +31,11 @@ func (f *fitter) summarise(ctx context.Context, searched *chains.Outcome, e *cha
 	for _, pinned := range e.Pinned {
 		result.Pinned += bulk.OneIf(pinned)
 	}
-	settings.Deadline = f.deadline(1)
-	var err error
-	if result.Hierarchy, result.Ladder, err = pooled.Levels(ctx, settings, threads); err != nil {
-		return nil, err
-	}
+	result.Hierarchy, result.Ladder = pooled.Levels(threads)
 	for i := range result.Ladder {
 		result.Ladder[i].DescriptionLength += searched.Best.Values.Price()
 	}
+	var err error
 	if result.Layering, err = f.describeLayers(e.Model, result, report); err != nil {
 		return nil, err
 	}

@@ -106,16 +106,24 @@ func Relabel[L int32 | uint16](labels []L, to []int32) {
 // Renumber numbers labels from 0 in order of appearance, and returns the label
 // that each number stands for. Negative labels stay as they are.
 func Renumber(labels []int32) (originals []int32) {
-	numbers := map[int32]int32{}
+	// Both hold each number plus one. Most labels are small, and spare the map.
+	small, large := make([]int32, min(len(labels), 1<<16)), map[int32]int32{}
 	for i, label := range labels {
-		if label < 0 {
-			continue
+		switch {
+		case label < 0:
+		case int(label) < len(small):
+			if small[label] == 0 {
+				originals = append(originals, label)
+				small[label] = int32(len(originals))
+			}
+			labels[i] = small[label] - 1
+		default:
+			if large[label] == 0 {
+				originals = append(originals, label)
+				large[label] = int32(len(originals))
+			}
+			labels[i] = large[label] - 1
 		}
-		number, seen := numbers[label]
-		if !seen {
-			number, numbers[label], originals = int32(len(originals)), int32(len(originals)), append(originals, label)
-		}
-		labels[i] = number
 	}
 	return originals
 }

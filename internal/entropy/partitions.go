@@ -139,8 +139,10 @@ func szekeresRoot(u, v float64) float64 {
 
 const (
 	smallTotals = 96
-	curvePoints = 512
-	curveEnd    = 4.0 // in √u; the curve is flat from there
+	curvePoints = 384
+	// The curve is tabulated by ln u². Few parts are counted apart, and many change nothing.
+	curveStart, curveEnd = -12.0, 5.6
+	pointsPerUnit        = curvePoints / (curveEnd - curveStart)
 )
 
 // PartitionTable approximates ln q in a few nanoseconds, for scoring moves.
@@ -159,11 +161,10 @@ var Partitions = sync.OnceValue(func() *PartitionTable {
 			t.small[total][parts] = float32(math.Log(ways[total]))
 		}
 	}
-	for i := 1; i < len(t.curve); i++ {
-		u := math.Pow(float64(i)*curveEnd/curvePoints, 2)
+	for i := range t.curve {
+		u := math.Exp((curveStart + float64(i)/pointsPerUnit) / 2)
 		t.curve[i] = szekeresAt(u, szekeresRoot(u, 0))
 	}
-	t.curve[0].offset = t.curve[1].offset
 	return t
 })
 
@@ -176,13 +177,13 @@ func (t *PartitionTable) Log(total, parts int) float64 {
 	if fewParts(total, parts) {
 		return logDistinctParts(total, parts)
 	}
-	root := math.Sqrt(float64(total))
-	x := math.Sqrt(float64(parts)/root) * (curvePoints / curveEnd)
+	logTotal := Log(total)
+	x := (2*Log(parts) - logTotal - curveStart) * pointsPerUnit
 	if x > curvePoints {
 		x = curvePoints
 	}
 	i := int(x)
 	a, b := t.curve[i], t.curve[i+1]
 	x -= float64(i)
-	return a.offset + x*(b.offset-a.offset) + root*(a.slope+x*(b.slope-a.slope)) - Log(total)
+	return a.offset + x*(b.offset-a.offset) + math.Sqrt(float64(total))*(a.slope+x*(b.slope-a.slope)) - logTotal
 }

@@ -106,15 +106,18 @@ func NewHierarchy(g *graph.Graph, m Model, p Partition, pool *parallel.Pool) (Hi
 	var levels Hierarchy
 	given := p.Blocks
 	for level := 0; ; level++ {
-		names := slices.Sorted(slices.Values(bulk.Renumber(slices.Clone(given))))
+		numbers := slices.Clone(given)
+		ranks := bulk.Renumber(numbers)
+		names := slices.Sorted(slices.Values(ranks))
 		if slices.Min(given) < 0 || len(names) > 1<<16 {
 			return nil, fmt.Errorf("a partition needs a block for each node, and at most %d blocks", 1<<16)
 		}
-		labels := make([]uint16, len(given))
-		for node, name := range given {
-			label, _ := slices.BinarySearch(names, name)
-			labels[node] = uint16(label)
+		for number, name := range ranks {
+			rank, _ := slices.BinarySearch(names, name)
+			ranks[number] = int32(rank)
 		}
+		labels := bulk.Converted[uint16](numbers)
+		bulk.Relabel(labels, ranks)
 		levels = append(levels, NewState(o, labels, make([]Block, len(names)), counts.MatrixStorage{}, counts.NewGatherers(o.Network, pool), pool))
 		if !m.Nested || len(names) == 1 {
 			return levels, nil

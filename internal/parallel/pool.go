@@ -3,6 +3,7 @@ package parallel
 
 import (
 	"runtime"
+	"sync"
 	"sync/atomic"
 
 	"github.com/netfit/netfit/internal/kernel"
@@ -152,4 +153,14 @@ func (p *Pool) serve(worker int) {
 		}
 		p.sleepers.Add(-1)
 	}
+}
+
+// Beside starts a job that fills the gaps in a pool's rounds, and returns the function that waits for it.
+// Under a limit that leaves cores to others, that function does the job instead.
+func Beside(threads int, job func()) (wait func()) {
+	wait = sync.OnceFunc(job)
+	if Threads(threads) == runtime.GOMAXPROCS(0) {
+		go wait()
+	}
+	return wait
 }

@@ -28,6 +28,15 @@ func AddNodes[From, To int32 | uint16](o Overlaps, from []From, to []To) Overlap
 	return o
 }
 
+// Grouped returns the overlaps of groups of blocks, given the group of each block of either partition.
+func (o Overlaps) Grouped(from, to []int32) Overlaps {
+	grouped := NewOverlaps(int(slices.Max(from))+1, int(slices.Max(to))+1)
+	for number, nodes := range o.Counts {
+		grouped.Increase(from[o.Pairs[number].From], to[o.Pairs[number].To], nodes)
+	}
+	return grouped
+}
+
 // Match pairs blocks one to one, largest overlap first. It returns each block's
 // partner in the second partition, or -1, and the block that it overlaps most. A
 // partner must have at least the given share of that largest overlap.

@@ -83,13 +83,15 @@ func labelsGiven(g *graph.Graph, p model.Partition, classOf func(node int) int) 
 		}
 	}
 	// That is the chance of the labels in turn, under a uniform prior on each class's shares.
-	members := make([][]int32, 2*model.DegreeClasses*model.DegreeClasses)
+	var ends [2 * model.DegreeClasses * model.DegreeClasses]int32 // of each class's row of members
+	var members []int32
 	for node, block := range p.Blocks {
 		class := classOf(node)
-		if members[class] == nil {
-			members[class] = make([]int32, p.Count+1)
+		if ends[class] == 0 {
+			members = append(members, make([]int32, p.Count+1)...)
+			ends[class] = int32(len(members))
 		}
-		inBlock, inAll := &members[class][block], &members[class][p.Count]
+		inBlock, inAll := &members[ends[class]-2-block], &members[ends[class]-1]
 		nats += entropy.Log(int(*inAll)+sideBlocks[class&1]) - entropy.Log(int(*inBlock)+1)
 		*inBlock++
 		*inAll++

@@ -30,10 +30,10 @@ type division struct {
 	partner, closest []int32
 }
 
-func newDivision(labels []int32, count int, reported []int32, reportedCount int) division {
-	d := division{labels: labels}
-	d.partner, d.closest = counts.AddNodes(counts.NewOverlaps(count, reportedCount), labels, reported).Match(leastOverlap)
-	return d
+// newDivision matches groups of a chain's blocks, given their overlaps with the reported groups.
+func newDivision(labels, groupOf []int32, overlaps counts.Overlaps) division {
+	partner, closest := overlaps.Match(leastOverlap)
+	return division{labels, bulk.Pick(bulk.Runner{}, partner, groupOf), bulk.Pick(bulk.Runner{}, closest, groupOf)}
 }
 
 // agreement is the share of nodes that the division has in the partner of their block.
@@ -59,7 +59,8 @@ type comparison struct {
 	stability []float64
 }
 
-func (e *Estimated) compare(groupOf []int32, others []model.Partition) *comparison {
+// compare takes the overlaps of each other chain's blocks with the reported ones, and its groups of them.
+func (e *Estimated) compare(groupOf []int32, overlaps []counts.Overlaps, others [][]int32) *comparison {
 	c, groups := &comparison{within: &e.Memberships, groupOf: groupOf, pinned: e.Pinned, graph: e.Graph}, int(slices.Max(groupOf))+1
 	if len(others) == 0 {
 		return c
@@ -76,8 +77,8 @@ func (e *Estimated) compare(groupOf []int32, others []model.Partition) *comparis
 			}
 		}
 	}
-	for _, other := range others {
-		d := newDivision(other.Blocks, other.Count, own, groups)
+	for i, theirGroups := range others {
+		d := newDivision(e.Others[i].Blocks, theirGroups, overlaps[i].Grouped(theirGroups, groupOf))
 		c.divisions = append(c.divisions, d)
 		for node, group := range own {
 			either[group]++
@@ -116,14 +117,14 @@ func (c *comparison) probabilities(node int, groups []uint16, probabilities []fl
 		probabilities[at] = min(1, probabilities[at]+weight/total)
 	}
 	blocks, within := c.within.Of(node)
-	weight, unclaimed := float32(ownWeight), float32(0)
-	if own := c.groupOf[blocks[0]]; c.stability != nil && c.stability[own] < undisputed && !c.isPinned(node) {
+	own, weight, unclaimed := c.groupOf[blocks[0]], float32(ownWeight), float32(0)
+	if c.stability != nil && c.stability[own] < undisputed && !c.isPinned(node) {
 		weight *= float32(max(c.stability[own], plausible)) // so that every node keeps a group
 		unclaimed = ownWeight - weight
 	}
 	for _, d := range c.divisions {
 		switch theirs := d.partner[d.labels[node]]; {
-		case !c.disputes(node, theirs):
+		case theirs == own || !c.disputes(node, theirs):
 			weight++
 		case theirs >= 0:
 			add(theirs, 1)

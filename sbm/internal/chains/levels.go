@@ -30,30 +30,55 @@ type Level struct {
 // Count returns the number of groups.
 func (l *Level) Count() int { return int(slices.Max(l.Groups)) + 1 }
 
+// StartLadders coarsens the partition that the estimator starts from, in the gaps that it leaves. Each
+// other chain is coarsened too, since it may group the same blocks differently. It returns the function that waits for that.
+func (e *Estimated) StartLadders(ctx context.Context, start model.Partition, settings membership.Settings) (wait func() error) {
+	partitions := append([]model.Partition{start}, e.Others...)
+	failures, threads := make([]error, len(partitions)), parallel.Threads(settings.Threads)
+	e.ladders, settings.Threads = make([][]Level, len(partitions)), 1
+	finish := parallel.Beside(threads, func() {
+		lanes := parallel.NewPool(min(max(threads-1, 1), len(partitions)))
+		defer lanes.Close()
+		lanes.Run(len(partitions), func(_, i int) {
+			var rungs []membership.Rung
+			rungs, failures[i] = membership.Coarsen(ctx, e.Graph, e.Model, partitions[i], settings)
+			for _, rung := range rungs {
+				level := Level{Name: "coarse_" + strconv.Itoa(rung.Count), Groups: rung.Groups}
+				if i == 0 {
+					level.DescriptionLength = rung.DescriptionLength()
+				}
+				e.ladders[i] = append(e.ladders[i], level)
+			}
+		})
+	})
+	return func() error {
+		finish()
+		return cmp.Or(failures...)
+	}
+}
+
 // Levels returns a nested model's hierarchy and then the ladder of coarser divisions, each finest first.
-func (p *Pooled) Levels(ctx context.Context, settings membership.Settings, threads *parallel.Pool) (hierarchy, ladder []Level, err error) {
-	e, reported := p.from, p.Partition
-	if e.Faint {
-		reported.Blocks, reported.Count = bulk.Converted[int32](p.Draws[0]), e.Theta.Blocks
+// The ladders must have been waited for.
+func (p *Pooled) Levels(threads *parallel.Pool) (hierarchy, ladder []Level) {
+	e := p.from
+	var hierarchies [][]Level
+	for _, other := range e.Others {
+		hierarchies = append(hierarchies, hierarchyOf(other))
 	}
-	// Each other chain is coarsened too, since it may group the same blocks differently.
-	partitions := append([]model.Partition{reported}, e.Others...)
-	hierarchies, ladders := make([][]Level, len(partitions)), make([][]Level, len(partitions))
-	rungs, failures := make([][]membership.Rung, len(partitions)), make([]error, len(partitions))
-	settings.Threads = max(1, threads.Workers()/len(partitions))
-	threads.Run(len(partitions), func(_, i int) {
-		rungs[i], failures[i] = membership.Coarsen(ctx, e.Graph, e.Model, partitions[i], settings)
-		hierarchies[i], ladders[i] = hierarchyOf(partitions[i]), ladderOf(rungs[i])
+	hierarchy, ladder = hierarchyOf(p.Partition), e.ladders[0]
+	threads.Run(len(hierarchy)+len(ladder), func(_, i int) {
+		if i < len(hierarchy) {
+			p.weigh(&hierarchy[i], hierarchies)
+			return
+		}
+		level := &ladder[i-len(hierarchy)]
+		for block, group := range slices.Clone(level.Groups) {
+			level.Groups[p.number[block]] = group
+		}
+		bulk.Renumber(level.Groups)
+		p.weigh(level, e.ladders[1:])
 	})
-	if err := cmp.Or(failures...); err != nil {
-		return nil, nil, err
-	}
-	threads.Run(len(hierarchies[0]), func(_, i int) { p.weigh(&hierarchies[0][i], hierarchies[1:]) })
-	threads.Run(len(ladders[0]), func(_, i int) {
-		ladders[0][i].DescriptionLength = rungs[0][i].DescriptionLength()
-		p.weigh(&ladders[0][i], ladders[1:])
-	})
-	return hierarchies[0], ladders[0], ctx.Err()
+	return hierarchy, ladder
 }
 
 func hierarchyOf(p model.Partition) (levels []Level) {
@@ -68,16 +93,9 @@ func hierarchyOf(p model.Partition) (levels []Level) {
 	return levels
 }
 
-func ladderOf(rungs []membership.Rung) (levels []Level) {
-	for _, rung := range rungs {
-		levels = append(levels, Level{Name: "coarse_" + strconv.Itoa(rung.Count), Groups: rung.Groups})
-	}
-	return levels
-}
-
 // weigh sets a level's probabilities and stability, from the level of each other chain that has most nearly as many groups.
 func (p *Pooled) weigh(level *Level, othersLevels [][]Level) {
-	var others []model.Partition
+	var others [][]int32
 	for i, other := range p.from.Others {
 		gap := func(count int) float64 { return math.Abs(math.Log(float64(count) / float64(level.Count()))) }
 		nearest := Level{Groups: bulk.Indices(other.Count)}
@@ -86,10 +104,9 @@ func (p *Pooled) weigh(level *Level, othersLevels [][]Level) {
 				nearest = candidate
 			}
 		}
-		others = append(others, model.Partition{Blocks: slices.Clone(other.Blocks), Count: nearest.Count()})
-		bulk.Relabel(others[i].Blocks, nearest.Groups)
+		others = append(others, nearest.Groups)
 	}
-	c := p.from.compare(level.Groups, others)
+	c := p.from.compare(level.Groups, p.overlaps, others)
 	level.Stability, level.Probabilities = c.stability, make([]float32, len(p.Block))
 	var groups []uint16
 	var probabilities []float32

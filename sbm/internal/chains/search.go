@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model"
+	"github.com/netfit/netfit/internal/model/counts"
 	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/internal/random"
 	"github.com/netfit/netfit/membership"
@@ -147,7 +149,11 @@ func settled(all []Chain) bool {
 		if c.Found == nil || c.CutShort || all[0].CutShort {
 			return false
 		}
-		return c.Count != all[0].Count || newDivision(c.Blocks, c.Count, all[0].Blocks, all[0].Count).agreement(all[0].Blocks) < closeAgreement
+		if c.Count != all[0].Count {
+			return true
+		}
+		overlaps := counts.AddNodes(counts.NewOverlaps(c.Count, c.Count), c.Blocks, all[0].Blocks)
+		return newDivision(c.Blocks, bulk.Indices(c.Count), overlaps).agreement(all[0].Blocks) < closeAgreement
 	})
 }
 

@@ -27,6 +27,9 @@ type Estimated struct {
 	KeepEmpty bool
 	// Claims counts each block's claims to a number, given each node's block.
 	Claims func(blockOf []int32, blocks int) counts.Overlaps
+
+	// ladders holds that of the estimator's start, and then those of the Others.
+	ladders [][]Level
 }
 
 // Pooled holds what all chains say of the reported blocks, in their final numbering.
@@ -43,15 +46,25 @@ type Pooled struct {
 	Posterior model.Posterior
 
 	from *Estimated
+	// number holds the final number of each of the estimator's blocks.
+	number []int32
+	// overlaps holds those of each other chain's blocks with the likeliest blocks within the reported division.
+	overlaps []counts.Overlaps
 }
 
 // Pool weighs the other chains, and uses the run up.
 func (e *Estimated) Pool(threads *parallel.Pool) *Pooled {
 	blocks := e.Theta.Blocks
-	p, c := &Pooled{from: e, Draws: e.Draws, Agreement: 1}, e.compare(bulk.Indices(blocks), e.Others)
+	p := &Pooled{from: e, Draws: e.Draws, Agreement: 1, overlaps: make([]counts.Overlaps, len(e.Others))}
+	own, ungrouped := e.Memberships.Likeliest(), make([][]int32, len(e.Others))
+	threads.Run(len(e.Others), func(_, i int) {
+		other := e.Others[i]
+		p.overlaps[i], ungrouped[i] = counts.AddNodes(counts.NewOverlaps(other.Count, blocks), other.Blocks, own), bulk.Indices(other.Count)
+	})
+	c := e.compare(bulk.Indices(blocks), p.overlaps, ungrouped)
 	p.Memberships = model.CollectMemberships(e.Graph.NodeCount(), c.probabilities)
 	if !e.KeepEmpty {
-		fillEmptyBlocks(&p.Memberships, e.Draws[0], e.Memberships.Likeliest(), blocks)
+		fillEmptyBlocks(&p.Memberships, e.Draws[0], own, blocks)
 	}
 	p.Block = p.Memberships.Likeliest()
 	redrawn := p.weighDivisions(c, threads)
@@ -66,6 +79,10 @@ func (e *Estimated) Pool(threads *parallel.Pool) *Pooled {
 	for block, stability := range c.stability {
 		p.Stability[number[block]] = stability
 	}
+	for i, o := range p.overlaps {
+		p.overlaps[i] = o.Grouped(ungrouped[i], number)
+	}
+	p.number = number
 	p.setPartition(number)
 	p.setPosterior(number, redrawn, threads)
 	return p
