@@ -19,7 +19,7 @@ const (
 	// A node with no candidate waits until one in so many of its neighbours has moved.
 	neighboursPerMove = 8
 	// A node whose lead is under so many temperatures stays active.
-	temperaturesInDoubt = 4
+	temperaturesInDoubt = 6
 )
 
 func waitFor(moves int) wait { return wait(min(moves, math.MaxUint8/2)) * oneMove }

@@ -56,7 +56,7 @@ func (s *level) nominate(w *worker, p *counts.Profile, members []int32, n noise,
 		floor -= s.HomeAdvantage(p, from)
 	}
 	// The slopes may be out by a nat or so for each node, and noise may add a few temperatures.
-	floor -= 1.5*float32(p.Size) + 3*n.temperature
+	floor -= 1.5*float32(p.Size) + 2*n.temperature
 	scores[from] = model.Barred
 	for _, to := range kernel.Above(w.indices, scores, max(floor, model.Barred/2)) {
 		if s.Blocks[to].Size > 0 {

@@ -86,7 +86,7 @@ func groupBlocks(l *level, tries int) {
 	l.reserve(len(fine.Blocks))
 	l.State = fine.Grouped(bulk.Converted[uint16](bulk.Indices(len(fine.Blocks))), len(fine.Blocks), g)
 	for l.hasSurplus() && !l.stopped() {
-		merges.mergeBest(boldShare)
+		merges.mergeBest()
 	}
 	if l.Occupied > fewGroups || l.Occupied == l.sides() {
 		return

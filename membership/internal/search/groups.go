@@ -10,7 +10,7 @@ import (
 
 // groupMover holds clusters of each block's nodes, then clusters of those, and so on.
 type groupMover struct {
-	levels   [3]grouping
+	levels   [4]grouping
 	position []int32 // each node's place among its block's members
 	// pause counts the cycles to skip, after group moves that did not pay.
 	pause int

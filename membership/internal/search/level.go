@@ -5,7 +5,6 @@ import (
 
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/kernel"
-	"github.com/netfit/netfit/internal/kmeans"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/model/counts"
 	"github.com/netfit/netfit/internal/parallel"
@@ -55,7 +54,7 @@ type level struct {
 	changedCells int
 	spare        counts.MatrixStorage
 	byBlock      bulk.Groups
-	unpatterned  kmeans.Points // see embed
+	undivided    embedding // see embed
 }
 
 // worker is one thread's scratch space.

@@ -57,13 +57,11 @@ type merge struct {
 	cost     float64
 }
 
-// boldShare of the blocks may be merged at once, where speed matters more than the last nats.
-const boldShare = 0.35
-
 // mergeBest makes the merges that pay, or that a fixed number of blocks
 // demands, best first. It stops at a share of the blocks, after which the
 // partners are worth choosing again. It returns the number of merges.
-func (s *merger) mergeBest(share float64) (merges int) {
+func (s *merger) mergeBest() (merges int) {
+	const share = 0.35
 	if s.Occupied < 2 || s.stopped() && !s.hasSurplus() {
 		return 0
 	}

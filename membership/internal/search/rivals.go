@@ -14,15 +14,19 @@ type rivals [][]int32
 
 // withRivals lets a plan learn from other partitions.
 func (p plan) withRivals(others rivals) plan {
-	p.settle = []step{{"regroup", regroupSurplus, nil}, {"warm merges", mergeWarmly, nil}, {"cool", others.cool, nil}}
+	p.settle = []step{{"regroup", regroupSurplus, nil}, {"warm merges", mergeWarmly, nil}, {"move groups", moveGroups, groupsMayPay}, {"cool", others.cool, nil}}
 	moveAllCells := func(s *searcher) {
 		for _, rival := range others {
 			moveCells(s, rival)
 		}
 	}
-	descent := slices.IndexFunc(p.cycle, func(st step) bool { return st.name == "descend" })
-	p.cycle = slices.Insert(p.cycle, max(descent, 0), step{"move cells", moveAllCells, isUnsettled})
-	p.stop.share *= 2 // the start is nearly as good as it gets
+	// The start is nearly as good as it gets, and heat would only undo the cooling.
+	for i := range p.cycle {
+		if p.cycle[i].name == "anneal" {
+			p.cycle[i] = step{"move cells", moveAllCells, isUnsettled}
+		}
+	}
+	p.stop.share, p.stop.coarsePatience = 2*p.stop.share, 0
 	return p
 }
 
@@ -92,13 +96,12 @@ func moveCells(s *searcher, rival []int32) {
 	s.sweeper.moveGroups(&cells)
 }
 
-// mergeWarmly merges a few blocks at a time, and lets the nodes in doubt wander between.
+// mergeWarmly merges, and lets the nodes in doubt wander between.
 func mergeWarmly(s *searcher) {
-	const temperature, share = 0.7, 0.15
 	for {
-		s.sweeper.moveNodes(sweep{temperature: temperature})
+		s.sweeper.moveNodes(sweep{temperature: 1})
 		s.restack(false)
-		if before := s.Occupied; s.merger.mergeBest(share) <= before/50 {
+		if before := s.Occupied; s.merger.mergeBest() <= before/50 {
 			break
 		}
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	siblingSweeps = 3
+	siblingSweeps = 2
 	// churnShare of a block's nodes must come or go for its failed splits to be forgotten.
 	churnShare = 0.3
 

@@ -143,17 +143,22 @@ func cutByPlaces(places kmeans.Points, _ bool) cut {
 	}
 }
 
-// embed remembers edges that show no pattern in the undivided graph, since several steps would look there again.
+// embed remembers the places in the undivided graph, since several steps would look there again.
 func embed(l *level, weights []float32) (places kmeans.Points, patterned bool) {
 	whole := weights == nil && l.Occupied == l.sides()
-	if whole && l.unpatterned.Rows != nil {
-		return l.unpatterned, false
+	if whole && l.undivided.places.Rows != nil {
+		return l.undivided.places, l.undivided.patterned
 	}
 	places, patterned = spectral.Walk{Adjacency: l.Adjacency, Weights: weights, Stream: l.nextStream(), Pool: l.pool}.Embed(l.ctx, l.Labels, len(l.Blocks))
-	if whole && !patterned {
-		l.unpatterned = places
+	if whole {
+		l.undivided = embedding{places, patterned}
 	}
 	return places, patterned
+}
+
+type embedding struct {
+	places    kmeans.Points
+	patterned bool
 }
 
 // valueResiduals returns how far the value at each entry of Neighbours lies from its block

@@ -25,6 +25,7 @@ func startAfresh(s *searcher) {
 		}
 		start.run(s)
 		if s.record(); min(s.length(), s.best.length) < toBeat {
+			s.undivided = embedding{}
 			break
 		}
 		if s.Occupied > s.sides() {
@@ -159,7 +160,7 @@ func reassignAll(l *level) {
 // mergeClusters spares the sweeps between its first merges, which join parts of one block.
 func mergeClusters(s *searcher) {
 	for merges := s.Occupied; merges > s.Occupied/20; {
-		merges = s.merger.mergeBest(boldShare)
+		merges = s.merger.mergeBest()
 	}
 	descend(s)
 	mergeBlocks(s)

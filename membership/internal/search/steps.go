@@ -4,7 +4,7 @@ import "math"
 
 // These are in nats for each edge.
 const (
-	groupsWorthwhile = 0.001
+	groupsWorthwhile = 0.005
 	sweepWorthwhile  = 0.002
 )
 
@@ -23,7 +23,7 @@ func anneal(s *searcher) {
 	if isGrowing(s) {
 		sweeps = 1
 	}
-	sweeps = math.Round(sweeps * math.Sqrt(s.effort))
+	sweeps = math.Round(sweeps * math.Pow(s.effort, 0.25))
 	s.wakeAll()
 	for i := 0.0; i < sweeps; i++ {
 		if _, moves := s.sweeper.moveNodes(sweep{temperature: hottest * (1 - i/sweeps)}); float64(moves) < frozenShare*float64(s.NodeCount) {
@@ -43,14 +43,16 @@ func descendAll(s *searcher) {
 
 // mergeBlocks merges, and lets the nodes settle, until few merges pay and none is demanded.
 func mergeBlocks(s *searcher) {
-	for !s.stopped() || s.hasSurplus() {
+	for settling := true; !s.stopped() || s.hasSurplus(); {
 		s.restack(false)
 		before := s.Occupied
-		merges := s.merger.mergeBest(boldShare)
-		if merges > 0 && s.Occupied > 1 {
-			s.sweeper.moveNodes(sweep{})
+		merges := s.merger.mergeBest()
+		last := merges <= before/20 && !s.hasSurplus()
+		if merges > 0 && settling || last && !settling {
+			_, moves := s.sweeper.moveNodes(sweep{})
+			settling = moves > 0 // after a sweep in vain, the nodes wait for the last merges
 		}
-		if merges <= before/20 && !s.hasSurplus() {
+		if last {
 			return
 		}
 	}

@@ -58,6 +58,9 @@ type sweeper struct {
 
 // moveNodes offers a move to each active node.
 func (s *sweeper) moveNodes(sw sweep) (gain float64, moves int) {
+	if s.Occupied == s.sides() {
+		return 0, 0
+	}
 	s.units = bulk.Resized(s.units, s.NodeCount+1)
 	nodes, n := s.units, 0
 	for node, wait := range s.waits {
