@@ -40,7 +40,7 @@ func (t *Timeline) Movers() (movers, changes int) {
 
 // At returns each node's memberships in a window. One that has no edges there is as it was last seen, or else first.
 func (t *Timeline) At(window int) Memberships {
-	return model.CollectMemberships(len(t.First)-1, func(node int, blocks []uint16, probabilities []float32) ([]uint16, []float32) {
+	return model.CollectMemberships(len(t.First)-1, nil, func(node int, blocks []uint16, probabilities []float32) ([]uint16, []float32) {
 		seen := sort.Search(int(t.First[node+1]-t.First[node]), func(i int) bool { return int(t.Windows[int(t.First[node])+i]) > window })
 		own, chances := t.Memberships.Of(int(t.First[node]) + max(seen-1, 0))
 		return append(blocks, own...), append(probabilities, chances...)
@@ -134,7 +134,7 @@ func (t *Timeline) meanActivities(ofCopies []Activity) (means []Activity) {
 // timeSpent gives each node's expected share of its windows in each block, its commonest block first.
 func (t *Timeline) timeSpent(commonest []int32, blocks int) Memberships {
 	shares := make([]float32, blocks)
-	spent := model.CollectMemberships(len(commonest), func(node int, listed []uint16, probabilities []float32) ([]uint16, []float32) {
+	spent := model.CollectMemberships(len(commonest), nil, func(node int, listed []uint16, probabilities []float32) ([]uint16, []float32) {
 		first, from, to := len(listed), int(t.First[node]), int(t.First[node+1])
 		for entry := from; entry < to; entry++ {
 			own, chances := t.Memberships.Of(entry)

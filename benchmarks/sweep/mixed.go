@@ -54,7 +54,7 @@ func newMixedTrial(ctx context.Context, setting Setting, rng *rand.Rand) (*mixed
 		return nil, err
 	}
 	t := &mixedTrial{ctx: ctx, graph: g, ends: float64(2 * g.EdgeCount()), epsilon: setting.Epsilon}
-	t.start = model.CollectMemberships(setting.Nodes, func(node int, own []uint16, shares []float32) ([]uint16, []float32) {
+	t.start = model.CollectMemberships(setting.Nodes, nil, func(node int, own []uint16, shares []float32) ([]uint16, []float32) {
 		if first, second := uint16(node%blocks), uint16(secondBlock(int32(node))); first != second {
 			return append(own, second, first), append(shares, 1-secondShare, secondShare)
 		}

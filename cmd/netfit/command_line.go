@@ -25,9 +25,10 @@ func commandLine(c *cli.Context, command *cli.Command, path func(string) string,
 	for _, file := range c.Args().Slice() {
 		words = append(words, shellWord(path(file)))
 	}
+	given := c.FlagNames() // IsSet would parse every flag's names for each
 	for _, flag := range command.Flags {
 		name := flag.Names()[0]
-		if !c.IsSet(name) || slices.Contains(incidentalFlags, name) || slices.Contains(leftOut, name) {
+		if !slices.Contains(given, name) || slices.Contains(incidentalFlags, name) || slices.Contains(leftOut, name) {
 			continue
 		}
 		value := fmt.Sprint(c.Value(name))

@@ -1,6 +1,10 @@
 package model
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/netfit/netfit/internal/parallel"
+)
 
 // MaxMemberships is the most blocks that Memberships lists for a node.
 const MaxMemberships = 8
@@ -20,12 +24,27 @@ func (m *Memberships) Of(node int) ([]uint16, []float32) {
 	return m.Blocks[from:to], m.Probabilities[from:to]
 }
 
-// CollectMemberships lists what appendOf appends for each node, likeliest first.
-func CollectMemberships(nodes int, appendOf func(node int, blocks []uint16, probabilities []float32) ([]uint16, []float32)) Memberships {
-	m := Memberships{Starts: make([]uint32, nodes+1), Blocks: make([]uint16, 0, 2*nodes), Probabilities: make([]float32, 0, 2*nodes)}
+// CollectMemberships lists what appendOf appends for each node, likeliest first. With a pool, it asks for different nodes at once.
+func CollectMemberships(nodes int, pool *parallel.Pool, appendOf func(node int, blocks []uint16, probabilities []float32) ([]uint16, []float32)) Memberships {
+	const nodesPerTask = 1024
+	starts, tasks := make([]uint32, nodes+1), (nodes+nodesPerTask-1)/nodesPerTask
+	blocks, probabilities := make([][]uint16, tasks), make([][]float32, tasks)
+	pool.Chunks(nodes, nodesPerTask, func(_, from, to int) {
+		part := collectMemberships(from, starts[from+1:to+1], appendOf)
+		blocks[from/nodesPerTask], probabilities[from/nodesPerTask] = part.Blocks, part.Probabilities
+	})
 	for node := range nodes {
+		starts[node+1] += starts[node]
+	}
+	return Memberships{starts, slices.Concat(blocks...), slices.Concat(probabilities...)}
+}
+
+// collectMemberships lists those of some nodes from the given one on, and sets their numbers of blocks in place of Starts.
+func collectMemberships(from int, lengths []uint32, appendOf func(int, []uint16, []float32) ([]uint16, []float32)) Memberships {
+	m := Memberships{Blocks: make([]uint16, 0, 2*len(lengths)), Probabilities: make([]float32, 0, 2*len(lengths))}
+	for at := range lengths {
 		first := len(m.Blocks)
-		blocks, probabilities := appendOf(node, m.Blocks, m.Probabilities)
+		blocks, probabilities := appendOf(from+at, m.Blocks, m.Probabilities)
 		for i := first + 1; i < len(blocks); i++ {
 			for j := i; j > first && probabilities[j] > probabilities[j-1]; j-- {
 				blocks[j], blocks[j-1] = blocks[j-1], blocks[j]
@@ -33,7 +52,7 @@ func CollectMemberships(nodes int, appendOf func(node int, blocks []uint16, prob
 			}
 		}
 		last := min(len(blocks), first+MaxMemberships)
-		m.Blocks, m.Probabilities, m.Starts[node+1] = blocks[:last], probabilities[:last], uint32(last)
+		m.Blocks, m.Probabilities, lengths[at] = blocks[:last], probabilities[:last], uint32(last-first)
 	}
 	return m
 }

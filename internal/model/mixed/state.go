@@ -58,7 +58,7 @@ func (m *mix) shareOf(block int) float32 {
 }
 
 func collect(mixes []mix) model.Memberships {
-	return model.CollectMemberships(len(mixes), func(node int, blocks []uint16, shares []float32) ([]uint16, []float32) {
+	return model.CollectMemberships(len(mixes), nil, func(node int, blocks []uint16, shares []float32) ([]uint16, []float32) {
 		m := &mixes[node]
 		return append(blocks, m.support()...), append(shares, m.shares[:m.count]...)
 	})

@@ -8,26 +8,31 @@
 package rewired
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/entropy"
 	"github.com/netfit/netfit/internal/model"
+	"github.com/netfit/netfit/internal/parallel"
 )
 
 // Beats reports whether a partition describes a graph of given degrees more briefly than a coarser
 // one does. It may have a head start, in nats, from other data such as the edges' values.
 // One with too many pairs of blocks and degrees to weigh is taken to.
-func Beats(ctx context.Context, g *graph.Graph, m model.Model, fine, coarse model.Partition, headStart float64) (bool, error) {
-	without, err := model.MeasureGivenDegrees(g, m, coarse)
-	if err != nil {
+func Beats(ctx context.Context, g *graph.Graph, m model.Model, fine, coarse model.Partition, headStart float64, pool *parallel.Pool) (bool, error) {
+	var lengths [2]float64
+	var failures [2]error
+	pool.Run(len(lengths), func(_, i int) {
+		p := [...]model.Partition{coarse, fine}[i]
+		if lengths[i], failures[i] = model.MeasureGivenDegrees(g, m, p); failures[i] == nil {
+			lengths[i] += labelsGivenDegrees(g, p)
+		}
+	})
+	if err := cmp.Or(failures[:]...); err != nil {
 		return false, err
 	}
-	with, err := model.MeasureGivenDegrees(g, m, fine)
-	if err != nil {
-		return false, err
-	}
-	lead := headStart + without + labelsGivenDegrees(g, coarse) - with - labelsGivenDegrees(g, fine)
+	lead := headStart + lengths[0] - lengths[1]
 	// Knowing what the graph never has saves nats either way, so a wide lead needs no more work.
 	if coarse.Count == model.Undivided(g).Count && lead > mostSaving(g) {
 		return true, nil

@@ -137,6 +137,11 @@ func (s *Sampler) Probabilities(node int, blocks []uint16, probabilities []float
 	return blocks, probabilities
 }
 
+// Memberships returns the Probabilities of all nodes.
+func (s *Sampler) Memberships() model.Memberships {
+	return model.CollectMemberships(len(s.Labels), s.threads, s.Probabilities)
+}
+
 // creditUpTo gives a block all of a node's open sweeps, and the current one if ahead is 1.
 func (b *probabilitySums) creditUpTo(node int32, block uint16, ahead uint32) {
 	if b == nil {

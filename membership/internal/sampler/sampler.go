@@ -97,6 +97,9 @@ func (s *Sampler) Sweep(ctx context.Context) error {
 
 // Redraw redraws the given nodes. A tally needs each node drawn once before EndSweep.
 func (s *Sampler) Redraw(ctx context.Context, nodes []int32) error {
+	if len(s.Sides) == 1 {
+		return ctx.Err()
+	}
 	for round := range slices.Chunk(nodes, s.roundSize) {
 		if s.round%roundsPerSweep == 0 && ctx.Err() != nil {
 			return ctx.Err()

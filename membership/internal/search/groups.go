@@ -25,6 +25,31 @@ type grouping struct {
 	innerEnds []int32
 }
 
+// groupWithinBlocks has a function fill each block's part of some groupings, which starts at first.
+func (l *level) groupWithinBlocks(groupings []grouping, fill func(w *worker, r int, members []int32, first int32)) {
+	for i := range groupings {
+		c := &groupings[i]
+		c.Starts, c.Nodes, c.groupOf = bulk.Resized(c.Starts, l.NodeCount+1), bulk.Resized(c.Nodes, l.NodeCount), bulk.Resized(c.groupOf, l.NodeCount)
+		c.Starts[0], c.innerEnds = 0, bulk.Resized(c.innerEnds, l.NodeCount)
+	}
+	byBlock := l.listMembers()
+	l.pool.Run(len(l.Blocks), func(worker, r int) {
+		if members := byBlock.Members(int32(r)); len(members) > 0 {
+			fill(l.workers[worker], r, members, byBlock.Starts[r])
+		}
+	})
+}
+
+// fill enters the clusters of a block's members, but not their inner ends.
+func (c *grouping) fill(w *worker, members []int32, first int32, clusterOf []int32, clusters int) {
+	bulk.SortByLabel(&w.byCluster, clusterOf, clusters, nil)
+	for i, member := range w.byCluster.Nodes {
+		c.Nodes[int(first)+i] = members[member]
+		c.groupOf[members[i]] = first + clusterOf[i]
+		c.Starts[int(first)+i+1] = first + w.byCluster.Starts[min(i+1, clusters)]
+	}
+}
+
 // gather returns a group's profile.
 func (c *grouping) gather(g *counts.Gatherer, group int32, labels []uint16) *counts.Profile {
 	if g.Net.Width > 0 {
@@ -48,17 +73,10 @@ func moveGroups(s *searcher) {
 	if m.pause--; m.pause >= 0 {
 		return
 	}
-	byBlock, stream := s.listMembers(), s.nextStream()
+	stream := s.nextStream()
 	m.position = bulk.Resized(m.position, s.NodeCount)
-	for i := range m.levels {
-		c := &m.levels[i]
-		c.Starts, c.Nodes, c.groupOf = bulk.Resized(c.Starts, s.NodeCount+1), bulk.Resized(c.Nodes, s.NodeCount), bulk.Resized(c.groupOf, s.NodeCount)
-		c.Starts[0], c.innerEnds = 0, bulk.Resized(c.innerEnds, s.NodeCount)
-	}
-	s.pool.Run(len(s.Blocks), func(worker, r int) {
-		if members := byBlock.Members(int32(r)); len(members) > 0 {
-			m.clusterBlock(s.level, s.workers[worker], members, byBlock.Starts[r], stream.Fork(uint64(r)))
-		}
+	s.groupWithinBlocks(m.levels[:], func(w *worker, r int, members []int32, first int32) {
+		m.clusterBlock(s.level, w, members, first, stream.Fork(uint64(r)))
 	})
 	gain := 0.0
 	for _, c := range slices.Backward(m.levels[:]) { // large groups first, since their moves leave the small ones whole
@@ -76,12 +94,7 @@ func (m *groupMover) clusterBlock(l *level, w *worker, members []int32, first in
 	w.clustering.LoadBlock(l.Network, l.Labels, members, m.position)
 	for _, c := range m.levels {
 		clusters := w.clustering.Join(1, 1, &stream)
-		bulk.SortByLabel(&w.byCluster, w.clustering.ClusterOf, clusters, nil)
-		for i, member := range w.byCluster.Nodes {
-			c.Nodes[int(first)+i] = members[member]
-			c.groupOf[members[i]] = first + w.clustering.ClusterOf[i]
-			c.Starts[int(first)+i+1] = first + w.byCluster.Starts[min(i+1, clusters)]
-		}
+		c.fill(w, members, first, w.clustering.ClusterOf, clusters)
 		copy(c.innerEnds[first:], w.clustering.InnerEnds())
 	}
 }

@@ -62,7 +62,7 @@ func (others rivals) cut(settings Settings, volume func(node int) int) []int32 {
 }
 
 // cellsOf names each node's cell after its last node. Labels are below count.
-func cellsOf[L uint16 | int32](labels []L, count int, rival []int32) []int32 {
+func cellsOf(labels []int32, count int, rival []int32) []int32 {
 	byLabel := bulk.GroupByLabel(labels, count, nil)
 	cellOf, last := make([]int32, len(labels)), make([]int32, slices.Max(rival)+1)
 	for label := range int32(count) {
@@ -78,22 +78,32 @@ func cellsOf[L uint16 | int32](labels []L, count int, rival []int32) []int32 {
 }
 
 func moveCells(s *searcher, rival []int32) {
-	cells := grouping{groupOf: cellsOf(s.Labels, len(s.Blocks), rival), innerEnds: make([]int32, s.NodeCount)}
-	sizes := make([]int32, s.NodeCount)
-	for _, cell := range cells.groupOf {
-		sizes[cell]++
-	}
-	for node, cell := range cells.groupOf {
-		if 2*sizes[cell] > s.Blocks[s.Labels[node]].Size { // it would cost most to score, and merges cover it
-			cells.groupOf[node] = int32(node)
-			continue
+	cells := &s.groups.levels[0]
+	s.groupWithinBlocks(s.groups.levels[:1], func(w *worker, _ int, members []int32, first int32) {
+		cellOf := bulk.Pick(bulk.Runner{}, rival, members)
+		sizes, innerEnds := make([]int, len(bulk.Renumber(cellOf))), cells.innerEnds[first:][:len(members)]
+		for _, cell := range cellOf {
+			sizes[cell]++
 		}
-		for _, neighbour := range s.Of(node) {
-			cells.innerEnds[cell] += int32(bulk.OneIf(cells.groupOf[neighbour] == cell && int(neighbour) != node))
+		clear(innerEnds)
+		count, dissolving := len(sizes), false
+		for i, node := range members {
+			switch cell := cellOf[i]; {
+			case 2*sizes[cell] > len(members): // it would cost most to score, and merges cover it
+				if dissolving {
+					cellOf[i], count = int32(count), count+1
+				}
+				dissolving = true
+			case sizes[cell] > 1:
+				for _, neighbour := range s.Of(int(node)) {
+					same := bulk.OneIf(s.Labels[neighbour] == s.Labels[node]) & bulk.OneIf(rival[neighbour] == rival[node])
+					innerEnds[cell] += int32(same & bulk.OneIf(neighbour != node))
+				}
+			}
 		}
-	}
-	bulk.SortByLabel(&cells.Groups, cells.groupOf, s.NodeCount, nil)
-	s.sweeper.moveGroups(&cells)
+		cells.fill(w, members, first, cellOf, count)
+	})
+	s.sweeper.moveGroups(cells)
 }
 
 // mergeWarmly merges, and lets the nodes in doubt wander between.

@@ -62,7 +62,7 @@ func (e *Estimated) Pool(threads *parallel.Pool) *Pooled {
 		p.overlaps[i], ungrouped[i] = counts.AddNodes(counts.NewOverlaps(other.Count, blocks), other.Blocks, own), bulk.Indices(other.Count)
 	})
 	c := e.compare(bulk.Indices(blocks), p.overlaps, ungrouped)
-	p.Memberships = model.CollectMemberships(e.Graph.NodeCount(), c.probabilities)
+	p.Memberships = model.CollectMemberships(e.Graph.NodeCount(), threads, c.probabilities)
 	if !e.KeepEmpty {
 		fillEmptyBlocks(&p.Memberships, e.Draws[0], own, blocks)
 	}

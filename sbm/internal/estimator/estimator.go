@@ -62,6 +62,6 @@ func Estimate(ctx context.Context, g *graph.Graph, m model.Model, start model.Pa
 	}
 	run := d.finish()
 	run.Arrived = run.Arrived && float64(d.turn)*d.schedule.SweepStep() >= 1
-	run.Memberships = model.CollectMemberships(g.NodeCount(), sampler.Probabilities)
+	run.Memberships = sampler.Memberships()
 	return run, ctx.Err()
 }

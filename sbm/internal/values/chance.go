@@ -119,7 +119,7 @@ func hasLoneNode(p membership.Partition) bool {
 func (v *Fit) beats(ctx context.Context, m membership.Model, found *membership.Found, coarse membership.Partition, headStart float64) (beats bool, err error) {
 	err = v.withinDeadline(ctx, func(ctx context.Context) (err error) {
 		if err = ctx.Err(); err == nil {
-			beats, err = rewired.Beats(ctx, v.Graph, m, found.Partition, coarse, headStart)
+			beats, err = rewired.Beats(ctx, v.Graph, m, found.Partition, coarse, headStart, v.pool)
 		}
 		return err
 	})
