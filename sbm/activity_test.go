@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/model/family/familytest"
 	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/sbm"
 )
@@ -23,6 +24,10 @@ type active struct {
 }
 
 func plantActivities(name string, spec planted.Spec, spread float64) active {
+	return plantActivitiesOf(valueCase(name), spec, spread)
+}
+
+func plantActivitiesOf(c familytest.Case, spec planted.Spec, spread float64) active {
 	model, rng := spec.Model(), rand.New(rand.NewPCG(spec.Seed, 4))
 	a := active{valued: valued{model.List(spec.Seed), model.Blocks}}
 	a.Values = &graph.Column{Name: "y", ZeroIsValue: true}
@@ -30,7 +35,7 @@ func plantActivities(name string, spec planted.Spec, spread float64) active {
 		a.activities = append(a.activities, spread*rng.NormFloat64())
 	}
 	for _, edge := range a.Edges {
-		a.Values.Numbers = append(a.Values.Numbers, valueCase(name).Draw(a.predictor(edge), rng))
+		a.Values.Numbers = append(a.Values.Numbers, c.Draw(a.predictor(edge), rng))
 	}
 	return a
 }
@@ -79,8 +84,43 @@ func TestActivityAloneGivesOneBlock(t *testing.T) {
 	}
 }
 
+// Among so few nodes every pair is joined, and the busiest could pass for a block.
+func TestTheBusiestOfFewNodesIsNoBlock(t *testing.T) {
+	for seed := range uint64(max(*valueRuns, 12)) {
+		if fit := must(sbm.Fit(t.Context(), contacts(700, 6+int(seed%3), 1, seed), sbm.Options{})); fit.Blocks != 1 {
+			t.Errorf("seed %d: %d blocks under %s", seed, fit.Blocks, fit.Values.Family)
+		}
+	}
+}
+
+func TestDiscreteLognormalHoldsWhereMostCountsAreTheLeast(t *testing.T) {
+	c, runs := familytest.DiscreteLognormal(0), max(*valueRuns, 1)
+	for _, spread := range []float64{0, 0.5} {
+		var covered, all float64
+		for seed := range uint64(runs) {
+			a := plantActivitiesOf(c, planted.Spec{Nodes: 240, Blocks: 3, Degree: 40, Noise: 0.6, Seed: seed}, spread)
+			fit := a.fit(t, sbm.Options{Values: c.Family})
+			blocks, _ := a.match(fit)
+			if fit.Blocks != 3 {
+				t.Logf("spread %v, seed %d: %d blocks", spread, seed, fit.Blocks)
+			}
+			for _, p := range fit.Pairs {
+				if want, ok := c.Truth(valuePredictors[blocks[p.From]][blocks[p.To]])[p.Parameter]; ok {
+					all, covered = all+1, covered+byPlace(p.Lower <= want && want <= p.Upper, 1, 0)
+					if seed == 0 && !(math.Abs(p.Value-want) < 4*p.SE) {
+						t.Errorf("spread %v: got %+v, want %v", spread, p, want)
+					}
+				}
+			}
+		}
+		if t.Logf("spread %v: coverage %.1f%%", spread, 100*covered/all); all == 0 || runs >= 100 && math.Abs(covered/all-0.95) > 0.02 {
+			t.Fail()
+		}
+	}
+}
+
 func TestBlocksAreFoundBesideActivity(t *testing.T) {
-	for _, name := range []string{"lognormal", "gaussian", "poisson", "negative-binomial", "exponential"} {
+	for _, name := range []string{"lognormal", "gaussian", "poisson", "negative-binomial", "exponential", "discrete-lognormal"} {
 		var covered, all, lost float64
 		runs := max(*valueRuns, 1)
 		for seed := range uint64(runs) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/io/read"
@@ -25,6 +27,35 @@ func TestCasesGiveTheirBlocks(t *testing.T) {
 	} {
 		if got := must(sbm.Fit(t.Context(), readCase(t, name), sbm.Options{})).Sizes(); !slices.Equal(got, want) {
 			t.Errorf("%s has blocks of %v nodes, want %v", name, got, want)
+		}
+	}
+}
+
+func TestCorrelationsOfOneFactorAreOneBlockWithTheErrorOfTheirSample(t *testing.T) {
+	const nodes, samples = 50, 400
+	rng, variables, factor := rand.New(rand.NewPCG(1, 8)), make([][]float64, nodes), make([]float64, samples)
+	for i := range factor {
+		factor[i] = rng.NormFloat64()
+	}
+	loading := func(node int) float64 { return 0.2 + 0.7*float64(node)/nodes }
+	for name, cell := range map[string]func(from, to int) float64{
+		"sample":      func(from, to int) float64 { return stat.Correlation(variables[from], variables[to], nil) },
+		"independent": func(from, to int) float64 { return loading(from)*loading(to) + 0.05*rng.NormFloat64() },
+	} {
+		list := planted.Model{Blocks: make([]int32, nodes)}.Nodes()
+		list.Values, rng = new(graph.Column), rand.New(rand.NewPCG(2, 8))
+		for from := range variables {
+			variables[from] = nil
+			for _, f := range factor {
+				variables[from] = append(variables[from], loading(from)*f+math.Sqrt(1-loading(from)*loading(from))*rng.NormFloat64())
+			}
+			for to := range from {
+				list.Edges, list.Values.Numbers = append(list.Edges, graph.Edge{From: int32(from), To: int32(to)}), append(list.Values.Numbers, cell(from, to))
+			}
+		}
+		// The cells' own noise would give the mean an error of 0.001.
+		if fit := must(sbm.Fit(t.Context(), must(graph.New(list)), sbm.Options{})); fit.Blocks != 1 || name == "sample" && fit.Pairs[0].SE < 0.012 {
+			t.Errorf("%s: %d blocks, and %+v", name, fit.Blocks, fit.Pairs[0])
 		}
 	}
 }

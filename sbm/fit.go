@@ -80,7 +80,7 @@ type fitter struct {
 	options          Options
 	// saved holds any chains that take the place of searches.
 	saved []chains.Saved
-	// lengthOnly says that only the number of blocks and the description length will be read.
+	// lengthOnly says that the fit may end with the search: only the model, the number of blocks and the length will be read.
 	lengthOnly bool
 	// inner marks a step of another fit, which needs no advice and must keep its graph.
 	inner    bool
@@ -121,15 +121,18 @@ func (f *fitter) fit(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	searched.CutShort = searched.CutShort || e.Found.CutShort || f.weighingCutShort
-	effort := f.options.Effort
-	if f.lengthOnly && !e.Faint {
-		effort = 0 // the fewest sweeps
+	if f.lengthOnly {
+		_, p := f.onNodes(*start)
+		return &Result{
+			Graph: f.graph, Options: f.options, Blocks: start.Count, DescriptionLength: e.Found.DescriptionLength, CutShort: searched.CutShort,
+			Values: searched.Best.Values.Chosen(), Attributes: f.attributes.Uses(p),
+		}, nil
 	}
 	settings.Deadline = f.deadline(1)
 	awaitLadders := e.StartLadders(ctx, *start, settings)
 	e.Run, err = estimator.Estimate(ctx, f.graph, m, *start, estimator.Settings{
 		SamplerSettings: membership.SamplerSettings{Pinned: settings.Pinned, Seed: settings.Seed, Threads: settings.Threads},
-		Schedule:        f.schedule, Length: estimator.LengthFor(f.graph, start.Count, effort, e.Faint), Deadline: settings.Deadline,
+		Schedule:        f.schedule, Length: estimator.LengthFor(f.graph, start.Count, f.options.Effort, e.Faint), Deadline: settings.Deadline,
 		Progress: func(stage string, done float64) { f.report(stage, searchShare+(1-searchShare)*done, start.Count) },
 	})
 	if err = cmp.Or(err, awaitLadders()); err != nil {

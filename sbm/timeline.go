@@ -69,11 +69,14 @@ func (f *fitter) fitTimeline(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if r.Graph, r.Options = g, given; f.lengthOnly {
+		return r, nil
+	}
 	t := &Timeline{
 		First: copies.First, Windows: copies.Windows, Block: r.Block, Partition: r.Partition, Memberships: r.Memberships,
 		Transitions: model.Transitions(copies.Graph, copies.First, r.Draws, r.Blocks),
 	}
-	r.Graph, r.Options, r.Timeline, r.Pinned = g, given, t, 0
+	r.Timeline, r.Pinned = t, 0
 	for _, block := range given.Fixed {
 		r.Pinned += bulk.OneIf(block >= 0)
 	}

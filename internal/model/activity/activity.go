@@ -13,6 +13,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/vrsgd"
@@ -21,11 +23,11 @@ import (
 // Problem is the activities' estimation under one family and one partition.
 type Problem struct {
 	Graph *graph.Graph
-	// Values holds each edge's value, or NaN, and Offsets, unless nil, the covariates' effect on it.
-	Values, Offsets []float64
-	Family          family.Regression
-	Grouping        family.Grouping
-	Seed            uint64
+	// Held, unless nil, holds each edge's offset from the covariates, which stays as it is.
+	Held     []float64
+	Under    family.Regression
+	Grouping family.Grouping
+	Seed     uint64
 }
 
 // Fit holds the activities' posterior, in the family's standard units.
@@ -41,7 +43,7 @@ type Fit struct {
 	// from their prior, and the priors' own parameters.
 	Price float64
 
-	// levels holds, by block and direction, what WithLevels adds.
+	// levels holds, by block and direction, what withLevels adds.
 	levels []float64
 	last   *descent
 }
@@ -52,30 +54,8 @@ func Role(side, direction int) int { return 2*side + direction }
 // Roles is above every Role.
 const Roles = 4
 
-// Promising reports whether the nodes' residuals vary, or follow their degrees, by more than
-// chance would make them. It is a score test that takes one pass, and spares most graphs a Fit.
-func (p Problem) Promising() bool {
-	const standardErrors = 3
-	d := newDescent(p, nil)
-	d.moveTo(d.activities)
-	var excess, measured float64
-	var trends, curvatures [Roles]float64
-	for _, m := range d.members {
-		if m.curvature > 0 {
-			excess, measured = excess+m.score*m.score/m.curvature-1, measured+1
-			trends[m.role] += m.score * m.logDegree
-			curvatures[m.role] += m.curvature * m.logDegree * m.logDegree
-		}
-	}
-	for role, trend := range trends {
-		if math.Abs(trend) > standardErrors*math.Sqrt(curvatures[role]+1) {
-			return true
-		}
-	}
-	return excess > standardErrors*math.Sqrt(2*measured)
-}
-
-// Fit estimates the activities by VR-SGD, from an earlier fit unless that is nil.
+// Fit estimates the activities by VR-SGD, from an earlier fit. Without one,
+// it returns nil where the values show no sign of them.
 func (p Problem) Fit(ctx context.Context, earlier *Fit) (*Fit, error) {
 	const (
 		maxEpochs = 30
@@ -86,6 +66,9 @@ func (p Problem) Fit(ctx context.Context, earlier *Fit) (*Fit, error) {
 		settled = 2e-3
 	)
 	d := newDescent(p, earlier)
+	if earlier == nil && !d.begin() {
+		return nil, nil
+	}
 	schedule := vrsgd.ClassSchedule(len(d.activities), d.degree, vrsgd.DefaultAlpha)
 	schedule.Minibatch = max(1, schedule.Items()/2)
 	for i := range schedule.Classes {
@@ -108,9 +91,9 @@ func (p Problem) Fit(ctx context.Context, earlier *Fit) (*Fit, error) {
 	return d.summarise(), nil
 }
 
-// WithLevels returns the activities with their blocks' levels added. They then
+// withLevels returns the activities with their blocks' levels added. They then
 // depend little on the blocks, so a node can carry its own into another block.
-func (f *Fit) WithLevels() []float64 {
+func (f *Fit) withLevels() []float64 {
 	activities := slices.Clone(f.Of)
 	for run := range activities {
 		activities[run] += f.levels[f.last.members[run].group]
@@ -118,35 +101,21 @@ func (f *Fit) WithLevels() []float64 {
 	return activities
 }
 
-// Adjustment returns what the activities and the covariates do to each edge.
-// With levels, the blocks' levels are in the offsets and not in the pairs' parameters.
-func (f *Fit) Adjustment(levels bool) family.Adjustment {
-	p, shift, carried := f.last.Problem, f.last.adjacency.Shift(), f.Of
-	if levels {
-		carried = f.WithLevels()
-	}
-	a := family.NewAdjustment(len(p.Values))
-	copy(a.Offsets, p.Offsets)
-	for edge, ends := range p.Graph.Edges() {
-		from, to := Runs(ends, shift)
-		a.Predictors[edge] = f.Parameters[p.Grouping.Of[edge]] + a.Offsets[edge] + f.Of[from] + f.Of[to]
-		a.Offsets[edge] += carried[from] + carried[to]
-		a.Variances[edge] = f.Variances[from] + f.Variances[to]
-	}
-	return a
+// Predictor returns that of the edges, with the activities and any covariates in its offsets.
+func (f *Fit) Predictor() family.Predictor { return f.last.Predictor }
+
+// Carried returns the same predictor, with the blocks' levels in the offsets and not in the pairs' parameters.
+func (f *Fit) Carried() family.Predictor {
+	d, p := f.last, f.last.Predictor
+	p.Offsets, p.Parameters = d.byEdge(nil, f.withLevels(), d.Held), d.byPair(f.levels)
+	floats.SubTo(p.Parameters, f.Parameters, p.Parameters)
+	return p
 }
 
 // Offsets returns what the activities alone add to each edge.
-func (f *Fit) Offsets() []float64 {
-	offsets := make([]float64, len(f.last.Values))
-	for edge, ends := range f.last.Graph.Edges() {
-		from, to := Runs(ends, f.last.adjacency.Shift())
-		offsets[edge] = f.Of[from] + f.Of[to]
-	}
-	return offsets
-}
+func (f *Fit) Offsets() []float64 { return f.last.byEdge(nil, f.Of, nil) }
 
-// Runs returns the places of an edge's two activities, given the adjacency's Shift.
-func Runs(edge graph.Edge, shift uint) (from, to int32) {
+// runs returns the places of an edge's two activities, given the adjacency's Shift.
+func runs(edge graph.Edge, shift uint) (from, to int32) {
 	return edge.From << shift, edge.To<<shift + int32(shift)
 }

@@ -31,7 +31,7 @@ func plant(t *testing.T, spread float64) Problem {
 		t.Fatal(err)
 	}
 	under, _ := family.New("gaussian", family.NewColumn(g.Values().Numbers, nil, 0))
-	return Problem{Graph: g, Values: g.Values().Numbers, Family: under.(family.Regression), Grouping: counts.GroupEdges(g, blocks, 1)}
+	return Problem{Graph: g, Under: under.(family.Regression), Grouping: counts.GroupEdges(g, blocks, 1)}
 }
 
 // Under the Gaussian family the values are jointly normal, so the exact posterior is linear algebra.
@@ -43,10 +43,10 @@ func TestDescentAgreesWithTheExactPosterior(t *testing.T) {
 		if fit, err = p.Fit(t.Context(), fit); err != nil {
 			t.Fatal(err)
 		}
-		p.Family = p.Family.WithOffsets(fit.Adjustment(false))
+		p.Under = p.Under.WithOffsets(fit.Predictor())
 	}
-	nodes, prior, noise := p.Graph.NodeCount(), fit.Priors[0], p.Family.Describe().Dispersion
-	if unit := p.Family.Unit(); math.Abs(unit*math.Sqrt(prior.Variance)-1) > 0.2 || math.Abs(unit*math.Sqrt(noise)-1) > 0.1 {
+	nodes, prior, noise := p.Graph.NodeCount(), fit.Priors[0], p.Under.Describe().Dispersion
+	if unit := p.Under.Unit(); math.Abs(unit*math.Sqrt(prior.Variance)-1) > 0.2 || math.Abs(unit*math.Sqrt(noise)-1) > 0.1 {
 		t.Errorf("in units of %v the prior is %+v and the noise %v, want deviations of 1", unit, prior, noise)
 	}
 	precision, pull := mat.NewDense(nodes, nodes, nil), make([]float64, nodes)
@@ -57,7 +57,7 @@ func TestDescentAgreesWithTheExactPosterior(t *testing.T) {
 	for edge, e := range p.Graph.Edges() {
 		precision.Set(int(e.From), int(e.To), 1/noise)
 		precision.Set(int(e.To), int(e.From), 1/noise)
-		residual := (p.Family.Statistic(p.Values[edge]) - fit.Parameters[0]) / noise
+		residual := (p.Under.Statistics()[edge] - fit.Parameters[0]) / noise
 		pull[e.From], pull[e.To] = pull[e.From]+residual, pull[e.To]+residual
 	}
 	var want mat.VecDense
@@ -72,7 +72,7 @@ func TestDescentAgreesWithTheExactPosterior(t *testing.T) {
 }
 
 func TestOnlyRealActivitiesArePromising(t *testing.T) {
-	if plant(t, 0).Promising() || !plant(t, 0.4).Promising() {
+	if newDescent(plant(t, 0), nil).begin() || !newDescent(plant(t, 0.4), nil).begin() {
 		t.Error("noise is promising, or activities are not")
 	}
 }

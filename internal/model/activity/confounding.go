@@ -5,14 +5,14 @@ package activity
 // property of the ends. It overwrites the covariate, which has an entry for each edge.
 func (f *Fit) Unexplained(covariate []float64) float64 {
 	const sweeps = 5
-	d, a := f.last, &f.last.adjacency
+	d := f.last
 	before, after := d.centreInPairs(covariate), 0.0
 	absorbed := make([]float64, len(d.members))
 	for range sweeps {
 		for run, m := range d.members {
-			edges, score := a.Edges[a.Starts[run]:a.Starts[run+1]], -absorbed[run]/d.priors[m.role].Variance
+			edges, score := d.edgesOf(run), -absorbed[run]/d.priors[m.role].Variance
 			for _, edge := range edges {
-				score += d.curvatures[edge] * covariate[edge]
+				score += d.Curvatures[edge] * covariate[edge]
 			}
 			step := score * f.Variances[run]
 			absorbed[run] += step
@@ -30,13 +30,13 @@ func (f *Fit) Unexplained(covariate []float64) float64 {
 
 // centreInPairs takes each pair's weighted mean from its edges' entries, and returns their weighted squares.
 func (d *descent) centreInPairs(entries []float64) (squares float64) {
-	means := make([]float64, len(d.pairCurvatures))
+	means := make([]float64, len(d.PairCurvatures))
 	for edge, pair := range d.Grouping.Of {
-		means[pair] += d.curvatures[edge] * entries[edge] / d.pairCurvatures[pair]
+		means[pair] += d.Curvatures[edge] * entries[edge] / d.PairCurvatures[pair]
 	}
 	for edge, pair := range d.Grouping.Of {
 		entries[edge] -= means[pair]
-		squares += d.curvatures[edge] * entries[edge] * entries[edge]
+		squares += d.Curvatures[edge] * entries[edge] * entries[edge]
 	}
 	return squares
 }

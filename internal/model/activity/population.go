@@ -18,7 +18,6 @@ type Prior struct {
 func LogDegree(degree int) float64 { return math.Log(float64(max(degree, 1))) }
 
 const (
-	firstVariance  = 1
 	leastVariance  = 1e-8
 	leastCurvature = 1e-12
 )
@@ -28,8 +27,8 @@ const (
 type population struct {
 	members []member // by run
 	priors  []Prior  // by role
-	// levels holds each group's mean activity, and logDegrees its mean LogDegree.
-	levels, logDegrees []float64
+	// A group is a block in one direction. levels holds its mean activity, and logDegrees its mean LogDegree.
+	sizes, levels, logDegrees []float64
 }
 
 type member struct {
@@ -40,13 +39,13 @@ type member struct {
 	score, curvature float64
 }
 
-func newPopulation(p Problem, earlier *Fit) *population {
+func newPopulation(p Problem) *population {
 	adjacency := p.Graph.Adjacency()
 	shift := adjacency.Shift()
 	groups := int(slices.Max(p.Grouping.Blocks)+1) << shift
 	n := &population{
 		members: make([]member, p.Graph.NodeCount()<<shift), levels: make([]float64, groups),
-		priors: slices.Repeat([]Prior{{Variance: firstVariance}}, Roles),
+		priors: slices.Repeat([]Prior{{Variance: 1}}, Roles),
 	}
 	sums, sizes := make([]float64, groups), make([]float64, groups)
 	for run := range n.members {
@@ -58,14 +57,39 @@ func newPopulation(p Problem, earlier *Fit) *population {
 	for run, m := range n.members {
 		n.members[run].logDegree -= n.logDegrees[m.group]
 	}
-	if earlier != nil {
-		copy(n.priors, earlier.Priors)
-		for run, activity := range earlier.WithLevels() {
-			group := n.members[run].group
-			n.levels[group] += activity / sizes[group]
+	n.sizes = sizes
+	return n
+}
+
+// begin sets the priors' variances by the moments of the scores at activity 0. It reports whether those
+// scores vary, or follow the degrees, by enough to pay for a prior. That spares most graphs a descent.
+func (n *population) begin() (promising bool) {
+	var roles [Roles]struct{ count, excess, trend, spread, curvatures float64 }
+	for _, m := range n.members {
+		if r := &roles[m.role]; m.curvature > 0 {
+			r.count, r.excess, r.curvatures = r.count+1, r.excess+m.score*m.score/m.curvature-1, r.curvatures+m.curvature
+			r.trend, r.spread = r.trend+m.score*m.logDegree, r.spread+m.curvature*m.logDegree*m.logDegree
 		}
 	}
-	return n
+	nats := 0.0
+	for role, r := range roles {
+		if excess := max(r.excess, 0); r.count > 0 {
+			n.priors[role].Variance = (excess + math.Sqrt(2*r.count)) / r.curvatures
+			nats += excess*excess/r.count/4 + r.trend*r.trend/(r.spread+1)/2 - priorPrice(r.count)
+		}
+	}
+	return nats > 0
+}
+
+// priorPrice is that of the slope and the variance of so many activities.
+func priorPrice(count float64) float64 { return math.Log(1 + count) }
+
+// resume starts from the priors and the activities of another fit.
+func (n *population) resume(priors []Prior, activities []float64) {
+	copy(n.priors, priors)
+	for run, m := range n.members {
+		n.levels[m.group] += activities[run] / n.sizes[m.group]
+	}
 }
 
 func (n *population) priorMean(m *member) float64 {
@@ -154,7 +178,7 @@ func (n *population) price(activities []float64) (nats float64) {
 		}
 	}
 	for _, count := range counts {
-		nats += math.Log(1 + count) // for the slope and the variance
+		nats += priorPrice(count)
 	}
 	return nats
 }
@@ -168,14 +192,12 @@ func (n *population) carriedLevels(effects []float64) []float64 {
 		logDegrees[m.role] += m.curvature * n.logDegrees[m.group]
 		weights[m.role] += m.curvature
 	}
-	levels, sizes := make([]float64, len(effects)), make([]float64, len(effects))
+	levels := make([]float64, len(effects))
 	for run := range n.members {
 		m := &n.members[run]
 		prior := n.priors[m.role]
 		byDegree := prior.Slope * (n.logDegrees[m.group] - logDegrees[m.role]/max(weights[m.role], leastCurvature))
-		sizes[m.group]++
-		level := byDegree + prior.Variance*n.precision(m)*(effects[m.group]-byDegree)
-		levels[m.group] += (level - levels[m.group]) / sizes[m.group]
+		levels[m.group] += (byDegree + prior.Variance*n.precision(m)*(effects[m.group]-byDegree)) / n.sizes[m.group]
 	}
 	return levels
 }

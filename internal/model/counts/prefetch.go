@@ -14,10 +14,18 @@ func PrefetchBeyond[T any](net *Network, items []T, node int) {
 }
 
 // PrefetchLater serves a pass over listed nodes that is at the first of them. For
-// later ones it draws in where the neighbours lie, the neighbours, and their labels.
+// later ones it draws in where the neighbours lie, the neighbours, their labels, and the first values.
 func (net *Network) PrefetchLater(nodes []int32, labels []uint16) {
 	const step = 3
-	if len(nodes) <= step || !kernel.Outgrows(net.Neighbours) {
+	if len(nodes) <= step {
+		return
+	}
+	if kernel.Outgrows(net.Observations) {
+		const perLine = 5
+		first := int32(net.Starts[nodes[step]<<net.DirectionBits])
+		kernel.Prefetch(net.Observations, []int32{first, first + perLine, first + 2*perLine, first + 3*perLine})
+	}
+	if !kernel.Outgrows(net.Neighbours) {
 		return
 	}
 	last := len(nodes) - 1

@@ -33,11 +33,12 @@ func newBernoulli(spec Spec) *bernoulli {
 
 func fitBernoulli(spec Spec, column *Column) Family {
 	b := newBernoulli(spec)
-	b.column, b.Average = column, column.mean(b.Statistic)
+	b.bind(column, b.Statistic)
+	b.Average = column.mean(b.Statistic)
 	odds := b.Average / (1 - b.Average)
 	b.successes, b.failures = wholeShape(odds), wholeShape(1/odds)
 	b.logNorm = logBeta(b.successes, b.failures)
-	b.attach(b, Adjustment{})
+	b.attach(b, Predictor{})
 	return b
 }
 
@@ -69,7 +70,7 @@ func (b *bernoulli) reduce(value, offset float64) (weight, statistic float64) {
 	return weight, weight
 }
 
-func (b *bernoulli) WithOffsets(a Adjustment) Regression {
+func (b *bernoulli) WithOffsets(a Predictor) Regression {
 	adjusted := *b
 	adjusted.attach(&adjusted, a)
 	return &adjusted

@@ -85,7 +85,7 @@ func fitCategorical(spec Spec, column *Column) Family {
 	for level, share := range spec.Shares {
 		c.priors, c.names = append(c.priors, prior(share)), append(c.names, spec.levelName(level))
 	}
-	c.observations = column.observeValues(func(value float64) Observation {
+	c.observations = byValue(column, Observation{}, func(value float64) Observation {
 		return Observation{Weight: 1, Value: 1, Slot: int32(1 + c.level(value))}
 	})
 	return c

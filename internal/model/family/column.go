@@ -69,6 +69,9 @@ func NewColumn(values []float64, labels []string, shift float64) *Column {
 // Values returns the edges' values.
 func (c *Column) Values() []float64 { return c.values }
 
+// Resolution returns the step between neighbouring values.
+func (c *Column) Resolution() float64 { return c.resolution }
+
 // Known returns the number of values that are not unknown.
 func (c *Column) Known() int { return c.known }
 
@@ -192,30 +195,25 @@ func (c *Column) mean(of func(value float64) float64) float64 {
 	return mean
 }
 
-// observeValues is observe for observations that depend on the value alone.
-func (c *Column) observeValues(of func(value float64) Observation) []Observation {
+// byValue returns a function of each edge's value.
+func byValue[T any](c *Column, unknown T, of func(value float64) T) []T {
+	all := make([]T, len(c.values))
 	if c.ranks == nil {
-		return c.observe(func(_ int, value float64) Observation { return of(value) })
+		for edge, value := range c.values {
+			if all[edge] = unknown; !math.IsNaN(value) {
+				all[edge] = of(value)
+			}
+		}
+		return all
 	}
-	byRank, observations := make([]Observation, 1+len(c.distinct)), make([]Observation, len(c.values))
-	for i, value := range c.distinct {
-		byRank[1+i] = of(value)
+	byRank := []T{unknown}
+	for _, value := range c.distinct {
+		byRank = append(byRank, of(value))
 	}
 	for edge, rank := range c.ranks {
-		observations[edge] = byRank[rank]
+		all[edge] = byRank[rank]
 	}
-	return observations
-}
-
-// observe returns each edge's observation.
-func (c *Column) observe(of func(edge int, value float64) Observation) []Observation {
-	observations := make([]Observation, len(c.values))
-	for edge, value := range c.values {
-		if !math.IsNaN(value) {
-			observations[edge] = of(edge, value)
-		}
-	}
-	return observations
+	return all
 }
 
 // parameterPrice is the cost, in nats, of stating one shared parameter.

@@ -3,6 +3,7 @@ package family
 import (
 	"errors"
 	"math"
+	"slices"
 )
 
 // counts is the common part of the count families. A value is Shift plus a
@@ -12,6 +13,16 @@ type counts struct{ scalar }
 const countRange = "a whole number that is not negative"
 
 func holdsCount(spec *Spec, value float64) bool { return isWhole(value) && value >= spec.Shift }
+
+// WidestForCounts returns the count family among some that contains the others, or "".
+func WidestForCounts(names []string) string {
+	for _, name := range []string{negativeBinomialKind().name, poissonKind().name} {
+		if slices.Contains(names, name) {
+			return name
+		}
+	}
+	return ""
+}
 
 // typicalCount returns a mean of the counts that their tail does not dominate.
 func (c *Column) typicalCount() float64 {
@@ -26,7 +37,8 @@ func (c *Column) isSmallCounts() bool {
 }
 
 func (c *counts) describe(spec Spec, column *Column) {
-	c.Spec, c.column = spec, column
+	c.Spec = spec
+	c.bind(column, c.Statistic)
 	c.Average = column.mean(c.Statistic)
 }
 

@@ -22,10 +22,11 @@ func exponentialKind() kind {
 		check: checkSpan,
 		fit: func(spec Spec, column *Column) Family {
 			e := &exponential{}
-			e.Spec, e.column = spec, column
+			e.Spec = spec
+			e.bind(column, e.Statistic)
 			e.Scale = column.geometricMean()
 			e.Average = column.mean(e.Statistic)
-			e.attach(e, Adjustment{})
+			e.attach(e, Predictor{})
 			return e
 		},
 		load: func(spec Spec) Distribution {
@@ -60,7 +61,7 @@ func (e *exponential) reduce(value, offset float64) (weight, statistic float64) 
 	return 1, e.Statistic(value) * math.Exp(-offset)
 }
 
-func (e *exponential) WithOffsets(a Adjustment) Regression {
+func (e *exponential) WithOffsets(a Predictor) Regression {
 	adjusted := *e
 	adjusted.attach(&adjusted, a)
 	return &adjusted

@@ -37,25 +37,13 @@ type Regression interface {
 	Family
 	// Statistic returns what Score takes as the value of one edge of weight 1.
 	Statistic(value float64) float64
+	// Statistics returns that of each edge, or NaN. It must not be changed.
+	Statistics() []float64
 	// Unit is the size of a standard unit of the predictor, as users measure it.
 	Unit() float64
-	// WithOffsets returns the family in which each edge's predictor is its
-	// pair's parameter plus its offset, with the shared dispersion fitted anew.
-	WithOffsets(Adjustment) Regression
-}
-
-// Adjustment holds, by edge, what covariates and the nodes' activities do to the linear predictor.
-type Adjustment struct {
-	// Predictors include the Offsets.
-	Offsets, Predictors []float64
-	// Variances holds each offset's posterior variance. A value pays its mean log
-	// density over that, so that many effects cannot make the dispersion collapse.
-	Variances []float64
-}
-
-// NewAdjustment returns zeros for so many edges.
-func NewAdjustment(edges int) Adjustment {
-	return Adjustment{make([]float64, edges), make([]float64, edges), make([]float64, edges)}
+	// WithOffsets returns the family whose observations allow for a predictor's
+	// offsets, with the shared dispersion fitted anew.
+	WithOffsets(Predictor) Regression
 }
 
 // Spec holds what all block pairs share, in a form that can be saved.

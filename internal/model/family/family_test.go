@@ -372,3 +372,20 @@ func TestHugeCountsHaveAnHonestLengthOrAreRefused(t *testing.T) {
 		t.Error("a count of 1e14 was taken")
 	}
 }
+
+func TestExactScoresAndMeansFollowTheDensity(t *testing.T) {
+	const h = 1e-3
+	values, grouping := plant(familytest.DiscreteLognormal(0), 100, 1)
+	bound, _ := fitted(t, discreteLognormal, values, grouping)
+	exact := Exact(bound)
+	for _, parameter := range []float64{-4, -1, 0, 2, 4} {
+		at := func(value, offset float64) float64 { return exact.LogDensity([]float64{parameter}, offset, value) }
+		for _, value := range []float64{0, 1, 7, 300, 1e5} {
+			gradient, curvature := exact.Score(parameter, 1, exact.Statistic(value))
+			near(t, "the gradient", gradient, (at(value, h)-at(value, -h))/(2*h), 0.01)
+			near(t, "the curvature", curvature, (2*at(value, 0)-at(value, h)-at(value, -h))/(h*h), 0.02)
+		}
+		mean := total(exact.Describe(), func(value float64) float64 { return at(value, 0) + math.Log(value) })
+		near(t, "the mean over its sum", exact.Mean([]float64{parameter}, 0)/mean, 1, 0.005)
+	}
+}

@@ -27,6 +27,7 @@ type gaussian struct {
 	// freedom is the number of values less the pair means fitted.
 	freedom                    float64
 	precision, halfLogVariance float64
+	costs                      []pairCost // for few values
 }
 
 func gaussianKind() kind {
@@ -47,7 +48,7 @@ func newGaussian(spec Spec, logarithmic bool) *gaussian {
 
 func fitGaussian(spec Spec, column *Column, logarithmic bool) Family {
 	g := newGaussian(spec, logarithmic)
-	g.column = column
+	g.bind(column, g.Statistic)
 	// A first scale from the range keeps the squares of huge values finite.
 	g.Centre = column.mean(g.transform)
 	g.Scale = max(g.transform(column.most)/2-g.transform(column.least)/2, math.SmallestNonzeroFloat64)
@@ -63,7 +64,10 @@ func fitGaussian(spec Spec, column *Column, logarithmic bool) Family {
 	if g.counted {
 		g.logCells = float64(column.known) * column.mean(g.logCountWidth)
 	}
-	g.observe(column.observeValues(func(value float64) Observation { return g.observation(value, 0) }))
+	g.observations = byValue(column, Observation{}, func(value float64) Observation { return measured(g.Statistic(value)) })
+	for _, o := range g.observations {
+		g.squares += square(float64(o.Value))
+	}
 	return g.withVariance(1+g.blur, float64(column.known-1))
 }
 
@@ -107,42 +111,50 @@ func (g *gaussian) Statistic(value float64) float64 {
 
 func (g *gaussian) Unit() float64 { return g.Scale }
 
-func (g *gaussian) observation(value, offset float64) Observation {
-	return Observation{Weight: 1, Value: float32(g.Statistic(value) - offset), Slot: 1}
-}
-
-func (g *gaussian) observe(observations []Observation) {
-	squares := 0.0
-	for _, o := range observations {
-		squares += square(float64(o.Value))
-	}
-	g.observations, g.squares = observations, squares
-}
+func measured(x float64) Observation { return Observation{Weight: 1, Value: float32(x), Slot: 1} }
 
 func (g *gaussian) withVariance(variance, freedom float64) *gaussian {
 	tuned, known := *g, float64(g.column.known)
 	tuned.Dispersion, tuned.freedom = max(variance, leastVariance), max(freedom, 1)
 	tuned.precision, tuned.halfLogVariance = 1/tuned.Dispersion, math.Log(tuned.Dispersion)/2
+	tuned.costs = make([]pairCost, min(g.column.known, 1024))
+	for n := range tuned.costs {
+		tuned.costs[n] = tuned.costOf(float64(n))
+	}
 	tuned.base = known*(halfLogTwoPi+tuned.halfLogVariance) + (g.squares+known*g.blur)*tuned.precision/2 -
 		g.logCells + g.column.parameterPrice()
 	return &tuned
 }
 
-func (g *gaussian) WithOffsets(a Adjustment) Regression {
+func (g *gaussian) WithOffsets(a Predictor) Regression {
 	adjusted, residuals := *g, 0.0
-	adjusted.observe(g.column.observe(func(edge int, value float64) Observation { return g.observation(value, a.Offsets[edge]) }))
-	for edge, value := range g.column.values {
-		if !math.IsNaN(value) {
-			residuals += square(g.Statistic(value)-a.Predictors[edge]) + a.Variances[edge]
-			adjusted.squares += a.Variances[edge]
+	adjusted.observations, adjusted.squares = make([]Observation, len(a.Offsets)), 0
+	for edge, statistic := range g.Statistics() {
+		if !math.IsNaN(statistic) {
+			o := measured(statistic - a.Offsets[edge])
+			adjusted.observations[edge] = o
+			adjusted.squares += square(float64(o.Value)) + a.variance(edge)
+			residuals += square(statistic-a.At(edge)) + a.variance(edge)
 		}
 	}
 	return adjusted.withVariance(residuals/g.freedom+g.blur, g.freedom)
 }
 
 func (g *gaussian) Cost(sums []float64) float64 {
-	spread := 1 + sums[0]*g.precision
-	return (entropy.LogOf(spread) - square(sums[1]*g.precision)/spread) / 2
+	if n := int(sums[0]); uint(n) < uint(len(g.costs)) && float64(n) == sums[0] {
+		return g.costs[n].at(sums[1])
+	}
+	return g.costOf(sums[0]).at(sums[1])
+}
+
+// pairCost is the cost of a number of values, as a function of their sum.
+type pairCost struct{ constant, perSquare float64 }
+
+func (c pairCost) at(sum float64) float64 { return c.constant - c.perSquare*sum*sum }
+
+func (g *gaussian) costOf(values float64) pairCost {
+	spread := 1 + values*g.precision
+	return pairCost{entropy.LogOf(spread) / 2, square(g.precision) / spread / 2}
 }
 
 func (g *gaussian) Row(sums, row []float64) {
@@ -220,7 +232,7 @@ func (g *gaussian) Mean(parameters []float64, offset float64) float64 {
 
 func (g *gaussian) LogDensity(parameters []float64, offset, value float64) float64 {
 	if g.counted {
-		return g.logCountProbability(g.location(parameters, offset), value)
+		return logNormalMass(countCell(value-g.Shift, g.location(parameters, offset), g.Scale*math.Sqrt(g.Dispersion)))
 	}
 	residual := g.Statistic(value) - parameters[0] - offset
 	return g.logCell(g.transform(value)) - halfLogTwoPi - g.halfLogVariance - square(residual)*g.precision/2

@@ -38,7 +38,7 @@ func (g *gaussian) lognormalMean(location, deviation float64) float64 {
 		logMean += logNormalCDF(top-deviation) - logNormalCDF(top)
 	}
 	if g.counted {
-		return max(g.Shift, g.Shift-0.5+g.capped(math.Exp(logMean)))
+		return g.Shift + g.meanCount(location, deviation, g.capped(math.Exp(logMean)))
 	}
 	return g.capped(math.Exp(logMean))
 }

@@ -38,7 +38,7 @@ func fitNegativeBinomial(spec Spec, column *Column, freeSize bool) Family {
 	n := &negativeBinomial{freeSize: freeSize}
 	n.describe(spec, column)
 	n = n.withSize(1)
-	n.attach(n, Adjustment{})
+	n.attach(n, Predictor{})
 	if !freeSize {
 		return n
 	}
@@ -64,7 +64,7 @@ func (n *negativeBinomial) reduce(value, offset float64) (weight, statistic floa
 	return damping * exposure, damping * n.Statistic(value)
 }
 
-func (n *negativeBinomial) WithOffsets(a Adjustment) Regression {
+func (n *negativeBinomial) WithOffsets(a Predictor) Regression {
 	size, logSizeError := n.Dispersion, 0.0
 	if n.freeSize {
 		size, logSizeError = n.bestSizeAt(a)
@@ -78,17 +78,17 @@ func (n *negativeBinomial) WithOffsets(a Adjustment) Regression {
 	return adjusted
 }
 
-func (n *negativeBinomial) bestSizeAt(a Adjustment) (size, logError float64) {
-	means := make([]float64, len(a.Predictors))
-	for edge, predictor := range a.Predictors {
-		means[edge] = math.Exp(predictor)
+func (n *negativeBinomial) bestSizeAt(a Predictor) (size, logError float64) {
+	means := make([]float64, len(a.Offsets))
+	for edge := range means {
+		means[edge] = math.Exp(a.At(edge))
 	}
 	size, logError = bestSize(n.Dispersion, func(size float64) float64 {
 		length := -n.withSize(size).totalLogWays()
-		for edge, value := range n.column.values {
-			if count := n.Statistic(value); !math.IsNaN(count) {
+		for edge, count := range n.Statistics() {
+			if !math.IsNaN(count) {
 				total := size + means[edge]
-				length += (size+count)*entropy.LogOf(total) + size*means[edge]/total*a.Variances[edge]/2
+				length += (size+count)*entropy.LogOf(total) + size*means[edge]/total*a.variance(edge)/2
 			}
 		}
 		return length - float64(n.column.known)*size*math.Log(size)
@@ -97,7 +97,7 @@ func (n *negativeBinomial) bestSizeAt(a Adjustment) (size, logError float64) {
 	shift := 0.0
 	for edge, value := range n.column.values {
 		if !math.IsNaN(value) {
-			shift += square(logError*means[edge]/(size+means[edge])) * size * a.Variances[edge] / 2
+			shift += square(logError*means[edge]/(size+means[edge])) * size * a.variance(edge) / 2
 		}
 	}
 	return size, math.Hypot(logError, min(square(shift), 1))

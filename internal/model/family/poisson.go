@@ -25,7 +25,7 @@ func poissonKind() kind {
 			p.describe(spec, column)
 			p.rate = 1 / p.reach()
 			p.logRate = math.Log(p.rate)
-			p.attach(p, Adjustment{})
+			p.attach(p, Predictor{})
 			return p
 		},
 		load: func(spec Spec) Distribution {
@@ -40,7 +40,7 @@ func (p *poisson) reduce(value, offset float64) (weight, statistic float64) {
 	return math.Exp(offset), p.Statistic(value)
 }
 
-func (p *poisson) WithOffsets(a Adjustment) Regression {
+func (p *poisson) WithOffsets(a Predictor) Regression {
 	adjusted := *p
 	adjusted.attach(&adjusted, a)
 	return &adjusted

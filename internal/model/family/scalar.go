@@ -3,6 +3,7 @@ package family
 import (
 	"iter"
 	"math"
+	"sync"
 )
 
 // data is the part of a Family that comes from its column.
@@ -20,7 +21,19 @@ func (d *data) Observations() []Observation { return d.observations }
 func (d *data) Base() float64 { return d.base }
 
 // scalar is the common part of the families with one parameter for a pair.
-type scalar struct{ data }
+type scalar struct {
+	data
+	// statistics is shared by the copies of a family, most of which never need it.
+	statistics func() []float64
+}
+
+// bind gives a family its column.
+func (s *scalar) bind(column *Column, statistic func(value float64) float64) {
+	s.column, s.statistics = column, sync.OnceValue(func() []float64 { return byValue(column, math.NaN(), statistic) })
+}
+
+// Statistics implements Regression.
+func (s *scalar) Statistics() []float64 { return s.statistics() }
 
 // Width implements Evidence.
 func (*scalar) Width() int { return 2 }
@@ -37,8 +50,8 @@ type reducer interface {
 func (*scalar) Unit() float64 { return 1 }
 
 // attach sets the observations, and the base: whatever the row leaves out of
-// the density. The adjustment may be empty.
-func (s *scalar) attach(family reducer, a Adjustment) {
+// the density. The predictor may be empty.
+func (s *scalar) attach(family reducer, a Predictor) {
 	observe := func(value, offset float64) Observation {
 		weight, statistic := family.reduce(value, offset)
 		return Observation{Weight: float32(weight), Value: float32(statistic), Slot: 1}
@@ -49,7 +62,7 @@ func (s *scalar) attach(family reducer, a Adjustment) {
 	}
 	s.base = 0
 	if a.Offsets == nil {
-		s.observations = s.column.observeValues(func(value float64) Observation { return observe(value, 0) })
+		s.observations = byValue(s.column, Observation{}, func(value float64) Observation { return observe(value, 0) })
 		family.RowAt(parameters, row)
 		for value, count := range s.column.tally() {
 			s.base += count * rest(value, 0, observe(value, 0))
@@ -57,14 +70,22 @@ func (s *scalar) attach(family reducer, a Adjustment) {
 		return
 	}
 	// Where the sums are not sufficient, the base is exact at the given predictors.
-	s.observations = s.column.observe(func(edge int, value float64) Observation {
-		observation := observe(value, a.Offsets[edge])
-		parameters[0] = a.Predictors[edge] - a.Offsets[edge]
-		family.RowAt(parameters, row)
-		_, curvature := family.Score(a.Predictors[edge], 1, 0)
-		s.base += rest(value, a.Offsets[edge], observation) + curvature*a.Variances[edge]/2
-		return observation
-	})
+	rows := make([]float64, 2*len(a.Parameters))
+	for pair := range a.Parameters {
+		family.RowAt(a.Parameters[pair:], rows[2*pair:])
+	}
+	s.observations = make([]Observation, len(a.Offsets))
+	for edge, value := range s.column.values {
+		if math.IsNaN(value) {
+			continue
+		}
+		parameters, row = a.Parameters[a.PairOf[edge]:], rows[2*a.PairOf[edge]:]
+		s.observations[edge] = observe(value, a.Offsets[edge])
+		if s.base += rest(value, a.Offsets[edge], s.observations[edge]); a.Variances != nil {
+			_, curvature := family.Score(a.At(edge), 1, 0)
+			s.base += curvature * a.Variances[edge] / 2
+		}
+	}
 }
 
 // meanName is the name under which a pair's expected value is reported.

@@ -58,9 +58,10 @@ type Design struct {
 	Terms []Term
 	// Constant names the covariates that do not vary, and so have no term.
 	Constant []string
-	values   []float64 // of all edges
-	edges    []int32
-	columns  []column
+	// The items are those edges. known lists them, unless they are all.
+	edges, items int
+	known        []int32
+	columns      []column
 }
 
 // column is one covariate, with an entry or else a level for each of a design's edges.
@@ -76,14 +77,13 @@ const none = -1
 
 // NewDesign makes a design from covariates that are finite wherever the value is known.
 func NewDesign(values []float64, covariates []graph.Column) (*Design, error) {
-	d := &Design{values: values}
-	for edge, value := range values {
-		if !math.IsNaN(value) {
-			d.edges = append(d.edges, int32(edge))
-		}
+	d := &Design{edges: len(values), items: len(values)}
+	if floats.HasNaN(values) {
+		d.known = slices.DeleteFunc(bulk.Indices(d.edges), func(edge int32) bool { return math.IsNaN(values[edge]) })
+		d.items = len(d.known)
 	}
 	for _, covariate := range covariates {
-		numbers, before := pick(nil, covariate.Numbers, d.edges), len(d.Terms)
+		numbers, before := slices.Clone(byItem(d, covariate.Numbers)), len(d.Terms)
 		switch {
 		case floats.Min(numbers) == floats.Max(numbers):
 			d.Constant = append(d.Constant, covariate.Name)
@@ -134,9 +134,9 @@ func standardise(entries []float64) (centre, scale float64) {
 	return centre, scale
 }
 
-// predict sets dst to what some coefficients add to each item's predictor.
-func (d *Design) predict(dst, coefficients []float64) {
-	clear(dst)
+// predict returns what some coefficients add to each item's predictor. It reuses dst.
+func (d *Design) predict(dst, coefficients []float64) []float64 {
+	dst = bulk.Zeroed(dst, d.items)
 	for _, c := range d.columns {
 		if c.levels == nil {
 			floats.AddScaled(dst, coefficients[c.termOf[0]], c.entries)
@@ -153,6 +153,7 @@ func (d *Design) predict(dst, coefficients []float64) {
 			dst[item] += effects[level] - mean
 		}
 	}
+	return dst
 }
 
 // sum sets dst to each term's weighted sum over the items.
@@ -193,21 +194,36 @@ func (d *Design) sumSquares(dst, weights []float64) {
 	}
 }
 
-// Offsets returns what some coefficients add to each edge's predictor.
-func (d *Design) Offsets(coefficients []float64) []float64 {
-	offsets, byItem := make([]float64, len(d.values)), make([]float64, len(d.edges))
-	d.predict(byItem, coefficients)
-	for item, edge := range d.edges {
-		offsets[edge] = byItem[item]
+// byItem returns the items' part of a table by edge, which may be nil. It must not be changed.
+func byItem[T any](d *Design, byEdge []T) []T {
+	if d.known == nil || byEdge == nil {
+		return byEdge
 	}
-	return offsets
+	return pick(nil, byEdge, d.known)
+}
+
+// byEdge undoes byItem, with 0 for the other edges.
+func (d *Design) byEdge(byItem []float64) []float64 {
+	if d.known == nil {
+		return byItem
+	}
+	all := make([]float64, d.edges)
+	for item, edge := range d.known {
+		all[edge] = byItem[item]
+	}
+	return all
+}
+
+// Effects returns what some coefficients add to each edge's predictor.
+func (d *Design) Effects(coefficients []float64) []float64 {
+	return d.byEdge(d.predict(nil, coefficients))
 }
 
 // Column returns one term's entry for each edge.
 func (d *Design) Column(term int) []float64 {
 	unit := make([]float64, len(d.Terms))
 	unit[term] = 1
-	return d.Offsets(unit)
+	return d.Effects(unit)
 }
 
 // subset returns the design of the given terms alone, which are in ascending order.
@@ -215,7 +231,7 @@ func (d *Design) subset(terms []int) *Design {
 	if len(terms) == len(d.Terms) {
 		return d
 	}
-	sub := &Design{values: d.values, edges: d.edges, Terms: pick(nil, d.Terms, terms)}
+	sub := &Design{edges: d.edges, items: d.items, known: d.known, Terms: pick(nil, d.Terms, terms)}
 	for _, c := range d.columns {
 		c.termOf = slices.Clone(c.termOf)
 		for level, j := range c.termOf {
@@ -233,7 +249,7 @@ func (d *Design) subset(terms []int) *Design {
 
 // take makes the design's columns those of some of another's items.
 func (d *Design) take(from *Design, items []int32) {
-	d.Terms, d.columns = from.Terms, bulk.Resized(d.columns, len(from.columns))
+	d.Terms, d.items, d.columns = from.Terms, len(items), bulk.Resized(d.columns, len(from.columns))
 	for i, c := range from.columns {
 		taken := &d.columns[i]
 		if taken.termOf = c.termOf; c.levels == nil {

@@ -3,6 +3,7 @@ package regression
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/netfit/netfit/internal/entropy"
 	"github.com/netfit/netfit/internal/model/family"
@@ -24,11 +25,10 @@ type Fit struct {
 	// Kept lists the terms in the model. Coefficients holds an entry for every term, 0 for the others.
 	Kept         []int
 	Coefficients []float64
-	// Parameters follow the grouping's pairs, and hold at average covariates.
+	// The predictor's Parameters follow the grouping's pairs, and hold at average covariates.
 	// ParameterVariances are theirs were the coefficients known.
-	Parameters, ParameterVariances []float64
-	// Family has the covariates' effects in its observations.
-	Family family.Regression
+	family.Predictor
+	ParameterVariances []float64
 	// Price is the description length of the coefficients.
 	Price     float64
 	Converged bool
@@ -43,21 +43,20 @@ func (d *Design) AllTerms() []int {
 	return all
 }
 
-// Fit estimates the kept terms by VR-SGD and Newton refinement. Start holds a
-// coefficient for every term.
-func (p Problem) Fit(ctx context.Context, kept []int, start []float64) (*Fit, error) {
-	profile := p.newProfile(p.Design.subset(kept))
-	terms, items := len(p.Design.Terms), len(p.Design.edges)
-	fit := &Fit{Kept: kept, Coefficients: make([]float64, terms), Price: price(len(kept), terms, items), Converged: true}
-	if len(kept) == 0 {
-		profile.moveTo(nil)
-	} else {
-		const epochs = 2 // enough to come within the refinement's reach
-		descended, err := profile.descend(ctx, pick(nil, start, kept), 0, epochs, p.Seed)
-		if err != nil {
-			return nil, err
+// Fit estimates the kept terms by VR-SGD and Newton refinement, from an earlier fit unless that is nil.
+// One of the same terms is within the refinement's reach already.
+func (p Problem) Fit(ctx context.Context, kept []int, earlier *Fit) (fit *Fit, err error) {
+	profile, terms := p.newProfile(p.Design.subset(kept), pick(nil, p.start(earlier), kept)), len(p.Design.Terms)
+	fit = &Fit{Kept: kept, Coefficients: make([]float64, terms), Price: price(len(kept), terms, p.Design.items), Converged: true}
+	if len(kept) > 0 {
+		near := profile.at
+		if earlier == nil || !slices.Equal(earlier.Kept, kept) {
+			const epochs = 2
+			if near, err = profile.descend(ctx, 0, epochs, p.Seed); err != nil {
+				return nil, err
+			}
 		}
-		if fit.Converged, err = profile.refine(ctx, descended); err != nil {
+		if fit.Converged, err = profile.refine(ctx, near); err != nil {
 			return nil, err
 		}
 	}
@@ -65,11 +64,18 @@ func (p Problem) Fit(ctx context.Context, kept []int, start []float64) (*Fit, er
 		// So far out, only the prior holds a coefficient back.
 		fit.Coefficients[kept[i]], fit.Converged = coefficient, fit.Converged && ridge*coefficient*coefficient < 1
 	}
-	fit.Parameters, fit.Family = profile.parameters, profile.adjusted()
-	for _, curvature := range profile.pairCurvatures {
+	fit.Predictor = family.Predictor{PairOf: p.Grouping.Of, Parameters: profile.Parameters, Offsets: p.Design.byEdge(profile.Offsets)}
+	for _, curvature := range profile.PairCurvatures {
 		fit.ParameterVariances = append(fit.ParameterVariances, 1/curvature)
 	}
 	return fit, nil
+}
+
+func (p Problem) start(earlier *Fit) []float64 {
+	if earlier == nil {
+		return make([]float64, len(p.Design.Terms))
+	}
+	return earlier.Coefficients
 }
 
 // price is the extended BIC's cost, in nats, of keeping some of the terms.

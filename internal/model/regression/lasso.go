@@ -11,9 +11,9 @@ import (
 
 // Select returns the terms that proximal VR-SGD keeps under an L1 penalty on
 // the standardised coefficients, added to the negative log-likelihood per edge.
-func (p Problem) Select(ctx context.Context, penalty float64, start []float64) ([]int, error) {
+func (p Problem) Select(ctx context.Context, penalty float64, earlier *Fit) ([]int, error) {
 	const epochs = 100
-	coefficients, err := p.newProfile(p.Design).descend(ctx, start, penalty, epochs, p.Seed)
+	coefficients, err := p.newProfile(p.Design, p.start(earlier)).descend(ctx, penalty, epochs, p.Seed)
 	return support(coefficients), err
 }
 
@@ -28,16 +28,17 @@ func support(coefficients []float64) []int {
 }
 
 // ChoosePenalty follows the lasso path of the likelihood's quadratic expansion
-// about the given coefficients. It finds the terms with the best extended BIC
-// when refitted freely, and returns them with the middle of the penalties that keep them.
-func (p Problem) ChoosePenalty(about []float64) (penalty float64, best []int) {
+// about an earlier fit, or about 0. It finds the terms with the best extended BIC
+// when refitted freely, and returns the middle of the penalties that keep them, with the path's point there.
+func (p Problem) ChoosePenalty(earlier *Fit) (penalty float64, at *Fit) {
 	const shrink = 0.9
-	q, items := p.expand(about), len(p.Design.edges)
+	about := p.start(earlier)
+	q, items := p.expand(about), p.Design.items
 	coefficients := make([]float64, len(about))
 	// Under one standard error's worth of penalty, only noise is left to enter.
 	least := math.Sqrt(q.dispersion * mat.Trace(q.information) / float64(len(about)*items))
 	penalty = 2 * max(floats.Norm(q.pull, math.Inf(1)), least)
-	var last []int
+	var last, best []int
 	bestLength, highest, lowest := 0.0, penalty, penalty
 	for ; penalty > least/2; penalty *= shrink {
 		q.lasso(coefficients, penalty)
@@ -51,7 +52,9 @@ func (p Problem) ChoosePenalty(about []float64) (penalty float64, best []int) {
 			lowest = penalty
 		}
 	}
-	return math.Sqrt(highest * lowest), best
+	penalty = math.Sqrt(highest * lowest)
+	q.lasso(coefficients, penalty)
+	return penalty, &Fit{Kept: best, Coefficients: coefficients}
 }
 
 // quadratic is the loss βᵀ·information·β/2 − pullᵀ·β per edge.
@@ -63,12 +66,12 @@ type quadratic struct {
 }
 
 func (p Problem) expand(about []float64) quadratic {
-	profile := p.newProfile(p.Design)
+	profile := p.newProfile(p.Design, about)
 	gradient := make([]float64, len(about))
 	profile.fullGradient(gradient, about)
 	q := quadratic{
 		information: mat.NewDense(len(about), len(about), nil),
-		dispersion:  max(1, floats.Dot(profile.scores, profile.scores)/floats.Sum(profile.curvatures)),
+		dispersion:  max(1, floats.Dot(profile.Scores, profile.Scores)/floats.Sum(profile.Curvatures)),
 	}
 	for j, g := range gradient {
 		unit := make([]float64, len(about))

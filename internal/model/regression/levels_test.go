@@ -51,7 +51,7 @@ func denseEquations(p Problem, columns []graph.Column, fit *Fit) (gradient *mat.
 			row.SetVec(i, (term.Read(column)(edge)-term.Centre)/term.Scale)
 		}
 		row.SetVec(len(kept)+int(pair), 1)
-		score, curvature := p.Family.Score(mat.Dot(row, theta), 1, p.Family.Statistic(p.Design.values[edge]))
+		score, curvature := p.Family.Score(mat.Dot(row, theta), 1, p.Family.Statistics()[edge])
 		add(row, score, curvature, score*score*float64(edges)/float64(edges-size))
 	}
 	for i := range size {
@@ -70,7 +70,7 @@ func TestLevelsAgreeWithTheDenseEquations(t *testing.T) {
 		for _, pairs := range []int{4, 30} { // either the levels or the pairs are absorbed
 			p, columns := plantLevels(t, c, edges, pairs)
 			kept := p.Design.AllTerms()[pairs/30:]
-			fit, err := p.Fit(t.Context(), kept, make([]float64, len(p.Design.Terms)))
+			fit, err := p.Fit(t.Context(), kept, nil)
 			if err != nil || !fit.Converged {
 				t.Fatalf("%s: the fit gave %+v, %v", c.Family, fit, err)
 			}
@@ -115,7 +115,7 @@ func TestLevelsOfOneEdgeDoNotThrowTheFit(t *testing.T) {
 	fit := fitAll(t, p)
 	// Under Poisson's law each level expects the counts that it has.
 	excess := make([]float64, levels)
-	for edge, offset := range p.Design.Offsets(fit.Coefficients) {
+	for edge, offset := range p.Design.Effects(fit.Coefficients) {
 		excess[int(column.Numbers[edge])] += values[edge] - math.Exp(fit.Parameters[0]+offset)
 	}
 	for level, x := range excess[1:] {

@@ -31,9 +31,9 @@ func (p *profile) refine(ctx context.Context, start []float64) (settled bool, er
 		if math.IsNaN(slope) || math.IsInf(slope, 0) {
 			return false, errors.New("fitting the covariates: the gradient is not finite")
 		}
-		p.predict(p.moves, step)
+		p.moves = p.predict(p.moves, step)
 		length := min(1, math.Ldexp(firstReach, steps)/floats.Norm(p.moves, math.Inf(1)))
-		settled = float64(len(p.scores))*slope <= settledErrors*settledErrors
+		settled = float64(len(p.Scores))*slope <= settledErrors*settledErrors
 		for range maxHalvings {
 			p.fullGradient(gradient, floats.AddScaledTo(make([]float64, len(from)), from, -length, step))
 			if settled || floats.Dot(gradient, step) > -slope/2 { // not far past the minimum along the step
@@ -52,7 +52,7 @@ func (p *profile) solve(ctx context.Context, gradient []float64) []float64 {
 	solution, direction, image, scaled, diagonal := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
 	p.diagonal(diagonal)
 	residual, last := slices.Clone(gradient), math.Inf(1)
-	enough := max(solvedErrors*solvedErrors/float64(len(p.scores)), solvedShare*solvedShare*floats.Dot(gradient, floats.DivTo(scaled, gradient, diagonal)))
+	enough := max(solvedErrors*solvedErrors/float64(len(p.Scores)), solvedShare*solvedShare*floats.Dot(gradient, floats.DivTo(scaled, gradient, diagonal)))
 	for range n + spareSteps {
 		size := floats.Dot(residual, floats.DivTo(scaled, residual, diagonal))
 		if size <= enough || math.IsNaN(size) || ctx.Err() != nil {

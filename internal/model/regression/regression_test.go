@@ -52,7 +52,7 @@ func newProblem(t *testing.T, c familytest.Case, values []float64, columns []gra
 }
 
 func fitAll(t *testing.T, p Problem) *Fit {
-	fit, err := p.Fit(t.Context(), p.Design.AllTerms(), make([]float64, len(p.Design.Terms)))
+	fit, err := p.Fit(t.Context(), p.Design.AllTerms(), nil)
 	if err != nil || !fit.Converged {
 		t.Fatalf("the fit gave %+v, %v", fit, err)
 	}
@@ -100,7 +100,7 @@ func TestDescentAloneReachesTheOptimum(t *testing.T) {
 	for _, c := range regressionCases() {
 		p := plant(t, c, 3000, []float64{0.5, -0.3, 0}, 1, 1)
 		fit := fitAll(t, p)
-		descended, err := p.newProfile(p.Design).descend(t.Context(), make([]float64, 3), 0, 30, 1)
+		descended, err := p.newProfile(p.Design, make([]float64, 3)).descend(t.Context(), 0, 30, 1)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -121,11 +121,11 @@ func TestGaussianFitIsLeastSquares(t *testing.T) {
 		x.Set(edge, 2+int(pair), 1)
 	}
 	var want mat.VecDense
-	if err := want.SolveVec(x, mat.NewVecDense(2000, p.Design.values)); err != nil {
+	if err := want.SolveVec(x, mat.NewVecDense(2000, p.Family.Statistics())); err != nil {
 		t.Fatal(err)
 	}
 	for j, got := range fitAll(t, p).Coefficients {
-		if got *= p.Family.Unit(); math.Abs(got-want.AtVec(j)) > 1e-3 {
+		if p.Family.Unit()*math.Abs(got-want.AtVec(j)) > 1e-3 {
 			t.Errorf("coefficient %d is %v, and least squares gives %v", j, got, want.AtVec(j))
 		}
 	}
@@ -137,12 +137,12 @@ func TestAdjustedSumsEstimateThePairs(t *testing.T) {
 		p := plant(t, c, 20_000, []float64{0.8}, 0.5, 1)
 		fit := fitAll(t, p)
 		sums := make([][2]float64, len(intercepts))
-		for edge, o := range fit.Family.Observations() {
+		for edge, o := range p.Family.WithOffsets(fit.Predictor).Observations() {
 			sums[p.Grouping.Of[edge]][0] += float64(o.Weight)
 			sums[p.Grouping.Of[edge]][1] += float64(o.Value)
 		}
 		for pair, sum := range sums {
-			if got := fit.Family.Solve(sum[0], sum[1]); math.Abs(got-fit.Parameters[pair]) > math.Sqrt(fit.ParameterVariances[pair]+variancesOf(t, p, fit).Pairs[pair]) {
+			if got := p.Family.Solve(sum[0], sum[1]); math.Abs(got-fit.Parameters[pair]) > math.Sqrt(fit.ParameterVariances[pair]+variancesOf(t, p, fit).Pairs[pair]) {
 				t.Errorf("%s: the sums give %v for a parameter of %v", c.Family, got, fit.Parameters[pair])
 			}
 		}
@@ -153,7 +153,7 @@ func TestAdjustedSumsEstimateThePairs(t *testing.T) {
 func TestPenaltyIsAThreshold(t *testing.T) {
 	p := plant(t, regressionCases()[6], 20_000, []float64{0.4, 0, -0.2, 0.1}, 0, 1)
 	for penalty, want := range map[float64][]int{0.05: {0, 2, 3}, 0.15: {0, 2}, 0.3: {0}, 0.6: nil} {
-		if got, err := p.Select(t.Context(), penalty, make([]float64, 4)); err != nil || !slices.Equal(got, want) {
+		if got, err := p.Select(t.Context(), penalty, nil); err != nil || !slices.Equal(got, want) {
 			t.Errorf("a penalty of %v keeps %v, %v; want %v", penalty, got, err, want)
 		}
 	}
@@ -166,9 +166,9 @@ func TestChosenPenaltyKeepsTheRealTerms(t *testing.T) {
 			for i, j := range want {
 				slopes[j] = []float64{0.2, -0.5, 0.3}[i]
 			}
-			p, start := plant(t, c, 8000, slopes, 0.3, 3), make([]float64, len(slopes))
-			penalty, _ := p.ChoosePenalty(start)
-			if got, err := p.Select(t.Context(), penalty, start); err != nil || !slices.Equal(got, want) {
+			p := plant(t, c, 8000, slopes, 0.3, 3)
+			penalty, at := p.ChoosePenalty(nil)
+			if got, err := p.Select(t.Context(), penalty, at); err != nil || !slices.Equal(got, want) {
 				t.Errorf("%s keeps %v, %v; want %v", c.Family, got, err, want)
 			}
 		}

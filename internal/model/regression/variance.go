@@ -20,18 +20,17 @@ type Variances struct {
 
 // Variances returns those of a fit of the problem.
 func (p Problem) Variances(fit *Fit) (*Variances, error) {
-	profile, terms := p.newProfile(p.Design.subset(fit.Kept)), len(fit.Kept)
-	profile.moveTo(pick(nil, fit.Coefficients, fit.Kept))
+	profile, terms := p.newProfile(p.Design.subset(fit.Kept), pick(nil, fit.Coefficients, fit.Kept)), len(fit.Kept)
 	priors, prior := slices.Repeat([]float64{ridge}, terms), p.Family.Prior()
-	for _, parameter := range profile.parameters {
+	for _, parameter := range profile.Parameters {
 		_, curvature := p.Family.Score(parameter, prior[0], prior[1])
 		priors = append(priors, curvature)
 	}
 	// Fitting shrinks the residuals, by one edge's worth for each parameter.
-	items := len(profile.scores)
+	items := len(profile.Scores)
 	inflation := float64(items) / float64(max(1, items-len(priors)))
-	modelled, sandwich, err := newNormal(profile.Design, profile.pairOf, func(item int32) weights {
-		return weights{profile.curvatures[item], inflation * profile.scores[item] * profile.scores[item]}
+	modelled, sandwich, err := newNormal(profile.Design, profile.PairOf, func(item int32) weights {
+		return weights{profile.Curvatures[item], inflation * profile.Scores[item] * profile.Scores[item]}
 	}, priors).variances()
 	if err != nil {
 		return nil, err
@@ -41,8 +40,8 @@ func (p Problem) Variances(fit *Fit) (*Variances, error) {
 		v.Coefficients[j] = sandwich[i]
 	}
 	// A pair may have too few edges for a sandwich of its own.
-	dispersion := inflation * floats.Dot(profile.scores, profile.scores) / floats.Sum(profile.curvatures)
-	for pair, curvature := range profile.pairCurvatures {
+	dispersion := inflation * floats.Dot(profile.Scores, profile.Scores) / floats.Sum(profile.Curvatures)
+	for pair, curvature := range profile.PairCurvatures {
 		v.Pairs = append(v.Pairs, dispersion*max(0, modelled[terms+pair]-1/curvature))
 	}
 	return v, nil
@@ -86,8 +85,8 @@ func isSolved(err error) bool {
 // CheckRank returns an error if a term is a linear function of others.
 func (d *Design) CheckRank() error {
 	const leastUnexplained = 1e-9
-	share := weights{information: 1 / float64(len(d.edges))}
-	n := newNormal(d, make([]int32, len(d.edges)), func(int32) weights { return share }, make([]float64, len(d.Terms)+1))
+	share := weights{information: 1 / float64(d.items)}
+	n := newNormal(d, make([]int32, d.items), func(int32) weights { return share }, make([]float64, len(d.Terms)+1))
 	// Gaussian elimination leaves on the diagonal the share that earlier unknowns do not explain. The one pair is the constant.
 	rest, order := n.information, append([]int{len(d.Terms)}, d.AllTerms()...)
 	order = slices.DeleteFunc(order, func(unknown int) bool { return n.placeOf[unknown] == none })

@@ -3,9 +3,10 @@
 // Sample correlations share their errors: a variable that happens to resemble a module's signal is
 // close to all of its members. A model of independent values takes that for further blocks. Here
 //
-//	x_ij = mean(r_i, r_j) + u(i, r_j) + u(j, r_i) + e_ij,
+//	x_ij = mean(r_i, r_j) + u(i, r_j) + u(j, r_i) + θ(r_i, r_j)·u(i, r_j)·u(j, r_i) + e_ij,
 //
-// with normal means, row effects u and errors e. All of them sum out, as in a two-way analysis of variance.
+// with normal means, row effects u and errors e, which sum out as in a two-way analysis of variance. θ is Tukey's
+// term for effects that multiply, as loadings do. That suits any such matrix. [Correlations] knows more of one that is positive semidefinite.
 package rowwise
 
 import (
@@ -22,8 +23,8 @@ import (
 
 // Merge joins blocks one pair at a time, to no fewer than fewest, and returns the partition with the shortest
 // description. That is p unless another also beats p under independent values, with a head start in nats.
-// The graph lists each pair once, and standard gives an edge's value at mean 0 and variance 1.
-func Merge(ctx context.Context, g *graph.Graph, standard func(edge int) float64, p model.Partition, fewest int, headStart float64) (model.Partition, error) {
+// The graph lists each pair once, and standard holds each edge's value at mean 0 and variance 1.
+func Merge(ctx context.Context, g *graph.Graph, standard []float64, p model.Partition, fewest int, headStart float64) (model.Partition, error) {
 	t := newTable(g, standard, p)
 	shortest := min(t.length(false)-headStart, t.length(true))
 	for len(t.sizes) > fewest && ctx.Err() == nil {
@@ -37,8 +38,10 @@ func Merge(ctx context.Context, g *graph.Graph, standard func(edge int) float64,
 
 // table holds the matrix summed over each block's columns.
 type table struct {
-	blocks []int32
-	sizes  []float64
+	g        *graph.Graph
+	standard []float64
+	blocks   []int32
+	sizes    []float64
 	// sums[s][i] adds up node i's values towards block s.
 	sums    [][]float64
 	squares float64
@@ -46,8 +49,8 @@ type table struct {
 	ward [][]float64
 }
 
-func newTable(g *graph.Graph, standard func(edge int) float64, p model.Partition) *table {
-	t := &table{blocks: slices.Clone(p.Blocks), sizes: make([]float64, p.Count)}
+func newTable(g *graph.Graph, standard []float64, p model.Partition) *table {
+	t := &table{g: g, standard: standard, blocks: slices.Clone(p.Blocks), sizes: make([]float64, p.Count)}
 	for range p.Count {
 		t.sums = append(t.sums, make([]float64, len(p.Blocks)))
 	}
@@ -56,7 +59,7 @@ func newTable(g *graph.Graph, standard func(edge int) float64, p model.Partition
 	}
 	for number, edge := range g.Edges() {
 		if edge.From != edge.To {
-			x := standard(number)
+			x := standard[number]
 			t.sums[p.Blocks[edge.To]][edge.From] += x
 			t.sums[p.Blocks[edge.From]][edge.To] += x
 			t.squares += x * x
@@ -145,6 +148,34 @@ func (t *table) components() (parts []component, residual component) {
 	return parts, residual
 }
 
+// products returns the squares that Tukey's term takes from the residuals, in the pairs of blocks where
+// that is worth stating it, and the nats for doing so.
+func (t *table) products(variance float64) (squares, price float64) {
+	count := len(t.sizes)
+	pairs := make([]struct{ mean, cells, cross, norm float64 }, count*count)
+	for s, sums := range t.sums {
+		for node, r := range t.blocks {
+			pairs[int(r)*count+s].mean += sums[node] / t.sizes[r] / max(t.partners(int(r), s), 1)
+		}
+	}
+	effect := func(node, r, s int32) float64 {
+		width := t.sizes[s] - 2*float64(bulk.OneIf(r == s))
+		return (t.sums[s][node] - t.partners(int(r), int(s))*pairs[int(r)*count+int(s)].mean) / max(width, 1)
+	}
+	for number, edge := range t.g.Edges() {
+		if r, s := t.blocks[edge.From], t.blocks[edge.To]; edge.From != edge.To {
+			a, b, pair := effect(edge.From, r, s), effect(edge.To, s, r), &pairs[int(min(r, s))*count+int(max(r, s))]
+			pair.cells, pair.cross, pair.norm = pair.cells+1, pair.cross+a*b*(t.standard[number]-pair.mean-a-b), pair.norm+a*b*a*b
+		}
+	}
+	for _, pair := range pairs {
+		if taken := pair.cross * pair.cross / pair.norm; taken > variance*math.Log(pair.cells+1) {
+			squares, price = squares+taken, price+math.Log(pair.cells+1)/2
+		}
+	}
+	return squares, price
+}
+
 // length returns the nats for the blocks and the values, up to a constant, with or without row effects.
 func (t *table) length(rowEffects bool) float64 {
 	const leastVariance = 1e-10
@@ -158,11 +189,28 @@ func (t *table) length(rowEffects bool) float64 {
 	nats := model.PartitionLength(t.sizes)
 	ofCell, ofRow := max((residual.squares+rows.squares)/max(residual.freedom+rows.freedom, 1), leastVariance), 0.0
 	if rowEffects && residual.freedom > 0 && rows.freedom > 0 {
+		squares, price := t.products(max(residual.squares/residual.freedom, leastVariance))
+		residual.squares -= squares
 		ofCell = max(residual.squares/residual.freedom, leastVariance)
 		ofRow = max(rows.squares-rows.freedom*ofCell, 0) / rows.rows
-		nats += math.Log(rows.freedom) / 2
+		nats += price + math.Log(rows.freedom)/2
 	}
-	return nats + negativeLogDensity(append(parts, residual), ofCell, ofRow)
+	shared := negativeLogDensity(append(parts, residual), ofCell, ofRow)
+	if ofRow == 0 {
+		return nats + shared
+	}
+	// Rows may vary towards some blocks alone, so each pair of blocks may state a spread of its own.
+	own := negativeLogDensity([]component{residual}, ofCell, 0)
+	for _, c := range parts {
+		one, spread := []component{c}, ofRow
+		if c.cells == 0 {
+			spread = max(c.squares/c.freedom-ofCell, 0) / c.rows
+			own += min(negativeLogDensity(one, ofCell, 0), negativeLogDensity(one, ofCell, spread)+math.Log(c.freedom+1))
+		} else {
+			own += negativeLogDensity(one, ofCell, spread)
+		}
+	}
+	return nats + min(shared, own)
 }
 
 func negativeLogDensity(parts []component, ofCell, ofRow float64) (nats float64) {

@@ -28,7 +28,7 @@ func TestComponentsGiveTheDensityOfTheWholeCovariance(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	table := newTable(g, func(edge int) float64 { return values[edge] }, model.Partition{Blocks: blocks, Count: 5})
+	table := newTable(g, values, model.Partition{Blocks: blocks, Count: 5})
 	for ; ; table.merge(table.closest()) {
 		b, covariance := table.blocks, mat.NewSymDense(len(values), nil)
 		for i, e := range g.Edges() {

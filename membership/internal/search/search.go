@@ -15,6 +15,9 @@ import (
 // model. The outcome depends on the seed, and not on the number of threads.
 func Search(ctx context.Context, g *graph.Graph, m model.Model, settings Settings) (*Found, error) {
 	p := nodePlan(m.Nested, g.NodeCount(), settings.effort())
+	if settings.NoSplits && settings.Blocks == 0 && settings.MinBlocks == 0 && settings.SideBlocks == [2]int{} {
+		p.cycle = nil
+	}
 	if len(settings.Rivals) > 0 {
 		if slices.Contains(settings.Pinned, true) {
 			return nil, errors.New("a start with pinned nodes cannot have rivals")

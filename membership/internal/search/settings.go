@@ -24,6 +24,8 @@ type Settings struct {
 	Pinned []bool
 	// Rivals are other whole partitions, beside a whole Start with no pins. The search combines them with it.
 	Rivals [][]int32
+	// NoSplits only moves nodes and merges blocks, unless there is a least number of blocks to reach.
+	NoSplits bool
 	// Effort scales the work done; 0 means 1.
 	Effort float64
 	Seed   uint64

@@ -39,7 +39,7 @@ func startAfresh(s *searcher) {
 
 func isClustered(s *searcher) bool { return s.clustered }
 
-func isLoose(s *searcher) bool { return !s.clustered }
+func isLoose(s *searcher) bool { return !s.clustered && s.Structure.ModelsEdges() }
 
 func hasValues(s *searcher) bool { return s.Values != nil }
 

@@ -18,9 +18,6 @@ import (
 // mostAutomaticRepeats is the highest mean count that is tried as repeated edges, whose cost follows their number.
 const mostAutomaticRepeats = 20
 
-// decisiveLead is the nats by which multiplicities must win, since they leave a fit without the values' means.
-const decisiveLead = 10
-
 // checkMultiplicities says why the values cannot be read as numbers of repeated edges.
 func (v *Fit) checkMultiplicities() error {
 	values := v.Graph.Values()

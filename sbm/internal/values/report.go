@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -10,11 +11,13 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/model/activity"
 	"github.com/netfit/netfit/internal/model/counts"
 	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/model/regression"
+	"github.com/netfit/netfit/internal/parallel"
 )
 
 // Report is the values' part of a result. Model is nil without values.
@@ -56,50 +59,63 @@ type ActivityLaw struct {
 // average node of its block. It is on the scale of the coefficients.
 type Activity struct{ Value, SE float64 }
 
-func (v *Fit) describe(tuned family.Likelihood) *Model {
+// Chosen describes the model of the values as the search left it, or returns nil without one.
+func (v *Fit) Chosen() *Model {
 	if v.chosen == nil {
 		return nil
 	}
 	m := &Model{Spec: family.Spec{Family: v.chosen.name}}
 	if v.column != nil {
-		m.Spec = tuned.(family.Family).Describe()
+		m.Spec = v.chosen.family.Describe()
 	}
 	if v.runnerUp != nil {
 		m.RunnerUp, m.Margin = v.runnerUp.name, v.runnerUp.length-v.chosen.length
 	}
 	if a := v.chosen.activity; a != nil {
-		m.Activity = &ActivityLaw{Priors: a.Priors, Unit: tuned.(family.Regression).Unit()}
+		m.Activity = &ActivityLaw{Priors: a.Priors, Unit: v.chosen.predicted().Unit()}
 	}
 	return m
 }
 
-// Finish reports on the values of a fit whose blocks have their final numbers.
-// With covariates or activities it also revises the value parameters of the pairs.
+// Finish reports on the values of a fit whose blocks have their final numbers. It revises
+// the value parameters of the pairs wherever the estimator's sums do not tell all.
 func (v *Fit) Finish(ctx context.Context, pairs *model.Report, draws [][]uint16, deadline time.Time) (*Report, error) {
-	report := &Report{Notes: v.notes, Model: v.describe(pairs.Values)}
+	report := &Report{Notes: slices.Clone(v.notes), Model: v.Chosen()}
 	if v.chance != "" {
 		report.Notes = append(report.Notes, v.chance)
 	}
-	if v.column == nil || v.covariates == nil && v.chosen.activity == nil {
+	if v.column == nil {
 		return report, nil
 	}
-	c := *v.chosen
-	c.family, v.deadline = pairs.Values.(family.Family), deadline
-	pool, err := v.refitOnDraws(ctx, c, draws, len(pairs.Shares))
-	if err != nil {
-		return nil, err
+	c, covariates := *v.chosen, v.design != nil
+	c.family, v.deadline, v.pool = pairs.Values.(family.Family), deadline, parallel.NewPool(v.threads)
+	defer v.pool.Close()
+	report.Model.Spec = c.family.Describe()
+	if covariates && c.regression == nil {
+		report.CutShort = true
+		report.Notes = append(report.Notes, "The time limit came before the covariates were fitted, so the values are not adjusted for them.")
+		return report, nil
 	}
-	pool.replaceValueRows(pairs.Pairs, allLayers, c.family)
-	for layer, rows := range pairs.Layers {
-		pool.replaceValueRows(rows, int32(layer), c.family)
+	if c.regression != nil || c.activity != nil || family.Exact(c.family) != nil {
+		pool, err := v.refitOnDraws(ctx, &c, draws, len(pairs.Shares))
+		if err != nil {
+			return nil, err
+		}
+		report.Model.Spec, report.CutShort = c.family.Describe(), v.cutShort
+		pool.replaceValueRows(pairs.Pairs, allLayers, &c)
+		for layer, rows := range pairs.Layers {
+			pool.replaceValueRows(rows, int32(layer), &c)
+		}
+		for run, mean := range pool.activities {
+			unit := report.Model.Activity.Unit
+			report.Activities = append(report.Activities, Activity{unit * mean, unit * math.Sqrt(c.activity.Variances[run])})
+		}
+		if covariates {
+			v.reportCovariates(report, pool, &c)
+		}
 	}
-	report.CutShort = v.cutShort
-	for run, mean := range pool.activities {
-		unit := report.Model.Activity.Unit
-		report.Activities = append(report.Activities, Activity{unit * mean, unit * math.Sqrt(c.activity.Variances[run])})
-	}
-	if v.covariates != nil {
-		v.covariates.report(report, pool, c)
+	if !covariates {
+		v.allowForSampling(pairs.Pairs, model.Partition{Blocks: bulk.Converted[int32](draws[0]), Count: len(pairs.Shares)})
 	}
 	return report, nil
 }
@@ -126,55 +142,83 @@ type drawPool struct {
 	// viaCoefficients holds what their uncertainty adds to each pair's variance.
 	viaCoefficients map[layerPair]float64
 	activities      []float64
+	draws           float64
 	diverged        bool
 }
 
-// refitOnDraws refits the coefficients, the activities and the pairs' value parameters
-// together on posterior draws, so that their intervals allow for each other and for the blocks.
-func (v *Fit) refitOnDraws(ctx context.Context, c choice, all [][]uint16, blocks int) (*drawPool, error) {
+// refitOnDraws refits the coefficients, the activities and the pairs' value parameters together on posterior
+// draws, so that their intervals allow for each other and for the blocks. It leaves the choice as on the first.
+func (v *Fit) refitOnDraws(ctx context.Context, c *choice, all [][]uint16, blocks int) (*drawPool, error) {
 	const mostDraws, mostWithoutCovariates = 12, 4
-	draws, pool := min(mostWithoutCovariates, len(all)), &drawPool{pairs: map[layerPair]*pooled{}}
+	count, pool := mostWithoutCovariates, &drawPool{pairs: map[layerPair]*pooled{}}
 	if c.regression != nil {
-		draws, pool.coefficients = min(mostDraws, len(all)), make([]pooled, len(c.regression.Coefficients))
+		count, pool.coefficients = mostDraws, make([]pooled, len(c.regression.Coefficients))
 	}
-	var grouping family.Grouping
-	var previous []uint16
-	added, paired := 0, false
-	for ; added < draws && (added == 0 || !v.cutShort); added++ {
-		if draw := all[added*len(all)/draws]; !slices.Equal(draw, previous) {
-			grouping, previous = counts.GroupEdges(v.Graph, draw, blocks), draw
-			var err error
-			if paired, err = v.refit(ctx, &c, grouping); err != nil {
-				return nil, err
-			}
-		}
-		if added == 0 && c.regression != nil { // they are dear, and hardly differ between draws
-			if err := pool.addVariances(v.covariates.problem(c.family.(family.Regression), grouping, c.activity), c.regression); err != nil {
-				return nil, err
-			}
-		}
-		if pool.add(c); paired {
-			pool.addPairs(c, grouping)
+	first := counts.GroupEdges(v.Graph, all[0], blocks)
+	paired, err := v.refitExactly(ctx, c, first)
+	if err != nil {
+		return nil, err
+	}
+	if pool.add(c); paired {
+		pool.addPairs(c, first)
+	}
+	if pool.coefficients != nil { // they are dear, and hardly differ between draws
+		if err := pool.addVariances(v.regressionProblem(c, first), c.regression); err != nil {
+			return nil, err
 		}
 	}
-	floats.Scale(1/float64(added), pool.activities)
-	return pool, nil
+	count = min(count, len(all))
+	err = v.withinDeadline(ctx, func(ctx context.Context) error {
+		groupings := make([]family.Grouping, count)
+		for draws := range slices.Chunk(bulk.Indices(count)[1:], v.pool.Workers()) {
+			refitted, err := inParallel(v.pool, draws, func(i int32) (*choice, error) {
+				own, draw := *c, all[int(i)*len(all)/count]
+				if groupings[i] = first; slices.Equal(draw, all[0]) || ctx.Err() != nil {
+					return &own, ctx.Err()
+				}
+				groupings[i] = counts.GroupEdges(v.Graph, draw, blocks)
+				return &own, v.refit(ctx, &own, groupings[i])
+			})
+			if err != nil {
+				return err
+			}
+			for i, own := range refitted {
+				pool.add(own)
+				pool.addPairs(own, groupings[draws[i]])
+			}
+			clear(groupings)
+		}
+		return nil
+	})
+	floats.Scale(1/pool.draws, pool.activities)
+	return pool, err
 }
 
-// refit brings a choice up to date with a grouping, and reports whether its pairs' parameters are.
-// Past the deadline the coefficients stay as they are. The activities cannot, since the pairs' parameters hold their levels.
-func (v *Fit) refit(ctx context.Context, c *choice, grouping family.Grouping) (paired bool, err error) {
-	err = v.withinDeadline(ctx, func(ctx context.Context) error {
-		if c.regression == nil || ctx.Err() != nil {
-			return ctx.Err()
+// refitExactly is refit under the family's own likelihood, and reports whether the pairs' parameters are up to date.
+// Past the deadline the family and the coefficients stay as they are. The activities cannot, since those parameters hold their levels.
+func (v *Fit) refitExactly(ctx context.Context, c *choice, grouping family.Grouping) (paired bool, err error) {
+	err = v.withinDeadline(ctx, func(ctx context.Context) (err error) {
+		own, exact := *c, family.Exact(c.family)
+		if exact != nil {
+			own.family = exact
 		}
-		fit, err := v.covariates.problem(c.family.(family.Regression), grouping, c.activity).Fit(ctx, c.regression.Kept, c.regression.Coefficients)
-		if err == nil {
-			c.regression, paired = fit, true
+		if c.regression == nil && c.activity == nil { // a regression without terms fits the pairs alone
+			own.regression = new(regression.Fit)
+			v.design, err = regression.NewDesign(v.column.Values(), nil)
+		}
+		if err = cmp.Or(err, ctx.Err()); err == nil {
+			err = v.refit(ctx, &own, grouping)
+		}
+		if err == nil && exact != nil {
+			const settled = 0.005
+			err = v.settle(ctx, &own, grouping, settled)
+		}
+		if paired = err == nil; paired {
+			*c = own
 		}
 		return err
 	})
-	if err != nil || c.activity == nil {
+	if paired || err != nil || c.activity == nil {
 		return paired, err
 	}
 	c.activity, err = v.activityProblem(c, grouping).Fit(ctx, c.activity)
@@ -196,7 +240,8 @@ func (p *drawPool) addVariances(problem regression.Problem, fit *regression.Fit)
 	return nil
 }
 
-func (p *drawPool) add(c choice) {
+func (p *drawPool) add(c *choice) {
+	p.draws++
 	for j := range p.coefficients {
 		p.coefficients[j].estimates = append(p.coefficients[j].estimates, c.regression.Coefficients[j])
 		p.diverged = p.diverged || !c.regression.Converged
@@ -208,7 +253,7 @@ func (p *drawPool) add(c choice) {
 	}
 }
 
-func (p *drawPool) addPairs(c choice, grouping family.Grouping) {
+func (p *drawPool) addPairs(c *choice, grouping family.Grouping) {
 	for index := range grouping.Pairs {
 		pair := pairAt(grouping, index)
 		if p.pairs[pair] == nil {
@@ -222,14 +267,17 @@ func (p *drawPool) addPairs(c choice, grouping family.Grouping) {
 	}
 }
 
-func (p *drawPool) replaceValueRows(rows []model.PairEstimate, layer int32, tuned family.Family) {
+func (p *drawPool) replaceValueRows(rows []model.PairEstimate, layer int32, c *choice) {
+	prior, unseen := c.family.Prior(), new(pooled)
+	_, precision := c.family.Score(c.family.Solve(prior[0], prior[1]), prior[0], prior[1])
+	unseen.add(c.family.Solve(prior[0], prior[1]), 1/precision)
 	for i, row := range rows {
 		pair := p.pairs[layerPair{graph.Edge{From: int32(row.From), To: int32(row.To)}, layer}]
-		if pair == nil || row.IsRate() {
+		if row.IsRate() || pair == nil && row.Edges > 0 {
 			continue
 		}
-		mean, se := pair.estimate()
-		for _, reported := range tuned.Report([]float64{mean}, []float64{se}) {
+		mean, se := cmp.Or(pair, unseen).estimate()
+		for _, reported := range c.family.Report([]float64{mean}, []float64{se}) {
 			if reported.Name == row.Parameter {
 				rows[i].Estimate = model.EstimateOf(reported)
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
@@ -56,12 +57,12 @@ func (v *Fit) searchFromScratch(ctx context.Context, m membership.Model, setting
 		return v.searchUnderChosen(ctx, m, settings)
 	}
 	var best *membership.Found
-	bestState := *v
-	for start := 0; best == nil || start < bestState.starts(settings); start++ {
-		trial := v.fresh()
-		toBeat := math.Inf(1)
-		if start > 0 && v.covariates == nil {
-			settings.Start, toBeat = best.Blocks, best.DescriptionLength
+	var bestState Fit
+	// A lone start is followed by one from its blocks that leaves out the effects, in case those hid further blocks.
+	for start, fresh := 0, v.freshStarts(settings); start < fresh || start == 1 && !isGiven(settings) && (v.design != nil || bestState.hasWeakActivities()); start++ {
+		trial, toBeat := *v, (*membership.Found)(nil)
+		if start == fresh {
+			settings.Start, toBeat = best.Blocks, best
 		}
 		found, err := trial.alternate(ctx, m, settings, start%2 == 1, toBeat)
 		if err != nil {
@@ -74,53 +75,48 @@ func (v *Fit) searchFromScratch(ctx context.Context, m membership.Model, setting
 			best.CutShort = true
 			break
 		}
-		v.candidates, v.undivided = trial.candidates, trial.undivided
+		v.candidates = trial.candidates
 		settings.Seed = uint64(random.Stream(settings.Seed).Fork(1))
 	}
 	*v = bestState
 	return best, nil
 }
 
-// starts returns how often to alternate from scratch, given the choice so far. Blocks can
-// explain the same values as covariates or activities, and whichever comes first tends to keep them.
-// So with covariates both orders are tried, and again while the graph is small. Activities that
-// were kept get one rival, which starts from their blocks without them, unless they say more
-// of a node than a label among a few further blocks could.
-func (v *Fit) starts(settings membership.Settings) int {
-	const edgeBudget, most, natsOfALabel = 40_000, 16, 1.5
-	switch {
-	case settings.Start != nil && settings.Pinned == nil:
+func isGiven(settings membership.Settings) bool {
+	return settings.Start != nil && settings.Pinned == nil
+}
+
+// freshStarts returns how often to alternate from scratch. Blocks can explain the same values as covariates,
+// and whichever comes first tends to keep them. So both orders are tried in turn while the graph is small.
+func (v *Fit) freshStarts(settings membership.Settings) int {
+	const edgeBudget, most = 40_000, 16
+	if v.design == nil || isGiven(settings) {
 		return 1
-	case v.covariates != nil:
-		return min(max(int(edgeBudget*cmp.Or(settings.Effort, 1))/v.Graph.EdgeCount(), 2), most)
 	}
-	a := v.chosen.activity
-	return 1 + bulk.OneIf(a != nil && a.Price < natsOfALabel*float64(v.Graph.NodeCount()))
+	return min(max(int(edgeBudget*cmp.Or(settings.Effort, 1))/v.Graph.EdgeCount(), 1), most)
+}
+
+// hasWeakActivities reports whether there are activities, and they say no more of a node than a label among a few further blocks could.
+func (v *Fit) hasWeakActivities() bool {
+	const natsOfALabel = 1.5
+	return v.chosen.activity != nil && v.chosen.activity.Price < natsOfALabel*float64(v.Graph.NodeCount())
 }
 
 // Clone returns a copy for one more search. v must not have been searched.
-func (v *Fit) Clone() *Fit { return new(v.fresh()) }
+func (v *Fit) Clone() *Fit { return new(*v) }
 
-// fresh returns a copy that can be fitted without changing v, which must not have been.
-func (v *Fit) fresh() Fit {
-	fresh := *v
-	if v.covariates != nil {
-		covariates := *v.covariates
-		fresh.covariates = &covariates
+// alternate searches and chooses in turns until neither gains. With blocksFirst, the first search leaves the covariates
+// and the activities out. Given a result to beat, it gives up if it finds no further blocks, or a turn ends longer.
+func (v *Fit) alternate(ctx context.Context, m membership.Model, settings membership.Settings, blocksFirst bool, toBeat *membership.Found) (_ *membership.Found, err error) {
+	if settings.Start == nil || slices.Equal(settings.Start, model.Undivided(v.Graph).Blocks) {
+		err = v.chooseUndivided(ctx, blocksFirst)
+	} else {
+		err = v.chooseFirst(ctx, v.startingPairs(settings.Start), blocksFirst)
 	}
-	return fresh
-}
-
-// alternate searches and chooses in turns until neither gains, or a turn ends longer than toBeat. With
-// blocksFirst, the first search leaves the covariates and the activities out.
-func (v *Fit) alternate(ctx context.Context, m membership.Model, settings membership.Settings, blocksFirst bool, toBeat float64) (*membership.Found, error) {
-	if err := v.chooseFirst(ctx, v.startingPairs(settings.Start), blocksFirst); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	if v.undivided.chosen == nil {
-		v.undivided = v.verdict
-	}
-	if v.Graph.Layers() == nil && v.covariates == nil && !blocksFirst && (len(v.candidates) > 1 || v.activities) {
+	if v.Graph.Layers() == nil && v.design == nil && !blocksFirst && (len(v.candidates) > 1 || v.activities) {
 		settings.Reconsider = func(blocks []uint16, count int) family.Evidence {
 			// An error leaves the choice as it is, and comes again after the search.
 			before := v.chosen
@@ -137,6 +133,10 @@ func (v *Fit) alternate(ctx context.Context, m membership.Model, settings member
 		if err != nil {
 			return nil, err
 		}
+		if toBeat != nil && round == 1 && found.Count <= toBeat.Count {
+			found.DescriptionLength = math.Inf(1)
+			return found, nil
+		}
 		grouping, before := counts.GroupEdges(v.Graph, found.Blocks, found.Count), v.chosen
 		_, length := family.Measure(found.Values.(family.Family), grouping)
 		if err := v.choose(ctx, grouping); err != nil {
@@ -147,12 +147,12 @@ func (v *Fit) alternate(ctx context.Context, m membership.Model, settings member
 			v.chosen, found.CutShort = before, true
 			return found, nil
 		}
-		if v.covariates != nil && v.runnerUp != nil {
+		if v.design != nil && v.runnerUp != nil {
 			v.candidates = []string{v.chosen.name, v.runnerUp.name} // each costs a regression
 		}
 		gain := length + before.price() - v.chosen.length
 		found.DescriptionLength -= gain
-		if min(gain, last-found.DescriptionLength) < v.worthSearching(before) || found.DescriptionLength > toBeat || found.CutShort || round == maxRounds {
+		if min(gain, last-found.DescriptionLength) < v.worthSearching(before) || toBeat != nil && found.DescriptionLength > toBeat.DescriptionLength || found.CutShort || round == maxRounds {
 			found.Values = v.chosen.evidence()
 			return found, nil
 		}
@@ -209,7 +209,7 @@ func (v *Fit) startingPairs(start []int32) family.Grouping {
 func (v *Fit) Score(ctx context.Context, m membership.Model, partition membership.Partition) (float64, *Model, error) {
 	if v.column == nil {
 		length, err := membership.DescriptionLength(v.Graph, m, partition)
-		return length, v.describe(nil), err
+		return length, v.Chosen(), err
 	}
 	if err := v.chooseFirst(ctx, counts.GroupEdges(v.Graph, partition.Blocks, partition.Count), false); err != nil {
 		return 0, nil, err
@@ -224,5 +224,5 @@ func (v *Fit) Score(ctx context.Context, m membership.Model, partition membershi
 		v.adoptMultiplicities(repeated, lead)
 		length = rival
 	}
-	return length, v.describe(v.chosen.family), err
+	return length, v.Chosen(), err
 }

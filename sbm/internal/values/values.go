@@ -14,6 +14,7 @@ import (
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/model/family"
+	"github.com/netfit/netfit/internal/model/regression"
 	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/internal/prose"
 )
@@ -51,26 +52,26 @@ type Fit struct {
 	// column is nil where there are no values to model.
 	column     *family.Column
 	candidates []string
-	covariates *covariateFit
+	// design is nil without covariates, and autoL1 tells that the penalty on them is chosen.
+	design *regression.Design
+	autoL1 bool
 	// activities and multiplicities tell whether those are candidates.
 	activities, multiplicities bool
 	// byDegree tells that the structure corrects for degrees.
 	byDegree bool
 	seed     uint64
+	threads  int
 	search   Searcher
 	pool     *parallel.Pool
 	deadline time.Time
 	cutShort bool
 
 	verdict
-	// undivided is the verdict before any search.
-	undivided verdict
+	// opening is shared with all clones.
+	opening *opening
 	// chance says why some of the blocks that the search found were given up, or is empty.
 	chance string
 }
-
-// verdict holds the best choice for a partition, and the best of another family.
-type verdict struct{ chosen, runnerUp *choice }
 
 // Prepare checks a graph's values against the options, and fills in the
 // defaults that depend on them.
@@ -81,7 +82,7 @@ func Prepare(ctx context.Context, g *graph.Graph, options *Options) (*Fit, error
 	if err := checkValueOptions(g, options); err != nil {
 		return nil, err
 	}
-	v := &Fit{Graph: g, seed: options.Seed}
+	v := &Fit{Graph: g, seed: options.Seed, threads: options.Threads, opening: new(opening)}
 	unnamed := options.Structure == "" && options.Family == Auto
 	var err error
 	if options.Family == Multiplicities {

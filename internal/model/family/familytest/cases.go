@@ -87,14 +87,24 @@ func Cases() []Case {
 				}
 			},
 		},
-		{
-			Family: "discrete-lognormal", Bounded: true,
-			Draw: func(x float64, rng *rand.Rand) float64 {
-				return math.Floor(math.Exp(3 + x + deviation*rng.NormFloat64()))
-			},
-			Truth: func(x float64) map[string]float64 {
-				return map[string]float64{"mean": math.Exp(3+x+deviation*deviation/2) - 0.5, "log_mean": 3 + x, "log_sd": deviation}
-			},
+		DiscreteLognormal(3),
+	}
+}
+
+// DiscreteLognormal plants counts whose logarithm is about centre + x. At a centre of 0, half of them are 0.
+func DiscreteLognormal(centre float64) Case {
+	const deviation = 0.8
+	return Case{
+		Family: "discrete-lognormal", Bounded: true,
+		Draw: func(x float64, rng *rand.Rand) float64 {
+			return math.Floor(math.Exp(centre + x + deviation*rng.NormFloat64()))
+		},
+		Truth: func(x float64) map[string]float64 {
+			mean, law := 0.0, distuv.LogNormal{Mu: centre + x, Sigma: deviation}
+			for count := 1.0; count < math.Exp(law.Mu+5*deviation); count++ {
+				mean += law.Survival(count)
+			}
+			return map[string]float64{"mean": mean, "log_mean": centre + x, "log_sd": deviation}
 		},
 	}
 }
