@@ -223,3 +223,12 @@ func TestSpellingsOfOneName(t *testing.T) {
 		t.Error("a row of totals passed for a node")
 	}
 }
+
+func TestTwoKindsOfNodeWithoutHeader(t *testing.T) {
+	_, rows, _ := strings.Cut(caseText(t, "user-item-ratings.csv"), "\n")
+	checkCases(t, "f", spellings("!counts up to a number of its own; pass --bipartite", rows))
+	if g, _ := mustRead(t, rows, Options{Unipartite: true}); g.NodeCount() != 300 {
+		t.Errorf("got %d nodes", g.NodeCount())
+	}
+	mustRead(t, multiplex(100, 1, 2000, "%[2]d %[3]d"), Options{}) // has loops by chance too
+}

@@ -47,8 +47,9 @@ func (j *job) readEdgeTable(t *table, inputSize int64, keepLines bool) (*listing
 	}
 	l := &listing{isTable: true, valueUnnamed: lay.unnamed, spaces: t.delimiter == ' ', semicolons: t.delimiter == ';'}
 	l.heedEndNames(t.name(lay.source), t.name(lay.target), lay.numbered && t.isNumeric(lay.target))
+	l.bareNumbers = lay.onlyNumbers && t.header == nil
 	if saysDirected(t.remarks) {
-		l.hint = "a comment says so"
+		l.hint, l.bareNumbers = "a comment says so", false
 	}
 	if t.guessed {
 		l.firstRow = lay.guessFirstRow()

@@ -64,6 +64,8 @@ type listing struct {
 	guess    *endGuess
 	// endNames, unless nil, are the names of two numeric end columns that may be of two kinds.
 	endNames []string
+	// bareNumbers says that they are numeric and have no names.
+	bareNumbers bool
 }
 
 // line returns an edge's line, or 0 if that is unknown.

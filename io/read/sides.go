@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/bulk"
 )
 
 // Words that name a column of nodes without saying what kind they are.
@@ -49,6 +50,10 @@ func (j *job) settleSides(l *listing) error {
 
 // refuseSharedNumbers stops where numbers stand in both end columns, whose names suggest that each numbers its own kind.
 func (l *listing) refuseSharedNumbers() error {
+	const remedy = "pass --bipartite if they number two kinds of node, or --unipartite if one"
+	if l.bareNumbers && l.numbersEndsApart() {
+		return errors.New("each of the two columns counts up to a number of its own; " + remedy)
+	}
 	if l.endNames == nil {
 		return nil
 	}
@@ -57,8 +62,31 @@ func (l *listing) refuseSharedNumbers() error {
 	if !hasLoop && (!isKind(l.endNames[0]) || !isKind(l.endNames[1])) {
 		return nil
 	}
-	return fmt.Errorf("the columns %.60q and %.60q share some numbers; pass --bipartite if they number two kinds of node, or --unipartite if one",
-		l.endNames[0], l.endNames[1])
+	return fmt.Errorf("the columns %.60q and %.60q share some numbers; %s", l.endNames[0], l.endNames[1], remedy)
+}
+
+// numbersEndsApart reports ends like users 1 to 900 and films 1 to 1,600: each column fills a range, one stops well short of
+// the other, and loops are as common as chance makes them. Within one kind of node, they are absent or far more common.
+func (l *listing) numbersEndsApart() bool {
+	var last graph.Edge // numbered nodes are in the order of their numbers
+	for _, e := range slices.Backward(l.edges) {
+		if last = (graph.Edge{From: max(last.From, e.From), To: max(last.To, e.To)}); 5*int(min(last.From, last.To)) >= 4*len(l.names) {
+			return false
+		}
+	}
+	degrees, loops := make([][2]int32, len(l.names)), 0.0
+	for _, e := range l.edges {
+		degrees[e.From][0]++
+		if degrees[e.To][1]++; e.From == e.To {
+			loops++
+		}
+	}
+	gaps, chance := 0, 0.0
+	for node, d := range degrees {
+		gaps += bulk.OneIf(d[0] == 0 && node < int(last.From)) + bulk.OneIf(d[1] == 0 && node < int(last.To))
+		chance += float64(d[0]) * float64(d[1]) / float64(len(l.edges))
+	}
+	return min(last.From, last.To) >= manyNames && 10*gaps < len(l.names) && loops > chance/3 && loops < 3*chance
 }
 
 // mayNameTwoKinds reports names like userId and movieId, which unlike user_id and friend_id do not say that both are of one kind.
