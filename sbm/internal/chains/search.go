@@ -108,7 +108,8 @@ func (s Search) chains(ctx context.Context) (all []Chain, err error) {
 	if s.Chains == 0 && s.Graph.EdgeCount() <= fewEdges {
 		s.Chains = mostChains
 	}
-	if s.Chains == 0 && s.Settings.Start == nil {
+	// With attributes or layers, light chains dispute up to a quarter of the nodes that full ones agree on.
+	if s.Chains == 0 && s.Settings.Start == nil && s.Model.Attributes == nil && s.Graph.Layers() == nil {
 		s.Settings.Effort = lightEffort * cmp.Or(s.Settings.Effort, 1)
 	}
 	if all, err = s.runChains(ctx, 0, cmp.Or(s.Chains, firstChains)); err != nil || s.Chains > 0 || settled(all) {
