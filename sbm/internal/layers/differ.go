@@ -3,6 +3,7 @@ package layers
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/netfit/netfit/graph"
@@ -25,41 +26,52 @@ type table struct {
 }
 
 // Likeness returns the p-value of the layers' having the same affinities between the
-// blocks, each with its own degrees. It is the likelihood-ratio test of a log-linear
+// blocks, each with its own degrees. It is Pearson's test of a log-linear
 // model, fitted by proportional scaling. Layers from the given number on are left out.
 func Likeness(g *graph.Graph, layers int, blockOf []int32, blocks int) float64 {
-	const mostRounds, settled = 200, 1e-3
-	t, deviance := tabulate(g, layers, blockOf, blocks), math.Inf(1)
-	for round, last := 0, math.NaN(); round < mostRounds && !(last-deviance < settled); round++ {
+	const mostRounds, settled = 200, 1e-4
+	t, statistic := tabulate(g, layers, blockOf, blocks), math.Inf(1)
+	for round, last := 0, math.NaN(); round < mostRounds && !(math.Abs(last-statistic) < settled*math.Sqrt(statistic+1)); round++ {
 		t.scale(len(t.pairs), len(t.weights), 0.5) // each cell has two margins
 		t.scale(0, len(t.pairs), 1)
-		last, deviance = deviance, 0
+		last, statistic = statistic, 0
 		for i, c := range t.cells {
 			expected, _, _ := t.expected(int(c.From), int(c.To))
-			deviance += 2 * t.counts[i] * math.Log(t.counts[i]/expected)
+			statistic += t.counts[i] * (t.counts[i]/expected - 1)
 		}
 	}
-	// Cells that expect few edges add other than 1 to the deviance, so its mean is summed cell by cell.
-	mean, cells, parameters, seen := 0.0, 0, len(t.pairs), make([]bool, t.stride)
-	for pair := range t.pairs {
-		for layer := range layers {
-			if expected, _, _ := t.expected(pair, layer); expected > 0 {
-				mean, cells = mean+meanDeviance(expected), cells+1
-			}
-		}
-	}
+	mean, variance := t.moments()
+	fitted, seen := 0.0, make([]bool, t.stride)
 	for margin, edges := range t.edges[len(t.pairs):] {
 		if edges > 0 {
-			parameters, seen[margin%t.stride] = parameters+bulk.OneIf(seen[margin%t.stride]), true
+			fitted, seen[margin%t.stride] = fitted+float64(bulk.OneIf(seen[margin%t.stride])), true
 		}
 	}
 	if g.Directed() || g.Bipartite() { // a layer's two sets of margins have one total
-		parameters -= layers - 1
+		fitted -= float64(layers - 1)
 	}
-	if cells <= parameters {
+	// As in a table of two ways, the margins take nothing from the first edge of a pair.
+	fitted *= 1 - float64(len(t.pairs))/floats.Sum(t.counts)
+	if mean-fitted < 1 || variance <= 0 {
 		return 1
 	}
-	return distuv.ChiSquared{K: float64(cells - parameters)}.Survival(max(deviance, 0) / max(1, mean/float64(cells)))
+	mean, variance = mean-fitted, variance*(1-fitted/mean)
+	return distuv.Gamma{Alpha: mean * mean / variance, Beta: mean / variance}.Survival(max(statistic, 0))
+}
+
+// moments returns those of the statistic were the margins' weights known. They are exact for
+// each pair's multinomial, however few its edges, where a χ² law would be far off.
+func (t *table) moments() (mean, variance float64) {
+	for pair, edges := range t.edges[:len(t.pairs)] {
+		cells, inverses := 0.0, 0.0
+		for layer := range t.layers {
+			if expected, _, _ := t.expected(pair, layer); expected > 0 {
+				cells, inverses = cells+1, inverses+1/expected
+			}
+		}
+		mean, variance = mean+cells-1, variance+2*(cells-1)+inverses-(cells*cells+2*cells-2)/edges
+	}
+	return mean, variance
 }
 
 func tabulate(g *graph.Graph, layers int, blockOf []int32, blocks int) *table {
@@ -111,17 +123,4 @@ func (t *table) scale(first, end int, power float64) {
 			t.weights[at] *= math.Pow(t.edges[at]/sums[at], power)
 		}
 	}
-}
-
-// meanDeviance is that of a Poisson count from its mean.
-func meanDeviance(mean float64) (deviance float64) {
-	const large, negligible = 10, 1e-6
-	if mean > large {
-		return 1 + 1/(6*mean)
-	}
-	for count, chance := 1.0, math.Exp(-mean); count < 4*large && (count < mean || chance > negligible); count++ {
-		chance *= mean / count
-		deviance += 2 * chance * count * math.Log(count/mean)
-	}
-	return deviance
 }
