@@ -32,9 +32,9 @@ type job struct {
 }
 
 type timing struct {
-	name             string
-	edges            int
-	command, library float64
+	name                        string
+	edges                       int
+	command, library, python, r float64
 }
 
 func (t timing) nanosPerEdge() float64 {
@@ -51,9 +51,9 @@ func (b *bench) commands() error {
 			return err
 		}
 		slices.SortFunc(timings, func(x, y timing) int { return cmp.Compare(y.nanosPerEdge(), x.nanosPerEdge()) })
-		printRow("\n%-28s %10s %10s %8s", fmt.Sprint("about ", edges, " edges"), "command s", "library s", "ns/edge")
+		printRow("\n%-28s %10s %10s %10s %10s %8s", fmt.Sprint("about ", edges, " edges"), "command s", "library s", "Python s", "R s", "ns/edge")
 		for _, t := range timings {
-			printRow("%-28s %10.4f %10.4f %8.0f", t.name, t.command, t.library, t.nanosPerEdge())
+			printRow("%-28s %10.4f %10.4f %10.4f %10.4f %8.0f", t.name, t.command, t.library, t.python, t.r, t.nanosPerEdge())
 		}
 	}
 	return nil
@@ -77,10 +77,12 @@ func (b *bench) timeJobs(spec planted.Spec) (timings []timing, err error) {
 			}
 		}
 		library, err := medianSeconds(b.clearOutput, j.call)
-		if err != nil {
+		python, pythonErr := b.timeInPackage(b.python, "bindings/python/tools/time_call.py", j.args)
+		r, rErr := b.timeInPackage(b.r, "bindings/r/tools/time_call.R", j.args)
+		if err = cmp.Or(err, pythonErr, rErr); err != nil {
 			return nil, fmt.Errorf("%s: %w", j.name, err)
 		}
-		timings = append(timings, timing{j.name, bare.graph.EdgeCount(), process.seconds, library})
+		timings = append(timings, timing{j.name, bare.graph.EdgeCount(), process.seconds, library, python, r})
 	}
 	return timings, nil
 }

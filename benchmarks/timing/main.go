@@ -36,6 +36,8 @@ type bench struct {
 	edges   int
 	only    string
 	graph   string
+	// python and r, unless empty, are interpreters that have the packages.
+	python, r string
 }
 
 type section struct {
@@ -62,6 +64,8 @@ func main() {
 	flag.StringVar(&b.only, "only", "", "run only the commands and shapes whose name contains this")
 	flag.StringVar(&b.graph, "graph", "", "a file for effort and threads to use instead of a planted graph")
 	flag.StringVar(&b.netfit, "netfit", "", "the program (default: built from this checkout)")
+	flag.StringVar(&b.python, "python", "", "a Python that has the package, to time the commands through it too")
+	flag.StringVar(&b.r, "r", "", "an Rscript that has the package, likewise")
 	flag.IntVar(&b.threads, "threads", 2, "cores to use")
 	flag.Uint64Var(&b.seed, "seed", 0, "seed of the graphs (default: a fresh one)")
 	flag.Parse()

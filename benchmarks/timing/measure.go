@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -83,4 +84,21 @@ func (b *bench) timeFit(path string, flags ...string) (f fitted, err error) {
 		err = json.Unmarshal(text, &f)
 	}
 	return f, err
+}
+
+// timeInPackage has a package's script time the call that stands for a command line. It returns NaN without either.
+func (b *bench) timeInPackage(interpreter, script string, args []string) (float64, error) {
+	if interpreter == "" || args == nil {
+		return math.NaN(), nil
+	}
+	if at := slices.Index(args, "-o"); at >= 0 {
+		args = slices.Concat(args[:at], args[at+2:])
+	}
+	command := exec.CommandContext(b.ctx, interpreter, slices.Concat([]string{script}, args, []string{"--threads", strconv.Itoa(b.threads)})...)
+	command.Stderr = os.Stderr
+	printed, err := command.Output()
+	if err != nil {
+		return 0, fmt.Errorf("%s %s: %w", script, strings.Join(args, " "), err)
+	}
+	return strconv.ParseFloat(strings.TrimSpace(string(printed)), 64)
 }

@@ -90,3 +90,14 @@ func TestLogOfMatchesTheLibrary(t *testing.T) {
 		}
 	}
 }
+
+func TestFactorialRatiosMatchExactIntegers(t *testing.T) {
+	for _, m := range []int{0, 7, tableSize - 64, tableSize - 1, tableSize, 1 << 20} {
+		for _, factors := range []int{0, 1, 2, 64, 65, 1000} {
+			want := logOf(new(big.Int).MulRange(int64(m+1), int64(m+factors)))
+			if up, down := LogFactorialRatio(m+factors, m), LogFactorialRatio(m, m+factors); math.Abs(up-want) > 1e-8 || up != -down {
+				t.Errorf("ln %d!/%d! = %v, and %v turned over; want %v", m+factors, m, up, down, want)
+			}
+		}
+	}
+}

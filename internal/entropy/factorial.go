@@ -65,6 +65,24 @@ func stirling(n int) float64 {
 	return (x+0.5)*LogOf(x) - x + halfLogTwoPi + 1/(12*x)
 }
 
+// LogFactorialRatio returns ln n!/m!.
+func LogFactorialRatio(n, m int) float64 {
+	if uint(n|m) < tableSize {
+		return logFactorials[n] - logFactorials[m]
+	}
+	return largeFactorialRatio(n, m)
+}
+
+// largeFactorialRatio expands the logarithms of a few factors about their middle one.
+func largeFactorialRatio(n, m int) float64 {
+	const fewFactors = 64
+	if uint(n-m+fewFactors) > 2*fewFactors {
+		return LogFactorial(n) - LogFactorial(m)
+	}
+	factors, middle := float64(n-m), float64(n+m+1)/2
+	return factors * (LogOf(middle) - (factors*factors-1)/(24*middle*middle))
+}
+
 // LogBinomial returns ln C(n, k).
 func LogBinomial(n, k int) float64 {
 	k = min(k, n-k)

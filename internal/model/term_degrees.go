@@ -61,7 +61,7 @@ func (t *degreeTerm) change(p *counts.Profile, r, sign int32) float64 {
 	b, nodes := &t.Blocks[r], t.DegreesOf(r)
 	nats := t.blockCost(b.Size+sign*p.Size, [2]int32{b.Ends[0] + sign*p.Ends[0], b.Ends[1] + sign*p.Ends[1]}) - t.costs[r]
 	for _, d := range p.Degrees {
-		nats += factorialChange(nodes[d.Key], sign*d.Count)
+		nats += entropy.LogFactorialRatio(int(nodes[d.Key]), int(nodes[d.Key]+sign*d.Count))
 	}
 	return nats
 }

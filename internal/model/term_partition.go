@@ -22,7 +22,7 @@ func PartitionLength(sizes []float64) (nats float64) {
 
 // factorialChange is the change of −ln n! when n grows, or shrinks.
 func factorialChange[N int | int32](n, growth N) float64 {
-	return entropy.LogFactorial(int(n)) - entropy.LogFactorial(int(n+growth))
+	return entropy.LogFactorialRatio(int(n), int(n+growth))
 }
 
 func (t partitionTerm) length() float64 {

@@ -37,7 +37,7 @@ func (t wiringTerm) leaveCost(m *Move) float64 {
 	row, nats := &t.Rows[m.from], t.innerChange(t.Inner(m.from), -m.innerLost())
 	for _, l := range m.Links[counts.AwayLinks:] {
 		edges := row.Count(l.Key)
-		nats += entropy.LogFactorial(edges) - entropy.LogFactorial(edges-int(l.Count))
+		nats += entropy.LogFactorialRatio(edges, edges-int(l.Count))
 	}
 	return nats
 }
@@ -47,7 +47,7 @@ func (t wiringTerm) joinCost(m *Move) float64 {
 	for _, l := range m.Links[counts.AwayLinks:] {
 		if t.BlockOf(l.Key) != m.to {
 			edges := row.Count(l.Key)
-			nats += entropy.LogFactorial(edges) - entropy.LogFactorial(edges+int(l.Count))
+			nats += entropy.LogFactorialRatio(edges, edges+int(l.Count))
 		}
 	}
 	for direction := range t.Directions() {
