@@ -33,3 +33,14 @@ func TestEveryItemRunsOnceInEachRound(t *testing.T) {
 		}
 	}
 }
+
+func TestAJobBesideIsDoneOnceWhenWaitedFor(t *testing.T) {
+	for _, threads := range []int{0, 1} {
+		runs := 0
+		wait := Beside(threads, func() { runs++ })
+		wait()
+		if wait(); runs != 1 {
+			t.Errorf("under a limit of %d threads the job ran %d times", threads, runs)
+		}
+	}
+}

@@ -44,7 +44,7 @@ func (s Settings) effort() float64 { return cmp.Or(max(s.Effort, 0), 1) }
 
 // CapsAtFew reports whether so many blocks are few enough to be regrouped, and the most that are allowed.
 func (s Settings) CapsAtFew(blocks int) bool {
-	return blocks <= fewGroups && blocks == cmp.Or(s.SideBlocks[0]+s.SideBlocks[1], s.Blocks, s.MaxBlocks)
+	return blocks <= fewGroups && blocks == s.target().most()
 }
 
 // Timed returns a context that also ends at the deadline.

@@ -27,6 +27,16 @@ type target struct {
 	sides [2]bounds
 }
 
+func (s Settings) target() target {
+	switch {
+	case s.SideBlocks != [2]int{}:
+		return target{sides: [2]bounds{exactly(s.SideBlocks[0]), exactly(s.SideBlocks[1])}}
+	case s.Blocks != 0:
+		return target{total: exactly(s.Blocks)}
+	}
+	return target{total: bounds{s.MinBlocks, s.MaxBlocks}}
+}
+
 // surplus is that of each side, given its number of blocks.
 func (t target) surplus(counts [2]int) (over [2]int) {
 	for side, b := range t.sides {
@@ -73,13 +83,7 @@ func (s *level) constrain(settings Settings) error {
 	if settings.Start != nil && len(settings.Start) != s.NodeCount || settings.Pinned != nil && len(settings.Pinned) != len(settings.Start) {
 		return errors.New("the start and the pins must have one entry for each node")
 	}
-	s.pinned, s.target = settings.Pinned, target{total: bounds{settings.MinBlocks, settings.MaxBlocks}}
-	switch {
-	case settings.SideBlocks != [2]int{}:
-		s.target = target{sides: [2]bounds{exactly(settings.SideBlocks[0]), exactly(settings.SideBlocks[1])}}
-	case settings.Blocks != 0:
-		s.target.total = exactly(settings.Blocks)
-	}
+	s.pinned, s.target = settings.Pinned, settings.target()
 	// Pinned blocks stay apart, and each other block needs a free node.
 	var fewest, most [2]int
 	seen := [2]map[int32]bool{{}, {}}
