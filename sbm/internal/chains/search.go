@@ -26,7 +26,7 @@ const (
 	// Up to fewEdges all chains cost next to nothing, and two may agree by chance.
 	fewEdges = 2000
 	// lightEffort is enough for the chains of an automatic run, since combining them does the fine work.
-	lightEffort = 0.1
+	lightEffort = 0.25
 	// combinedChains is the most that are combined, the shortest ones.
 	combinedChains = 8
 )
