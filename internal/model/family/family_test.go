@@ -307,9 +307,12 @@ func TestUnitsDoNotChangeTheLength(t *testing.T) {
 			scaled[i] = value * factor
 		}
 		for _, name := range []string{"gaussian", "lognormal", "exponential"} {
-			_, want := fitted(t, name, values, grouping)
-			_, got := fitted(t, name, scaled, grouping)
+			before, want := fitted(t, name, values, grouping)
+			after, got := fitted(t, name, scaled, grouping)
 			near(t, name, got, want, 1e-3)
+			if name != "exponential" && !slices.Equal(before.(Regression).Statistics(), after.(Regression).Statistics()) {
+				t.Errorf("%s: a factor of %v changes the statistics", name, factor)
+			}
 		}
 	}
 }

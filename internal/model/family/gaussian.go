@@ -52,10 +52,10 @@ func fitGaussian(spec Spec, column *Column, logarithmic bool) Family {
 	// A first scale from the range keeps the squares of huge values finite.
 	g.Centre = column.mean(g.transform)
 	g.Scale = max(g.transform(column.most)/2-g.transform(column.least)/2, math.SmallestNonzeroFloat64)
-	if spread := column.mean(func(value float64) float64 { return square(g.Statistic(value)) }); spread > 0 {
+	if spread := column.mean(func(value float64) float64 { return square(g.standardised(value)) }); spread > 0 {
 		g.Scale *= math.Sqrt(spread)
 	}
-	g.blur = column.mean(g.cellVariance)
+	g.blur = float64(float32(column.mean(g.cellVariance)))
 	if logarithmic && g.Centre+square(g.Scale)/2 > math.Log(column.most) {
 		g.Ceiling = column.most
 	}
@@ -105,7 +105,13 @@ func (g *gaussian) logCell(transformed float64) float64 {
 	return logWidth
 }
 
+// Statistic is rounded, as the blur is, or a change of unit would change its last digits and with them the search's course.
 func (g *gaussian) Statistic(value float64) float64 {
+	const steps = 1 << 22
+	return math.RoundToEven(steps*g.standardised(value)) / steps
+}
+
+func (g *gaussian) standardised(value float64) float64 {
 	return g.transform(value)/g.Scale - g.Centre/g.Scale
 }
 

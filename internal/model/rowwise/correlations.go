@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
@@ -79,15 +80,26 @@ func (c *Correlations) Merge(ctx context.Context, p model.Partition, fewest int)
 	}
 	free := c.factors(p, freeLoadings)
 	for r, failures := 0, 0; failures < len(free) && len(free) > fewest && ctx.Err() == nil; r = (r + 1) % len(free) {
-		const standardErrors = 2 // or the two have no factor in common
+		s := nearest(free, r)
 		failures++
-		if s := nearest(free, r); free[r].correlation(free[s])*math.Sqrt(samples) > standardErrors {
-			if fewer := c.joined(free, r, s, freeLoadings); length(fewer, samples) < length(free, samples) {
-				free, failures = fewer, 0
-			}
+		if fewer := c.joined(free, r, s, freeLoadings); length(fewer, samples)+idleLoadings(free[r], free[s], samples) < length(free, samples) {
+			free, failures = fewer, 0
 		}
 	}
 	return c.partition(free), ctx.Err()
+}
+
+// idleLoadings returns what the loadings of the weaker of two blocks cost if they show no factor in common.
+// Otherwise loadings are free, so that no block pays merely by narrowing their range.
+func idleLoadings(a, b *factor, samples float64) (nats float64) {
+	const standardErrors = 3
+	if a.correlation(b)*math.Sqrt(samples) > standardErrors {
+		return 0
+	}
+	if stat.Mean(b.loadings, nil) < stat.Mean(a.loadings, nil) {
+		a = b
+	}
+	return float64(len(a.members)) * math.Log(samples) / 2
 }
 
 // factor is one block. Its score is the weighted sum of its members that estimates the factor best, at variance 1.
