@@ -150,6 +150,19 @@ func TestBlocksAreFoundBesideActivity(t *testing.T) {
 	}
 }
 
+// Weak activities take up the blocks' levels, and what is left is too faint for a search beside them.
+func TestActivitiesDoNotHideBlocks(t *testing.T) {
+	a := plantActivities("gaussian", planted.Spec{Nodes: 1000, Blocks: 2, Degree: 30, Noise: 1, Seed: 1}, 0)
+	rng := rand.New(rand.NewPCG(1, 9))
+	for i, e := range a.Edges {
+		r, s := a.truth[e.From], a.truth[e.To]
+		a.Values.Numbers[i] = 0.5*float64(r+s) + byPlace(r == s, 0.4, 0) + rng.NormFloat64()
+	}
+	if fit := a.fit(t, sbm.Options{Chains: 1}); fit.Blocks != 2 || fit.Activities != nil {
+		t.Errorf("%d blocks, and %d activities", fit.Blocks, len(fit.Activities))
+	}
+}
+
 func TestActivitiesServePredictionsTwinsAndNewNodes(t *testing.T) {
 	for _, directed := range []bool{false, true} {
 		a := plantActivities("gaussian", planted.Spec{Nodes: 240, Blocks: 3, Degree: 50, Noise: 0.6, Directed: directed, Seed: 1}, 1.5)

@@ -9,6 +9,16 @@ const priorCounts = 0.25
 type censored struct {
 	*gaussian
 	deviation float64
+	// tables holds the scores of the small counts, which are most.
+	tables []scoreTable
+}
+
+// A scoreTable has points that are 1/perDeviation apart, in deviations, about the top of its count's cell.
+const tabulatedCounts, tablePoints, perDeviation = 48, 128, 8
+
+type scoreTable struct {
+	first  float64
+	points [tablePoints][2]float64
 }
 
 // Exact returns a family under its own likelihood, or nil if its sums hold that already.
@@ -24,7 +34,16 @@ func Exact(f Family) Regression {
 
 func censor(g *gaussian, variance, freedom float64) *censored {
 	tuned := g.withVariance(variance, freedom)
-	return &censored{tuned, tuned.Scale * math.Sqrt(tuned.Dispersion)}
+	c := &censored{tuned, tuned.Scale * math.Sqrt(tuned.Dispersion), make([]scoreTable, int(min(tabulatedCounts, g.column.most-g.Shift+1)))}
+	step := c.deviation / c.Scale / perDeviation
+	for count := range c.tables {
+		t := &c.tables[count]
+		t.first = (math.Log(float64(count+1))-c.Centre)/c.Scale - step*tablePoints/2
+		for i := range t.points {
+			t.points[i][0], t.points[i][1] = c.score(t.first+step*float64(i), float64(count))
+		}
+	}
+	return c
 }
 
 func (c *censored) Statistic(value float64) float64 { return value - c.Shift }
@@ -40,9 +59,21 @@ func (c *censored) Solve(weight, value float64) float64 {
 }
 
 func (c *censored) Score(parameter, weight, value float64) (gradient, curvature float64) {
+	if count := int(value); weight == 1 && count < len(c.tables) {
+		t := &c.tables[count]
+		if place := (parameter - t.first) * perDeviation * c.Scale / c.deviation; place >= 0 && place < tablePoints-1 {
+			below, above, share := &t.points[int(place)], &t.points[int(place)+1], place-float64(int(place))
+			return below[0] + share*(above[0]-below[0]), below[1] + share*(above[1]-below[1])
+		}
+	}
+	gradient, curvature = c.score(parameter, value/weight)
+	return weight * gradient, weight * curvature
+}
+
+func (c *censored) score(parameter, count float64) (gradient, curvature float64) {
 	const leastInformation = 1e-9
-	m := c.moments(parameter, value/weight)
-	return weight * m[0] * c.Scale / c.deviation, weight * max(m[0]*m[0]-m[1], leastInformation) * c.precision
+	m := c.moments(parameter, count)
+	return m[0] * c.Scale / c.deviation, max(m[0]*m[0]-m[1], leastInformation) * c.precision
 }
 
 // moments returns (lᵏφ(l) − hᵏφ(h)) / (Φ(h) − Φ(l)) for k from 0 to 3, where l and h are the ends of
