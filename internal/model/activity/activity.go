@@ -82,13 +82,21 @@ func (p Problem) Fit(ctx context.Context, earlier *Fit) (*Fit, error) {
 		Model: d, Schedule: schedule, Start: d.activities, Curvature: d.curvature, FullGradient: d.fullGradient,
 	}, vrsgd.Settings{
 		Seed: p.Seed, MaxEpochs: maxEpochs, MaxMove: maxMove, KeepGoing: true,
-		Observe: func(r *vrsgd.Result) bool { return r.GradientNorms[len(r.GradientNorms)-1] > floor },
+		Observe: func(r *vrsgd.Result) bool { return isFalling(r.GradientNorms, floor) },
 	})
 	if err != nil {
 		return nil, fmt.Errorf("fitting the nodes' activities: %w", err)
 	}
 	d.moveTo(result.Theta)
 	return d.summarise(), nil
+}
+
+// isFalling reports whether the gradient is above a floor, and has not levelled off near it. It can,
+// since the pairs' priors keep pushing a block's activities in a direction that their parameters undo.
+func isFalling(norms []float64, floor float64) bool {
+	const near, window, fall = 4, 2, 0.85
+	last := len(norms) - 1
+	return norms[last] > near*floor || norms[last] > floor && (last < window || norms[last] < fall*norms[last-window])
 }
 
 // withLevels returns the activities with their blocks' levels added. They then
