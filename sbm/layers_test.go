@@ -199,6 +199,15 @@ func TestNodesThatMoveTogether(t *testing.T) {
 	}
 }
 
+// Pooled, so many windows show no blocks.
+func TestNodesThatKeepMoving(t *testing.T) {
+	p := newLayerPlanter(240, 10, 1)
+	truths := plantWindows(p, 50, 0.15, plantedLayer{8, 0.2, 0})
+	if fit := mustFit(t, p.graph(t, true), sbm.Options{Chains: 1}); fit.Blocks != 10 || nmiOf(t, fit.Timeline.Block, truthsAlong(fit.Timeline, truths)) < 0.95 {
+		t.Errorf("%d blocks, or the movers are not followed", fit.Blocks)
+	}
+}
+
 func TestNodesThatStay(t *testing.T) {
 	for _, c := range []struct {
 		window plantedLayer

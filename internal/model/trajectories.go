@@ -13,9 +13,6 @@ import (
 // spell of several windows can so move, where each of its copies alone would cost two changes of block.
 type Trajectories struct {
 	*layerFactor
-	// Node i has the copies from first[i] up to first[i+1].
-	first []int32
-
 	rows         []kernel.Term
 	scores, best []float32
 	stays        []bool
@@ -23,18 +20,21 @@ type Trajectories struct {
 }
 
 // NewTrajectories starts from a partition of the copies.
-func NewTrajectories(g *graph.Graph, m Model, p Partition, first []int32) *Trajectories {
+func NewTrajectories(g *graph.Graph, m Model, p Partition) *Trajectories {
 	y := Model{prepared: m.prepared}.evidence(g).(*layering)
 	l := newEmptyLikelihood(g, Model{}, y, p, tableRoom(g), nil)
 	f := newLayerFactor(l, y, true) // the windows that the start does not suit have most to learn
 	l.factors = []Factor{f}
 	f.rates[f.layers] = nil
-	return &Trajectories{layerFactor: f, first: first, scores: make([]float32, kernel.Pad(p.Count))}
+	return &Trajectories{layerFactor: f, scores: make([]float32, kernel.Pad(p.Count))}
 }
 
-// Sweep visits each node that is not pinned, at the rates of the present blocks, and returns how many
-// copies moved. A node changes with the given chance at each step, and none gets one of the barred blocks.
-func (t *Trajectories) Sweep(chance float64, barred []int32, pinned []bool) (moved int) {
+// Run is some copies of one node, From one up To another.
+type Run struct{ From, To int32 }
+
+// Sweep visits each run that is not pinned, at the rates of the present blocks, and returns how many
+// copies moved. A node changes with the given chance at each step, and none gets the barred block.
+func (t *Trajectories) Sweep(runs []Run, chance float64, barred int32, pinned []bool) (moved int) {
 	totals := t.Totals()
 	byLayer := pairsByLayer(t.Pairs().Pairs, len(t.rates))
 	for layer, rates := range t.rates {
@@ -45,16 +45,17 @@ func (t *Trajectories) Sweep(chance float64, barred []int32, pinned []bool) (mov
 	t.SetParameters(totals, counts.Totals{})
 	entries := [2][]float32{slices.Repeat([]float32{Barred}, totals.Blocks), slices.Repeat([]float32{Barred}, totals.Blocks)}
 	for r, size := range totals.Sizes() {
-		if !slices.Contains(barred, int32(r)) && size > 0 {
+		if int32(r) != barred && size > 0 {
 			entries[t.Sides[r]][r] = float32(math.Log(size / float64(len(t.Labels))))
 		}
 	}
 	change := float32(math.Log(chance / (1 - chance)))
-	for node, from := range t.first[:len(t.first)-1] {
+	for _, run := range runs {
+		from := run.From
 		if pinned != nil && pinned[from] {
 			continue
 		}
-		for i, block := range t.likeliestPath(from, t.first[node+1], entries[t.Net.Side(from)], change) {
+		for i, block := range t.likeliestPath(from, run.To, entries[t.Net.Side(from)], change) {
 			if at := from + int32(i); block != int32(t.Labels[at]) {
 				t.Move(at, block)
 				moved++

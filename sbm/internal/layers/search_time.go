@@ -10,10 +10,17 @@ import (
 	"github.com/netfit/netfit/membership"
 )
 
-// Search is membership.Search for the copies. It starts from blocks that hold for all time, and lets
-// the nodes move. If none are left, it imposes some on the pooled windows, and then on the busiest.
+// Search is membership.Search for the copies. Unless the nodes turn out to drift, it starts from blocks that hold for all time,
+// and lets the nodes move. If none are left, it imposes some on the pooled windows, and then on the busiest.
 func (c *Copies) Search(ctx context.Context, m model.Model, settings membership.Settings) (*membership.Found, error) {
 	if m = m.Prepared(c.Graph); settings.Start != nil && slices.Min(settings.Start) >= 0 {
+		return c.follow(ctx, m, settings)
+	}
+	carried, err := c.carryForward(ctx, m, settings)
+	if err != nil {
+		return nil, err
+	} else if carried != nil && c.drifts(carried) {
+		settings.Start = carried
 		return c.follow(ctx, m, settings)
 	}
 	windows, edges, busiest := c.Source.Windows().Numbers, map[float64]int{}, 0.0
@@ -51,7 +58,6 @@ func (c *Copies) searchFrom(ctx context.Context, m model.Model, settings members
 
 // follow moves whole spells from the start, and then searches.
 func (c *Copies) follow(ctx context.Context, m model.Model, settings membership.Settings) (*membership.Found, error) {
-	const chanceOfChange = 0.1
 	timed, cancel := settings.Timed(ctx)
 	defer cancel()
 	start := slices.Clone(settings.Start)
@@ -60,13 +66,34 @@ func (c *Copies) follow(ctx context.Context, m model.Model, settings membership.
 	if err != nil {
 		return nil, err
 	}
-	if err := w.settle(timed, chanceOfChange, nil, settings.Pinned); err != nil {
+	if err := w.settle(timed, chanceOfChange, noBlock, settings.Pinned); err != nil {
 		return nil, err
 	}
-	// Nodes that move get blocks of their own in the pooled windows, whose rates then change in their stead. No merge would remove those.
-	for last := math.Inf(1); w.length < last && !imposesBlocks(settings) && timed.Err() == nil; {
+	settings.Start = w.best
+	found, err := c.searchAligned(ctx, m, settings)
+	if err == nil && !found.CutShort && !imposesBlocks(settings) {
+		found, err = c.dissolveSmallest(ctx, m, found, settings)
+	}
+	if err != nil || found.CutShort {
+		return found, err
+	}
+	return c.preferStillness(timed, m, found, settings)
+}
+
+// dissolveSmallest gives the spells of the smallest block to the others for as long as that pays. Nodes that move together
+// get a block of their own in the pooled windows, whose rates then change in their stead, and no merge would remove it.
+func (c *Copies) dissolveSmallest(ctx context.Context, m model.Model, found *membership.Found, settings membership.Settings) (*membership.Found, error) {
+	timed, cancel := settings.Timed(ctx)
+	defer cancel()
+	m.Values = found.Values
+	w, err := c.newWalk(m, found.Blocks)
+	if err != nil {
+		return nil, err
+	}
+	before := w.length
+	for last := math.Inf(1); w.length < last && timed.Err() == nil; {
 		smallest := w.smallestSpare(settings.MinBlocks)
-		if len(smallest) == 0 {
+		if smallest == noBlock {
 			break
 		}
 		last = w.length
@@ -74,12 +101,15 @@ func (c *Copies) follow(ctx context.Context, m model.Model, settings membership.
 			return nil, err
 		}
 	}
-	settings.Start = w.best
-	found, err := c.searchAligned(ctx, m, settings)
-	if err != nil || found.CutShort {
-		return found, err
+	if w.length >= before {
+		return found, nil
 	}
-	return c.preferStillness(timed, m, found, settings)
+	settings.Start, settings.Rivals = w.best, nil
+	again, err := Search(ctx, c.Graph, m, roughly(settings))
+	if err != nil {
+		return nil, err
+	}
+	return shorter(found, again), nil
 }
 
 // preferStillness stops all movement if that is shorter. Splits and merges cut through the

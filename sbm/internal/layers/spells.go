@@ -22,14 +22,21 @@ func (c *Copies) WeighMovement(ctx context.Context, m model.Model, blocks []int3
 		return nil, 0, err
 	}
 	moving, err := model.Measure(c.Graph, w.flat, model.Partition{Blocks: blocks})
-	err = cmp.Or(err, w.settle(ctx, 0, nil, pinned))
+	err = cmp.Or(err, w.settle(ctx, 0, noBlock, pinned))
 	return w.best, w.length - moving, err
 }
+
+// chanceOfChange is what spells are moved under.
+const chanceOfChange = 0.1
+
+const noBlock = -1
 
 // walk moves whole spells, and keeps the blocks with the shortest description under the flat model.
 type walk struct {
 	*model.Trajectories
-	graph  *graph.Graph
+	graph *graph.Graph
+	// runs holds all copies of each node.
+	runs   []model.Run
 	flat   model.Model
 	best   []int32
 	length float64
@@ -40,16 +47,19 @@ func (c *Copies) newWalk(m model.Model, start []int32) (w *walk, err error) {
 	w = &walk{graph: c.Graph, flat: m, best: start}
 	p := model.Partition{Blocks: start, Count: int(slices.Max(start)) + 1}
 	if w.length, err = model.Measure(c.Graph, m, p); err == nil {
-		w.Trajectories = model.NewTrajectories(c.Graph, m, p, c.First)
+		w.Trajectories = model.NewTrajectories(c.Graph, m, p)
+	}
+	for node, from := range c.First[:len(c.First)-1] {
+		w.runs = append(w.runs, model.Run{From: from, To: c.First[node+1]})
 	}
 	return w, err
 }
 
 // settle sweeps until few copies move.
-func (w *walk) settle(ctx context.Context, chance float64, barred []int32, pinned []bool) error {
+func (w *walk) settle(ctx context.Context, chance float64, barred int32, pinned []bool) error {
 	const mostSweeps, fewMoves = 20, 0.02
 	for sweep := 0; sweep < mostSweeps && ctx.Err() == nil; sweep++ {
-		if float64(w.Sweep(chance, barred, pinned)) <= fewMoves*float64(len(w.best)) {
+		if float64(w.Sweep(w.runs, chance, barred, pinned)) <= fewMoves*float64(len(w.best)) {
 			break
 		}
 	}
@@ -61,20 +71,18 @@ func (w *walk) settle(ctx context.Context, chance float64, barred []int32, pinne
 	return err
 }
 
-// smallestSpare returns the smallest block, and the next as long as all together are under half
-// the mean size. It leaves the fewest that were asked for, and one on each side.
-func (w *walk) smallestSpare(fewest int) (spare []int32) {
-	sizes, left, held := w.Sizes(), w.graph.SideCounts(), 0.0
-	order := slices.DeleteFunc(bulk.Indices(len(sizes)), func(block int32) bool { return sizes[block] == 0 })
-	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(sizes[a], sizes[b]) })
-	for _, block := range order[:max(len(order)-fewest, 0)] {
-		held, left[w.Sides[block]] = held+sizes[block], left[w.Sides[block]]-int(sizes[block])
-		if left[w.Sides[block]] == 0 || spare != nil && 2*held > float64(len(w.best)/len(order)) {
-			break
+// smallestSpare returns the smallest block, or noBlock if it is all of its side or there are no more than the fewest.
+func (w *walk) smallestSpare(fewest int) int32 {
+	sizes, smallest, occupied := w.Sizes(), noBlock, 0
+	for block, size := range sizes {
+		if occupied += bulk.OneIf(size > 0); size > 0 && (smallest == noBlock || size < sizes[smallest]) {
+			smallest = block
 		}
-		spare = append(spare, block)
 	}
-	return spare
+	if occupied <= fewest || int(sizes[smallest]) == w.graph.SideCounts()[w.Sides[smallest]] {
+		return noBlock
+	}
+	return int32(smallest)
 }
 
 // aligned swaps each window's numbers for those that most of their nodes had when last seen.
