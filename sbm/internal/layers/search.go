@@ -78,13 +78,9 @@ func searchPooled(ctx context.Context, g *graph.Graph, keep func(edge int) bool,
 	if err != nil {
 		return nil, err
 	}
-	return membership.Search(ctx, pooled, model.Model{}, roughly(settings))
-}
-
-func roughly(settings membership.Settings) membership.Settings {
-	const share = 0.25
-	settings.Effort = share * cmp.Or(settings.Effort, 1)
-	return settings
+	const roughly = 0.25
+	settings.Effort = roughly * cmp.Or(settings.Effort, 1)
+	return membership.Search(ctx, pooled, model.Model{}, settings)
 }
 
 func imposesBlocks(settings membership.Settings) bool {

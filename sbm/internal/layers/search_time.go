@@ -104,8 +104,11 @@ func (c *Copies) dissolveSmallest(ctx context.Context, m model.Model, found *mem
 	if w.length >= before {
 		return found, nil
 	}
-	settings.Start, settings.Rivals = w.best, nil
-	again, err := Search(ctx, c.Graph, m, roughly(settings))
+	if !m.Nested {
+		return c.orElse(m, found, model.Partition{Blocks: w.best}.InNodeOrder())
+	}
+	settings.Start, settings.Rivals = w.best, nil // a hierarchy must be found anew
+	again, err := Search(ctx, c.Graph, m, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -121,9 +124,14 @@ func (c *Copies) preferStillness(timed context.Context, m model.Model, found *me
 	if err != nil || saving >= 0 || len(bulk.Renumber(slices.Clone(still))) < found.Count {
 		return found, err
 	}
+	return c.orElse(m, found, model.Partition{Blocks: still, Count: found.Count, Parents: found.Parents})
+}
+
+// orElse returns what was found, or another partition if that is shorter.
+func (c *Copies) orElse(m model.Model, found *membership.Found, other model.Partition) (_ *membership.Found, err error) {
 	again := *found
-	again.Blocks = still
-	again.DescriptionLength, err = model.Measure(c.Graph, m, again.Partition)
+	again.Partition = other
+	again.DescriptionLength, err = model.Measure(c.Graph, m, other)
 	again.Steps = []membership.Step{{Blocks: again.Count, DescriptionLength: again.DescriptionLength}}
 	return shorter(found, &again), err
 }

@@ -55,11 +55,14 @@ func (c *Copies) newWalk(m model.Model, start []int32) (w *walk, err error) {
 	return w, err
 }
 
-// settle sweeps until few copies move.
+// settle sweeps until few copies move. If a block is barred, it visits only the nodes that are ever in it.
 func (w *walk) settle(ctx context.Context, chance float64, barred int32, pinned []bool) error {
 	const mostSweeps, fewMoves = 20, 0.02
+	runs := slices.DeleteFunc(slices.Clone(w.runs), func(run model.Run) bool {
+		return barred != noBlock && !slices.Contains(w.Labels[run.From:run.To], uint16(barred))
+	})
 	for sweep := 0; sweep < mostSweeps && ctx.Err() == nil; sweep++ {
-		if float64(w.Sweep(w.runs, chance, barred, pinned)) <= fewMoves*float64(len(w.best)) {
+		if float64(w.Sweep(runs, chance, barred, pinned)) <= fewMoves*float64(len(w.best)) {
 			break
 		}
 	}
