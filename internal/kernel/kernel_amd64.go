@@ -90,6 +90,11 @@ func combineAVX512(dst, table []float32, terms []Term) float32
 //go:noescape
 func aboveAVX2(dst []int32, scores []float32, floor float32) int
 
+// countLabels needs no instruction that some processors lack.
+//
+//go:noescape
+func countLabels(counts, touched []int32, used int, neighbours []int32, labels []uint16, node, own, shift, direction int32) int
+
 func pause()
 
 //go:noescape

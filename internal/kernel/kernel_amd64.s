@@ -1296,6 +1296,43 @@ done:
 	MOVQ BX, ret+56(FP)
 	RET
 
+// func countLabels(counts []int32, touched []int32, used int, neighbours []int32, labels []uint16, node int32, own int32, shift int32, direction int32) int
+// Requires: CMOV
+TEXT ·countLabels(SB), NOSPLIT, $0-128
+	MOVQ counts_base+0(FP), AX
+	MOVQ touched_base+24(FP), DX
+	MOVQ used+48(FP), BX
+	MOVQ labels_base+80(FP), SI
+	MOVL node+104(FP), DI
+	MOVL own+108(FP), R8
+	MOVL direction+116(FP), R9
+	MOVL shift+112(FP), CX
+	MOVQ neighbours_base+56(FP), R10
+	MOVQ neighbours_len+64(FP), R11
+	LEAQ (R10)(R11*4), R11
+	JMP  nextTest
+
+next:
+	MOVL    (R10), R12
+	MOVWLZX (SI)(R12*2), R13
+	CMPL    R12, DI
+	CMOVLEQ R8, R13
+	SHLL    CL, R13
+	ORL     R9, R13
+	MOVL    (AX)(R13*4), R12
+	MOVL    R13, (DX)(BX*4)
+	CMPL    R12, $0x01
+	ADCQ    $0x00, BX
+	INCL    R12
+	MOVL    R12, (AX)(R13*4)
+	ADDQ    $0x04, R10
+
+nextTest:
+	CMPQ R10, R11
+	JL   next
+	MOVQ BX, ret+120(FP)
+	RET
+
 // func multiplyAVX2(dst []float32, left []float32, rows []int32, rowStep int, columnStep int, right []float32, width int)
 // Requires: AVX
 TEXT ·multiplyAVX2(SB), NOSPLIT, $0-120

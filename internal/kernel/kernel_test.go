@@ -50,6 +50,19 @@ func TestCombineSumsWeightedRows(t *testing.T) {
 	}
 }
 
+func TestLabelsAreCountedAndListedOnce(t *testing.T) {
+	labels, neighbours := []uint16{2, 0, 2, 1, 0}, []int32{0, 1, 2, 3, 3, 4, 0}
+	for _, count := range []func(_, _ []int32, _ int, _ []int32, _ []uint16, _, _, _, _ int32) int{CountLabels, countLabelsPortable} {
+		counts, touched := make([]int32, 8), make([]int32, 9)
+		used := count(counts, touched, 0, nil, labels, 3, 3, 1, 0)
+		used = count(counts, touched, used, neighbours[:2], labels, 3, 3, 1, 0)
+		used = count(counts, touched, used, neighbours, labels, 3, 3, 1, 1)
+		if !slices.Equal(counts, []int32{1, 2, 0, 0, 1, 3, 0, 2}) || !slices.Equal(touched[:used], []int32{4, 0, 5, 1, 7}) {
+			t.Errorf("the counts are %v, under the keys %v", counts, touched[:used])
+		}
+	}
+}
+
 func TestHintsReadNothing(t *testing.T) {
 	items := []float32{1, 2, 3}
 	Pause()

@@ -22,6 +22,10 @@ func product(dst []float64, rows []float32) { productPortable(dst, rows) }
 
 func quotients(rows, numerators, totals []float32) { quotientsPortable(rows, numerators, totals) }
 
+func countLabels(counts, touched []int32, used int, neighbours []int32, labels []uint16, node, own, shift, direction int32) int {
+	return countLabelsPortable(counts, touched, used, neighbours, labels, node, own, shift, direction)
+}
+
 func pause() {}
 
 func prefetch(*byte, uintptr, []int32) {}

@@ -27,6 +27,7 @@ func main() {
 	unit{"AVX2", lanes, build.YMM}.combine()
 	unit{"AVX512", 2 * lanes, build.ZMM}.combine()
 	above()
+	countLabels()
 	multiply()
 	multiplySparse()
 	normalise()
@@ -160,6 +161,34 @@ func above() {
 	build.Label("done")
 	build.VZEROUPPER()
 	build.Store(found, build.ReturnIndex(0))
+	build.RET()
+}
+
+// countLabels has no vectors, but the compiler runs out of registers for its loop.
+func countLabels() {
+	build.TEXT("countLabels", build.NOSPLIT, "func(counts, touched []int32, used int, neighbours []int32, labels []uint16, node, own, shift, direction int32) int")
+	counts, touched, used, labels := base("counts"), base("touched"), integer("used"), base("labels")
+	word := func(name string) reg.Register { return build.Load(build.Param(name), build.GP32()) }
+	node, own, direction := word("node"), word("own"), word("direction")
+	build.Load(build.Param("shift"), reg.ECX)
+	at, end := span("neighbours")
+	loop("next", at, end, operand.U8(4), func() {
+		neighbour, key, count := build.GP64(), build.GP64(), build.GP32()
+		build.MOVL(operand.Mem{Base: at}, neighbour.As32())
+		build.MOVWLZX(operand.Mem{Base: labels, Index: neighbour, Scale: 2}, key.As32())
+		build.CMPL(neighbour.As32(), node)
+		build.CMOVLEQ(own, key.As32())
+		build.SHLL(reg.CL, key.As32())
+		build.ORL(direction, key.As32())
+		cell := operand.Mem{Base: counts, Index: key, Scale: 4}
+		build.MOVL(cell, count)
+		build.MOVL(key.As32(), operand.Mem{Base: touched, Index: used, Scale: 4})
+		build.CMPL(count, operand.U8(1))
+		build.ADCQ(operand.U8(0), used)
+		build.INCL(count)
+		build.MOVL(count, cell)
+	})
+	build.Store(used, build.ReturnIndex(0))
 	build.RET()
 }
 

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/kernel"
 	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/parallel"
 )
@@ -171,7 +172,7 @@ func (g *Gatherer) GatherRow(row *Row, block int32, groupOf []uint16) *Profile {
 // branch that depends on the data.
 func (g *Gatherer) count(node int32, from, to uint32, direction int, labels []uint16, groupOf []int32) (ends int32) {
 	net := g.Net
-	neighbours, shift := net.Neighbours[from:to], net.DirectionBits&1
+	neighbours := net.Neighbours[from:to]
 	switch {
 	case net.LayerOf != nil:
 		g.countLayers(node, neighbours, from, int32(direction), labels, groupOf)
@@ -190,7 +191,7 @@ func (g *Gatherer) count(node int32, from, to uint32, direction int, labels []ui
 		}
 		return ends
 	default:
-		g.used = countLabels(g.counts[direction:], g.touched, g.used, neighbours, labels, node, g.inner, shift, int32(direction))
+		g.used = kernel.CountLabels(g.counts, g.touched, g.used, neighbours, labels, node, g.inner, int32(net.DirectionBits), int32(direction))
 	}
 	return int32(len(neighbours))
 }
@@ -219,24 +220,6 @@ func (g *Gatherer) finish(home int32) *Profile {
 		g.finishSums()
 	}
 	return &g.Profile
-}
-
-// countLabels stands apart so that its loop has the registers to itself.
-//
-//go:noinline
-func countLabels(counts, touched []int32, used int, neighbours []int32, labels []uint16, node, inner int32, shift uint, direction int32) int {
-	for _, neighbour := range neighbours {
-		block := int32(labels[neighbour])
-		if neighbour == node {
-			block = inner
-		}
-		block <<= shift & 1
-		count := counts[block]
-		touched[used] = block | direction
-		used += bulk.OneIf(count == 0)
-		counts[block] = count + 1
-	}
-	return used
 }
 
 // EdgesWithin counts the set's edges that lie within the block of the two links.
