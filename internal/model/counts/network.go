@@ -5,6 +5,7 @@ package counts
 import (
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/kernel"
 	"github.com/netfit/netfit/internal/model/family"
 	"github.com/netfit/netfit/internal/random"
 )
@@ -34,12 +35,15 @@ type Network struct {
 	DegreeClasses int
 	// Traits has no keys unless the model describes attributes.
 	Traits Traits
+	// outgrowsCache says that the neighbours or their values are worth prefetching.
+	outgrowsCache bool
 }
 
 // NewNetwork returns a graph's network, with its values unless they are nil.
 func NewNetwork(g *graph.Graph, values family.Evidence) *Network {
 	net := &Network{Adjacency: g.Adjacency(), NodeCount: g.NodeCount(), EdgeCount: g.EdgeCount(), FirstSide: g.SideCounts()[0], DegreeClasses: 1}
 	net.DirectionBits = net.Shift()
+	net.outgrowsCache = kernel.Outgrows(net.Neighbours)
 	if values != nil {
 		net.SetValues(values)
 	}
@@ -59,6 +63,7 @@ func (net *Network) SetValues(values family.Evidence) {
 		for i, edge := range net.Edges {
 			net.Observations[i] = byEdge[edge]
 		}
+		net.outgrowsCache = kernel.Outgrows(net.Observations)
 	}
 }
 

@@ -16,6 +16,12 @@ func PrefetchBeyond[T any](net *Network, items []T, node int) {
 // PrefetchLater serves a pass over listed nodes that is at the first of them. For
 // later ones it draws in where the neighbours lie, the neighbours, their labels, and the first values.
 func (net *Network) PrefetchLater(nodes []int32, labels []uint16) {
+	if net.outgrowsCache {
+		net.prefetchLater(nodes, labels)
+	}
+}
+
+func (net *Network) prefetchLater(nodes []int32, labels []uint16) {
 	const step = 3
 	if len(nodes) <= step {
 		return
