@@ -57,7 +57,10 @@ func (t *trace) diagnose() diagnosis {
 		missing += between / (within + between) / dimension
 	}
 	if missing > 0 {
-		d.correlation = max(1, d.noise*float64(len(sweeps))/missing)
+		// A few batches can agree by chance. But a draw keeps at least the missing share
+		// of the last one's error (Liu, Wong and Kong, Biometrika 81, 27).
+		d.correlation = max((1+missing)/(1-missing), d.noise*float64(len(sweeps))/missing)
+		d.noise = missing * d.correlation / float64(len(sweeps))
 	}
 	return d
 }
