@@ -53,6 +53,19 @@ func TestKnownLabelsAreNotTakenForNodes(t *testing.T) {
 	}
 }
 
+func TestMostLabelsMayBeUnknown(t *testing.T) {
+	for _, delimiter := range []string{",", "\t", ";"} {
+		path := filepath.Join(t.TempDir(), "known.csv")
+		if err := os.WriteFile(path, []byte(strings.ReplaceAll("node,label\n0,\n1,\n2,a\n3,\n4,\n5,\n", ",", delimiter)), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		g, _, err := read.From(t.Context(), strings.NewReader("source,target\n0,1\n1,2\n2,3\n"), "edges.csv", read.Options{Nodes: path})
+		if err != nil || g.NodeCount() != 6 || len(g.Attributes()) != 1 || g.Attributes()[0].Texts[2] != "a" {
+			t.Errorf("with %q the rows were taken for names, or: %v", delimiter, err)
+		}
+	}
+}
+
 func FuzzFeatures(f *testing.F) {
 	for _, text := range featureSpellings {
 		f.Add(text)

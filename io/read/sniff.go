@@ -105,6 +105,11 @@ func try(d dialect, head block) trial {
 	return t
 }
 
+// hasGaps reports rows that each have a delimiter, whatever stands after it, as where few nodes have a known label.
+func (t trial) hasGaps() bool {
+	return t.delimiter != ' ' && !slices.ContainsFunc(t.body, func(r row) bool { return r.span < 2 })
+}
+
 // sniff finds the dialect under which the first rows make the best table.
 func sniff(head block, delimiter, comments string) (trial, error) {
 	d := dialect{delimiter: ' ', comments: comments}

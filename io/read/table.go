@@ -54,7 +54,9 @@ func (j *job) openTable(text io.Reader, isName func(string) bool) (*table, error
 	if err != nil {
 		return nil, err
 	}
-	if isName != nil && (2*best.score <= len(best.body) || slices.ContainsFunc(best.body, func(r row) bool { return isName(r.line()) })) {
+	gaps := best.hasGaps()
+	isListed := func(r row) bool { return (!gaps || r.filled() > 1) && isName(r.line()) }
+	if isName != nil && (2*best.score <= len(best.body) && !gaps || slices.ContainsFunc(best.body, isListed)) {
 		best = try(dialect{delimiter: '\n', comments: j.Comments}, head)
 	}
 	if best.comments == "" && hasHashtags(best.rows) {
