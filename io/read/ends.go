@@ -53,10 +53,14 @@ func (t *table) guessEnds() ([]int, error) {
 	if indexFold(t.header, "shared interaction") >= 0 {
 		return columns, errors.New("the table from Cytoscape has no columns for the edges' ends; export the network as SIF or GraphML, or pass --source and --target")
 	}
-	for i := len(columns) - 1; i >= 0 && len(columns) > 2; i-- {
-		if t.describesEdge(columns[i]) {
-			columns = slices.Delete(columns, i, i+1)
+	left := slices.Clone(columns)
+	for i := len(left) - 1; i >= 0 && len(left) > 2; i-- {
+		if t.describesEdge(left[i]) || t.measuresEdge(left, i) {
+			left = slices.Delete(left, i, i+1)
 		}
+	}
+	if len(left) < 2 || !t.describesEdge(left[0]) { // else the words name the nodes, as in pre_layer, post_layer
+		columns = left
 	}
 	if len(columns) <= 2 {
 		return columns, nil
@@ -84,17 +88,33 @@ func errOtherEnds(source, target, otherSource, otherTarget int) error {
 		"choose with --source %[1]d --target %[2]d or --source %[3]d --target %[4]d", source+1, target+1, otherSource+1, otherTarget+1)
 }
 
-// describesEdge reports a column of keys, times, layers, relations, arrows or measurements, by its name or its cells.
+// describesEdge reports a column of keys, times, layers, relations or arrows, by its name or its cells.
 func (t *table) describesEdge(column int) bool {
 	name := t.name(column)
+	if column > 0 && strings.EqualFold(t.name(column-1)+name, "st") {
+		return false
+	}
 	if isAmong(strings.ToLower(name), timeWords+weightWords+"t season wave relation interaction predicate ") || hasWord(name, layerWords) || t.isRowID(column) {
 		return true
 	}
-	if column < 2 && t.shared(0, 1) > 0 || t.hasFractions(0) && t.hasFractions(1) {
-		return false // names may look like dates, and ids like fractions
+	if column < 2 && t.shared(0, 1) > 0 {
+		return false // names may look like dates
 	}
-	return t.hasFractions(column) && t.isNumeric(column) || t.all(func(r row) bool { return isDate(r.cell(column)) }) ||
+	return t.all(func(r row) bool { return isDate(r.cell(column)) }) ||
 		t.all(func(r row) bool { return isAmong(r.cell(column), " - -- -> --> => <-> → pp pd ") })
+}
+
+// measuresEdge reports fractions in one of some columns. Ids may look like those,
+// so a column gives up its place as an end only to two others that look like ends.
+func (t *table) measuresEdge(columns []int, at int) bool {
+	if !t.hasFractions(columns[at]) || !t.isNumeric(columns[at]) || t.hasFractions(columns[0]) && t.hasFractions(columns[1]) {
+		return false
+	}
+	if at >= 2 {
+		return true
+	}
+	other, third := columns[1-at], columns[2]
+	return t.shared(columns[at], other) == 0 && (t.isText(other) && t.isText(third) || t.mingle(other, third))
 }
 
 // isLabelOf reports columns like person_id and person_name.

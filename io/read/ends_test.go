@@ -46,6 +46,7 @@ func TestEndsAmongOtherColumns(t *testing.T) {
 	))
 	checkCases(t, "f", spellings(graphOf("%[3]s %[4]s %[5]d"),
 		",Unnamed: 0,host,guest,weight\n"+tangle("%[6]d,%[6]d,%[3]s,%[4]s,%[5]d"),
+		"s,t,w\n"+tangle("%[3]s,%[4]s,%[5]d"), "pre_layer,post_layer,weight\n"+tangle("%[3]s,%[4]s,%[5]d"),
 		"weight,host,guest\n"+tangle("%[5]d,%[3]s,%[4]s"),
 		tangle("%[6]d,%[3]s,%[4]s,%[5]d"), tangle("%[3]s -> %[4]s %[5]d"),
 	))
@@ -60,6 +61,15 @@ func TestEndsAmongOtherColumns(t *testing.T) {
 		{text: "nodedef>name VARCHAR,label VARCHAR\na,b\n", want: "!GDF"},
 		{text: "SUID,name,shared interaction\n61,a (pp) b,pp\n62,b (pp) c,pp\n", want: "!Cytoscape"},
 	})
+}
+
+func TestCodesThatLookLikeFractionsAreEnds(t *testing.T) {
+	for _, format := range []string{"2%[1]d.1,%[4]s,%[5]d", "%[4]s,2%[1]d.1,%[5]d"} {
+		got, _ := mustRead(t, tangle(format), Options{})
+		if want, _ := mustRead(t, "source,target,weight\n"+tangle(format), Options{}); describe(got) != describe(want) {
+			t.Errorf("rows of %s give %.80s, want %.80s", format, describe(got), describe(want))
+		}
+	}
 }
 
 func TestValuesDoNotPassForEnds(t *testing.T) {
