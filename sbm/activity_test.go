@@ -84,6 +84,22 @@ func TestActivityAloneGivesOneBlock(t *testing.T) {
 	}
 }
 
+// Activities could explain these values too, but at a higher price than labels.
+func TestLevelsOfValuesAreBlocks(t *testing.T) {
+	model, rng := planted.Spec{Nodes: 300, Blocks: 2, Degree: 20, Noise: 1, Seed: 1}.Model(), rand.New(rand.NewPCG(1, 2))
+	list := model.List(1)
+	list.Values = &graph.Column{Name: "y"}
+	for _, e := range list.Edges {
+		list.Values.Numbers = append(list.Values.Numbers, float64(3+3*(model.Blocks[e.From]+model.Blocks[e.To]))+rng.NormFloat64()/2)
+	}
+	for _, blocks := range []int{0, 2} {
+		fit := must(sbm.Fit(t.Context(), must(graph.New(list)), sbm.Options{Blocks: blocks}))
+		if similarity, _ := sbm.SimilarityOf(fit.Block, model.Blocks); similarity.NMI < 0.99 || fit.Activities != nil {
+			t.Errorf("asked for %d blocks, the fit has %d, with NMI %v and %d activities", blocks, fit.Blocks, similarity.NMI, len(fit.Activities))
+		}
+	}
+}
+
 // Among so few nodes every pair is joined, and the busiest could pass for a block.
 func TestTheBusiestOfFewNodesIsNoBlock(t *testing.T) {
 	for seed := range uint64(max(*valueRuns, 12)) {

@@ -145,6 +145,12 @@ func (v *Fit) doubtsBlocks(m membership.Model, p membership.Partition) bool {
 	return v.Graph.Layers() == nil && v.hasWeakActivities() || !m.Structure.ModelsEdges() && loneNodes(p) > 0
 }
 
+// hasWeakActivities reports whether there are activities, and they say no more of a node than a label among a few further blocks could.
+func (v *Fit) hasWeakActivities() bool {
+	const natsOfALabel = 1.5
+	return v.chosen.activity != nil && v.chosen.activity.Price < natsOfALabel*float64(v.Graph.NodeCount())
+}
+
 // takeBlocksBack tries one block fewer for as long as there is doubt, and that holds up.
 func (v *Fit) takeBlocksBack(ctx context.Context, m membership.Model, settings membership.Settings, found *membership.Found) (*membership.Found, error) {
 	fewest := max(model.Undivided(v.Graph).Count, settings.MinBlocks)

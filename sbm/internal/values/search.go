@@ -59,7 +59,7 @@ func (v *Fit) searchFromScratch(ctx context.Context, m membership.Model, setting
 	var best *membership.Found
 	var bestState Fit
 	// A lone start is followed by one from its blocks that leaves out the effects, in case those hid further blocks.
-	for start, fresh := 0, v.freshStarts(settings); start < fresh || start == 1 && !isGiven(settings) && (v.design != nil || bestState.hasWeakActivities()); start++ {
+	for start, fresh := 0, v.freshStarts(settings); start < fresh || start == 1 && !isGiven(settings) && (v.design != nil || bestState.chosen.activity != nil); start++ {
 		trial, toBeat := *v, (*membership.Found)(nil)
 		if start == fresh {
 			settings.Start, toBeat = best.Blocks, best
@@ -96,17 +96,11 @@ func (v *Fit) freshStarts(settings membership.Settings) int {
 	return min(max(int(edgeBudget*cmp.Or(settings.Effort, 1))/v.Graph.EdgeCount(), 1), most)
 }
 
-// hasWeakActivities reports whether there are activities, and they say no more of a node than a label among a few further blocks could.
-func (v *Fit) hasWeakActivities() bool {
-	const natsOfALabel = 1.5
-	return v.chosen.activity != nil && v.chosen.activity.Price < natsOfALabel*float64(v.Graph.NodeCount())
-}
-
 // Clone returns a copy for one more search. v must not have been searched.
 func (v *Fit) Clone() *Fit { return new(*v) }
 
 // alternate searches and chooses in turns until neither gains. With blocksFirst, the first search leaves the covariates
-// and the activities out. Given a result to beat, it gives up if it finds no further blocks, or a turn ends longer.
+// and the activities out. Given a result to beat, it gives up if it may but does not find further blocks, or a turn ends longer.
 func (v *Fit) alternate(ctx context.Context, m membership.Model, settings membership.Settings, blocksFirst bool, toBeat *membership.Found) (_ *membership.Found, err error) {
 	if settings.Start == nil || slices.Equal(settings.Start, model.Undivided(v.Graph).Blocks) {
 		err = v.chooseUndivided(ctx, blocksFirst)
@@ -133,7 +127,7 @@ func (v *Fit) alternate(ctx context.Context, m membership.Model, settings member
 		if err != nil {
 			return nil, err
 		}
-		if toBeat != nil && round == 1 && found.Count <= toBeat.Count {
+		if toBeat != nil && round == 1 && found.Count <= toBeat.Count && !settings.CapsAtFew(found.Count) {
 			found.DescriptionLength = math.Inf(1)
 			return found, nil
 		}
