@@ -94,8 +94,12 @@ func Generate(ctx context.Context, p Planted) (*Simulation, error) {
 	defer pool.Close()
 	list, blocks, err := plan.Draw(bulk.NewRunner(ctx, pool))
 	if errors.Is(err, simulate.ErrCrowded) {
-		return nil, fmt.Errorf("%w: %d blocks of %d nodes have no room for degree %v; lower the degree or the blocks, or raise the noise",
-			ErrImpossible, p.Blocks, p.Nodes/p.Blocks, p.Degree)
+		when := ""
+		if p.Windows > 1 {
+			when = " in every window, as nodes come and go"
+		}
+		return nil, fmt.Errorf("%w: %d blocks of %d nodes have no room for degree %v%s; lower the degree or the blocks, or raise the noise",
+			ErrImpossible, p.Blocks, p.Nodes/p.Blocks, p.Degree, when)
 	} else if err != nil {
 		return nil, err
 	}

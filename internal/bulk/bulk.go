@@ -109,21 +109,24 @@ func Renumber(labels []int32) (originals []int32) {
 	// Both hold each number plus one. Most labels are small, and spare the map.
 	small, large := make([]int32, min(len(labels), 1<<16)), map[int32]int32{}
 	for i, label := range labels {
-		switch {
-		case label < 0:
-		case int(label) < len(small):
-			if small[label] == 0 {
-				originals = append(originals, label)
-				small[label] = int32(len(originals))
-			}
-			labels[i] = small[label] - 1
-		default:
-			if large[label] == 0 {
-				originals = append(originals, label)
-				large[label] = int32(len(originals))
-			}
-			labels[i] = large[label] - 1
+		if label < 0 {
+			continue
 		}
+		var number int32
+		if int(label) < len(small) {
+			number = small[label]
+		} else {
+			number = large[label]
+		}
+		if number == 0 {
+			originals = append(originals, label)
+			if number = int32(len(originals)); int(label) < len(small) {
+				small[label] = number
+			} else {
+				large[label] = number
+			}
+		}
+		labels[i] = number - 1
 	}
 	return originals
 }
