@@ -95,6 +95,7 @@ func samplePages(t *testing.T) map[string]*sbm.Result {
 	return map[string]*sbm.Result{
 		"football":   fitted(t, readSample(t, "football.csv", read.Options{Nodes: "../../testdata/football-groups.csv"}), sbm.Options{}),
 		"lesmis":     fitted(t, readSample(t, "lesmis.csv", read.Options{}), sbm.Options{Nested: true}),
+		"active":     fitted(t, readSample(t, "lesmis.csv", read.Options{}), sbm.Options{}),
 		"plain":      fitted(t, readSample(t, "dolphins.csv", read.Options{Directed: true}), sbm.Options{Structure: sbm.Plain, Blocks: 3}),
 		"two-sided":  fitted(t, twoSidedGraph(t), sbm.Options{SideBlocks: [2]int{2, 2}}),
 		"signed":     fitted(t, signedGraph(t), sbm.Options{Blocks: 3}),

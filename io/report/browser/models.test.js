@@ -186,7 +186,7 @@ onPage("counted", "a count is listed once, with its number of edges", async (tab
   assert.match(await tab.text("#matrix figcaption"), /A count of n stands for n edges/);
 });
 
-onPage("lesmis", "a node has the activity of nodes.csv, which the means leave out", async (tab) => {
+onPage("active", "a node has the activity of nodes.csv, which the means leave out", async (tab) => {
   await tab.choose("Valjean");
   const [, shown] = (await tab.text("#details dl")).match(/Activity(.*)$/);
   near(number(shown), tab.table("nodes.csv").find((row) => row.node === "Valjean").activity, 0.05);

@@ -90,7 +90,7 @@ func moveCells(s *searcher, rival []int32) {
 		for i, node := range members {
 			switch cell := cellOf[i]; {
 			case 2*sizes[cell] > len(members): // it would cost most to score, and merges cover it
-				if dissolving {
+				if dissolving { // its first node keeps its number
 					cellOf[i], count = int32(count), count+1
 				}
 				dissolving = true
