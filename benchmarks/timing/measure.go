@@ -50,7 +50,7 @@ func (b *bench) clearOutput() error { return os.RemoveAll(b.output()) }
 
 // timeCommand runs netfit, and drops what it prints.
 func (b *bench) timeCommand(args ...string) (c cost, err error) {
-	args = slices.Insert(args, 1, "--threads", strconv.Itoa(b.threads))
+	args = slices.Concat(args[:1], []string{"--threads", strconv.Itoa(b.threads)}, args[1:])
 	c.seconds, err = medianSeconds(b.clearOutput, func() error {
 		var complaint bytes.Buffer
 		command := exec.CommandContext(b.ctx, b.netfit, args...)
