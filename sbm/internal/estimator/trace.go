@@ -58,7 +58,7 @@ func (t *trace) diagnose() diagnosis {
 	}
 	if missing > 0 {
 		// A few batches can agree by chance. But a draw keeps at least the missing share
-		// of the last one's error (Liu, Wong and Kong, Biometrika 81, 27).
+		// of the last one's error, as a step of EM does.
 		d.correlation = max((1+missing)/(1-missing), d.noise*float64(len(sweeps))/missing)
 		d.noise = missing * d.correlation / float64(len(sweeps))
 	}
