@@ -107,7 +107,11 @@ func Relabel[L int32 | uint16](labels []L, to []int32) {
 // that each number stands for. Negative labels stay as they are.
 func Renumber(labels []int32) (originals []int32) {
 	// Both hold each number plus one. Most labels are small, and spare the map.
-	small, large := make([]int32, min(len(labels), 1<<16)), map[int32]int32{}
+	most := int32(0)
+	for _, label := range labels {
+		most = max(most, label)
+	}
+	small, large := make([]int32, min(len(labels), int(most)+1, 1<<16)), map[int32]int32{}
 	for i, label := range labels {
 		if label < 0 {
 			continue

@@ -45,7 +45,7 @@ func TestSieveAgreesWithTheRecurrence(t *testing.T) {
 	for _, total := range []int{10, 57, 400, 401, 1234, exactUpTo} {
 		for parts := int(3 * math.Sqrt(float64(total))); parts <= total; parts += 1 + parts/2 {
 			s := Sum{total, parts}
-			if got, want := math.Log(partitionsBySieve(s)), logPartitionsByRecurrence([]Sum{s}); math.Abs(got-want) > 1e-9 {
+			if got, want := logPartitionsBySieve([]Sum{s}), logPartitionsByRecurrence([]Sum{s}); math.Abs(got-want) > 1e-9 {
 				t.Errorf("ln q%v = %v, want %v", s, got, want)
 			}
 		}

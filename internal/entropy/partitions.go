@@ -20,14 +20,14 @@ type Sum struct{ Total, Parts int }
 
 // LogPartitions returns the sum of ln q over the given sums.
 func LogPartitions(sums []Sum) float64 {
-	var small []Sum
+	var small, sieved []Sum
 	nats := 0.0
 	for _, s := range sums {
 		s.Parts = min(s.Parts, s.Total)
 		switch {
 		case s.Total == 0:
 		case s.Total <= exactUpTo && s.Parts*s.Parts > 9*s.Total:
-			nats += math.Log(partitionsBySieve(s))
+			sieved = append(sieved, s)
 		case s.Total <= exactUpTo:
 			small = append(small, s)
 		case fewParts(s.Total, s.Parts):
@@ -39,7 +39,7 @@ func LogPartitions(sums []Sum) float64 {
 			nats += c.offset + root*c.slope - Log(s.Total)
 		}
 	}
-	return nats + logPartitionsByRecurrence(small)
+	return nats + logPartitionsByRecurrence(small) + logPartitionsBySieve(sieved)
 }
 
 // logPartitionsByRecurrence runs q(m, n) = q(m, n-1) + q(m-n, n) once for all sums.
@@ -62,18 +62,31 @@ func logPartitionsByRecurrence(sums []Sum) float64 {
 	return nats
 }
 
-// partitionsBySieve starts from all partitions, and takes out those with a part above n by inclusion
+// logPartitionsBySieve starts from all partitions, and takes out those with a part above n by inclusion
 // and exclusion: q(m, n) is the coefficient of x^m in P(x) Σ (−1)^k x^(nk + k(k+1)/2) / ((1−x)…(1−x^k)).
-// From n = 3√m the terms fall fast, and hardly cancel.
-func partitionsBySieve(s Sum) float64 {
-	ways, sum := slices.Clone(allPartitions()[:s.Total+1]), 0.0
-	for k, total, sign := 1, s.Total, 1.0; total >= 0; k, total, sign = k+1, total-s.Parts-k, -sign {
-		if sum += sign * ways[total]; ways[total] < 1e-13*sum {
-			break
+// From n = 3√m the terms fall fast, and hardly cancel. Their series is the same for all sums.
+func logPartitionsBySieve(sums []Sum) (nats float64) {
+	var ways []float64
+	found := make([]float64, len(sums))
+	for k, sign := 0, 1.0; len(sums) > 0; k, sign = k+1, -sign {
+		most := slices.MaxFunc(sums, func(a, b Sum) int { return a.Total - b.Total }).Total
+		if k == 0 {
+			ways = slices.Clone(allPartitions()[:most+1])
+		} else {
+			allowPart(ways[:most+1], k)
 		}
-		allowPart(ways[:max(total-s.Parts, 0)], k)
+		open := 0
+		for i, s := range sums {
+			sum, next := found[i]+sign*ways[s.Total], Sum{s.Total - s.Parts - k - 1, s.Parts}
+			if next.Total < 0 || ways[s.Total] < 1e-13*sum {
+				nats += math.Log(sum)
+			} else {
+				sums[open], found[open], open = next, sum, open+1
+			}
+		}
+		sums = sums[:open]
 	}
-	return sum
+	return nats
 }
 
 // allPartitions holds p(m). Past 400, the first term of Rademacher's series is right to 1e-11.

@@ -197,7 +197,7 @@ func (y *layering) Cost(sums []float64) float64 {
 func (y *layering) Change(sums []float64, change []family.Amount, sign float64) (nats float64) {
 	for _, a := range change {
 		if layer := uint(a.Slot - 1); layer < uint(len(y.even)) && !y.even[layer] {
-			nats += factorialChange(int(sums[a.Slot]), int(sign*a.Value))
+			nats += entropy.LogFactorialRatio(int(sums[a.Slot]), int(sums[a.Slot]+sign*a.Value))
 		} else if a.Slot == 0 && y.nested {
 			nats += y.dealCost(sums[0]+sign*a.Value) - y.dealCost(sums[0])
 		}

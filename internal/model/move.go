@@ -38,12 +38,16 @@ func (st *State) LeaveCost(m *Move, p *counts.Profile, from int32) (nats float64
 
 // JoinCost is the change from then putting the set in another occupied block.
 func (st *State) JoinCost(m *Move, to int32) (nats float64) {
-	m.to, m.target = to, [2]int{counts.NoLink, counts.NoLink}
+	first, out, in := st.Column(to, 0), counts.NoLink, counts.NoLink
 	for i, l := range m.Links[counts.AwayLinks:] {
-		if st.BlockOf(l.Key) == to {
-			m.target[st.DirectionOf(l.Key)&1] = counts.AwayLinks + i
+		if l.Key == first {
+			out = counts.AwayLinks + i
+		}
+		if l.Key == first+1 {
+			in = counts.AwayLinks + i
 		}
 	}
+	m.to, m.target = to, [2]int{out, in * int(st.DirectionBits)}
 	for _, term := range st.terms {
 		nats += term.joinCost(m)
 	}

@@ -154,15 +154,16 @@ func (st *State) BlockProfile(r int32, g *counts.Gatherer) *counts.Profile {
 // ProfileInGroups is BlockProfile for a move between the groups of a Grouped state.
 func (st *State) ProfileInGroups(r int32, groupOf []uint16, g *counts.Gatherer) *counts.Profile {
 	g.Size, g.Ends = st.Blocks[r].Size, st.Blocks[r].Ends
-	g.Degrees, g.Traits = appendTallies(g.Degrees[:0], st.DegreesOf(r)), appendTallies(g.Traits[:0], st.traitsOf(r))
+	g.Degrees, g.Traits = tally(g.Degrees, st.DegreesOf(r)), tally(g.Traits, st.traitsOf(r))
 	return g.GatherRow(&st.Rows[r], r, groupOf)
 }
 
-func appendTallies(tallies []counts.Tally, byKey []int32) []counts.Tally {
+// tally lists the counts that are not zero, in the storage of tallies.
+func tally(tallies []counts.Tally, byKey []int32) []counts.Tally {
+	tallies, n := bulk.Resized(tallies, len(byKey)), 0
 	for key, count := range byKey {
-		if count > 0 {
-			tallies = append(tallies, counts.Tally{Key: int32(key), Count: count})
-		}
+		tallies[n] = counts.Tally{Key: int32(key), Count: count}
+		n += bulk.OneIf(count > 0)
 	}
-	return tallies
+	return tallies[:n]
 }

@@ -20,11 +20,6 @@ func PartitionLength(sizes []float64) (nats float64) {
 	return nats + sizesCost(nodes, len(sizes))
 }
 
-// factorialChange is the change of −ln n! when n grows, or shrinks.
-func factorialChange[N int | int32](n, growth N) float64 {
-	return entropy.LogFactorialRatio(int(n), int(n+growth))
-}
-
 func (t partitionTerm) length() float64 {
 	nats := sizesCost(t.NodeCount, t.Occupied)
 	for _, b := range t.Blocks {
@@ -34,14 +29,18 @@ func (t partitionTerm) length() float64 {
 }
 
 func (t partitionTerm) leaveCost(m *Move) float64 {
-	nats := factorialChange(t.Blocks[m.from].Size, -m.Size)
+	size := int(t.Blocks[m.from].Size)
+	nats := entropy.LogFactorialRatio(size, size-int(m.Size))
 	if t.empties(m) {
 		nats += sizesCost(t.NodeCount, t.Occupied-1) - sizesCost(t.NodeCount, t.Occupied)
 	}
 	return nats
 }
 
-func (t partitionTerm) joinCost(m *Move) float64 { return factorialChange(t.Blocks[m.to].Size, m.Size) }
+func (t partitionTerm) joinCost(m *Move) float64 {
+	size := int(t.Blocks[m.to].Size)
+	return entropy.LogFactorialRatio(size, size+int(m.Size))
+}
 
 func (t partitionTerm) blockPrice() float64 {
 	blocks := min(t.Occupied, t.NodeCount-1)
@@ -49,5 +48,5 @@ func (t partitionTerm) blockPrice() float64 {
 }
 
 func (t partitionTerm) addBlockSlopes(s *Slopes, r int32) {
-	s.perNode[r] += float32(factorialChange(t.Blocks[r].Size, 1))
+	s.perNode[r] -= float32(entropy.Log(int(t.Blocks[r].Size) + 1))
 }

@@ -47,7 +47,8 @@ func (t *persistenceTerm) stays(p *counts.Profile, out, in int) int {
 
 func (t *persistenceTerm) joinCost(m *Move) float64 {
 	lost, gained := t.stays(m.Profile, counts.HomeLink, counts.HomeLink+1), t.stays(m.Profile, m.target[0], m.target[1])
-	return factorialChange(t.spells[m.from], lost-int(m.Size)) + factorialChange(t.spells[m.to], int(m.Size)-gained) +
+	from, to := t.spells[m.from], t.spells[m.to]
+	return entropy.LogFactorialRatio(from, from+lost-int(m.Size)) + entropy.LogFactorialRatio(to, to+int(m.Size)-gained) +
 		t.sharedCost(t.changes+lost-gained, t.Occupied-bulk.OneIf(t.empties(m)))
 }
 

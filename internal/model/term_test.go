@@ -35,17 +35,6 @@ func endsAmong(net *counts.Network, members []int32) (ends int32) {
 	return ends
 }
 
-func gatherGroup(st *model.State, g *counts.Gatherer, members, groupOf []int32) *counts.Profile {
-	p := g.GatherGroup(members, st.Labels, groupOf)
-	if ends := endsAmong(st.Network, members); st.Values == nil {
-		p.Links[counts.InnerLink].Count += ends / 2
-		for direction := range st.Directions() {
-			p.Links[counts.HomeLink+direction].Count -= ends >> st.DirectionBits
-		}
-	}
-	return p
-}
-
 // checkMoves moves random nodes, groups and whole blocks, and compares each
 // term's change, and the totals that the move leaves, with a count from scratch.
 func checkMoves(t *testing.T, st *model.State, rng *rand.Rand) {
@@ -58,10 +47,10 @@ func checkMoves(t *testing.T, st *model.State, rng *rand.Rand) {
 		if from == to {
 			continue
 		}
-		groupOf, members := make([]int32, st.NodeCount), []int32(nil)
+		var members []int32
 		for other, label := range st.Labels {
 			if other == node || int32(label) == from && (move%10 == 9 || move%2 == 1 && rng.IntN(2) == 0) {
-				groupOf[other], members = 1, append(members, int32(other))
+				members = append(members, int32(other))
 			}
 		}
 		var p *counts.Profile
@@ -69,7 +58,7 @@ func checkMoves(t *testing.T, st *model.State, rng *rand.Rand) {
 		case move%10 == 9:
 			p = st.BlockProfile(from, gatherers[0])
 		case move%2 == 1:
-			p = gatherGroup(st, gatherers[0], members, groupOf)
+			p = gatherers[0].GatherGroup(members, st.Labels, endsAmong(st.Network, members))
 		default:
 			p = gatherers[0].Gather(int32(node), st.Labels)
 		}

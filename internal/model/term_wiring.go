@@ -17,7 +17,7 @@ type wiringTerm struct{ baseTerm }
 
 // innerChange is that of a block which gains so many edges within it.
 func (st *State) innerChange(edges, growth int) float64 {
-	return factorialChange(edges, growth) - float64(growth*bulk.OneIf(!st.Directed))*math.Ln2
+	return entropy.LogFactorialRatio(edges, edges+growth) - float64(growth*bulk.OneIf(!st.Directed))*math.Ln2
 }
 
 func (t wiringTerm) length() (nats float64) {
@@ -25,7 +25,7 @@ func (t wiringTerm) length() (nats float64) {
 		if p.From == p.To {
 			nats += t.innerChange(0, p.Edges)
 		} else {
-			nats += factorialChange(0, p.Edges)
+			nats -= entropy.LogFactorial(p.Edges)
 		}
 	}
 	return nats
@@ -45,14 +45,11 @@ func (t wiringTerm) leaveCost(m *Move) float64 {
 func (t wiringTerm) joinCost(m *Move) float64 {
 	row, nats := &t.Rows[m.to], t.innerChange(t.Inner(m.to), m.innerGained())
 	for _, l := range m.Links[counts.AwayLinks:] {
-		if t.BlockOf(l.Key) != m.to {
-			edges := row.Count(l.Key)
-			nats += entropy.LogFactorialRatio(edges, edges+int(l.Count))
-		}
+		edges, away := row.Count(l.Key), bulk.OneIf(t.BlockOf(l.Key) != m.to)
+		nats += entropy.LogFactorialRatio(edges*away, (edges+int(l.Count))*away)
 	}
 	for direction := range t.Directions() {
-		left, joined := t.crossing(m, direction)
-		nats += factorialChange(left, joined-left)
+		nats += entropy.LogFactorialRatio(t.crossing(m, direction))
 	}
 	return nats
 }

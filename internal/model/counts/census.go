@@ -37,11 +37,10 @@ func NewCensus(net *Network, blockOf []int32, blocks int, rules CensusRules, poo
 		CensusRules: rules, Net: net, Labels: bulk.Converted[uint16](blockOf), Sides: make([]uint8, blocks),
 		Gatherers: NewGatherers(net, pool), byBlock: Totals{Width: net.CellWidth, Directed: net.Directed}.Empty(blocks, 0),
 	}
-	c.byPair = newPairTotals(net, slices.Clone(c.Labels), blocks, rules.DiagonalFirst, c.Gatherers, pool)
-	for node, block := range blockOf {
-		c.Sides[block] = net.Side(int32(node))
-		c.enrol(int32(node), block, 1)
-	}
+	c.byPair = newPairTotals(net, slices.Clone(c.Labels), blocks, rules.DiagonalFirst, c.Gatherers, pool, func(block int32, side uint8, p *Profile) {
+		c.Sides[block] = side
+		c.enrol(block, p.Size, p.Ends)
+	})
 	return c
 }
 
@@ -53,18 +52,22 @@ func (c *Census) Mass(ends int32) float32 {
 	return 1
 }
 
-// enrol adds a node to a block's own totals, or takes it out with a sign of -1.
-func (c *Census) enrol(node, block int32, sign float64) {
-	ends, masses := c.Net.Ends(node), c.Masses()
-	c.Sizes()[block] += sign
-	masses.Out[block] += sign * float64(c.Mass(ends[0]))
-	masses.In[block] += sign * float64(c.Mass(ends[c.Net.DirectionBits]))
+// enrol adds nodes and their edge ends to a block's own totals.
+func (c *Census) enrol(block, nodes int32, ends [2]int32) {
+	if !c.ByDegree {
+		ends = [2]int32{nodes, nodes}
+	}
+	masses := c.Masses()
+	c.Sizes()[block] += float64(nodes)
+	masses.Out[block] += float64(ends[0])
+	masses.In[block] += float64(ends[c.Net.DirectionBits])
 }
 
 // Move puts a node in another block.
 func (c *Census) Move(node, to int32) {
-	c.enrol(node, int32(c.Labels[node]), -1)
-	c.enrol(node, to, 1)
+	ends := c.Net.Ends(node)
+	c.enrol(int32(c.Labels[node]), -1, [2]int32{-ends[0], -ends[1]})
+	c.enrol(to, 1, ends)
 	c.Labels[node], c.byPair.moves = uint16(to), append(c.byPair.moves, nodeMove{node, to})
 }
 

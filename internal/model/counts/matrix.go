@@ -2,6 +2,7 @@ package counts
 
 import (
 	"iter"
+	"math/bits"
 	"slices"
 	"sort"
 
@@ -100,16 +101,21 @@ func (row *Row) Count(column int32) int { return int(row.Counts[row.Slot(column)
 // Columns yields the column and slot of every cell that has edges.
 func (row *Row) Columns() iter.Seq2[int32, int] {
 	return func(yield func(int32, int) bool) {
-		for slot, count := range row.Counts {
-			if count == 0 {
-				continue
+		// A bit for each cell spares a branch that could not be foreseen.
+		for first := 0; first < len(row.Counts); first += 64 {
+			filled := uint64(0)
+			for _, count := range slices.Backward(row.Counts[first:min(first+64, len(row.Counts))]) {
+				filled += filled + uint64(uint32(-count)>>31)
 			}
-			column := int32(slot)
-			if row.Keys != nil {
-				column = row.Keys[slot] - 1
-			}
-			if !yield(column, slot) {
-				return
+			for ; filled != 0; filled &= filled - 1 {
+				slot := first + bits.TrailingZeros64(filled)
+				column := int32(slot)
+				if row.Keys != nil {
+					column = row.Keys[slot] - 1
+				}
+				if !yield(column, slot) {
+					return
+				}
 			}
 		}
 	}

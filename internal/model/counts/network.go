@@ -37,13 +37,15 @@ type Network struct {
 	Traits Traits
 	// outgrowsCache says that the neighbours or their values are worth prefetching.
 	outgrowsCache bool
+	// bare says that there are no loops, and that an entry of Neighbours is one edge and nothing more.
+	bare bool
 }
 
 // NewNetwork returns a graph's network, with its values unless they are nil.
 func NewNetwork(g *graph.Graph, values family.Evidence) *Network {
 	net := &Network{Adjacency: g.Adjacency(), NodeCount: g.NodeCount(), EdgeCount: g.EdgeCount(), FirstSide: g.SideCounts()[0], DegreeClasses: 1}
 	net.DirectionBits = net.Shift()
-	net.outgrowsCache = kernel.Outgrows(net.Neighbours)
+	net.outgrowsCache, net.bare = kernel.Outgrows(net.Neighbours), g.LoopCount() == 0
 	if values != nil {
 		net.SetValues(values)
 	}
@@ -53,7 +55,7 @@ func NewNetwork(g *graph.Graph, values family.Evidence) *Network {
 // SetValues takes the observations of another family.
 func (net *Network) SetValues(values family.Evidence) {
 	byEdge := values.Observations()
-	net.Width, net.CellWidth = values.Width(), values.Width()
+	net.Width, net.CellWidth, net.bare = values.Width(), values.Width(), false
 	if layers, ok := values.(Layering); ok {
 		net.LayerOf = layers.LayerOf()
 		net.Layers, net.LinkLayer, net.CellWidth = layers.Shape()

@@ -31,11 +31,13 @@ type pairEntry struct {
 }
 
 // newPairTotals numbers the pairs that have edges, after each block with itself if diagonalFirst is set.
-func newPairTotals(net *Network, labels []uint16, blocks int, diagonalFirst bool, gatherers []*Gatherer, pool *parallel.Pool) *pairTotals {
+// It passes on the profiles as GatherBlocks does.
+func newPairTotals(net *Network, labels []uint16, blocks int, diagonalFirst bool, gatherers []*Gatherer, pool *parallel.Pool, absorb func(int32, uint8, *Profile)) *pairTotals {
 	l := &pairTotals{Gatherer: newGatherer(net), index: NewLayerIndex(blocks, max(net.Layers, 1), net.Adjacency), labels: labels, loops: make([]float64, blocks)}
 	l.Reserve(blocks)
 	table := NewMatrix(net, blocks, MatrixStorage{})
-	GatherBlocks(labels, blocks, gatherers, pool, func(r int32, _ uint8, p *Profile) {
+	GatherBlocks(labels, blocks, gatherers, pool, func(r int32, side uint8, p *Profile) {
+		absorb(r, side, p)
 		table.Absorb(r, p, nil)
 		l.loops[r] += float64(p.Links[InnerLink].Count)
 	})

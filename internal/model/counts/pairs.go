@@ -98,7 +98,7 @@ func (c *PairCounts) Count(from, to int32) float64 {
 // CountEdges returns the block pairs that have edges, given each node's block, with their number of edges.
 func CountEdges[L int32 | uint16](g *graph.Graph, blockOf []L, blocks int, pool *parallel.Pool) *PairCounts {
 	net := NewNetwork(g, nil)
-	l := newPairTotals(net, bulk.Converted[uint16](blockOf), blocks, false, NewGatherers(net, pool), pool)
+	l := newPairTotals(net, bulk.Converted[uint16](blockOf), blocks, false, NewGatherers(net, pool), pool, func(int32, uint8, *Profile) {})
 	return &PairCounts{l.index, l.cells}
 }
 

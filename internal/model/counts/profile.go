@@ -57,6 +57,8 @@ type Gatherer struct {
 	used        int
 	classCounts []int32
 	traitCounts []int32
+	inGroup     []bool // by node, and false between calls
+	listed      [shortRun * listedRuns]int32
 	store       ProfileStore
 	inner       int32 // a spare block, to which edges inside the set are counted
 	_           [parallel.CacheLinePad]byte
@@ -109,24 +111,59 @@ func (g *Gatherer) Gather(node int32, labels []uint16) *Profile {
 	return g.finish(int32(labels[node]))
 }
 
-// GatherGroup returns the profile of nodes that share a block and a number in
-// groupOf. With a nil groupOf, or no values, edges among them count as links to their block.
-func (g *Gatherer) GatherGroup(members []int32, labels []uint16, groupOf []int32) *Profile {
+// GatherGroup returns the profile of nodes that share a block, and have so many edge ends among them, loops aside.
+func (g *Gatherer) GatherGroup(members []int32, labels []uint16, innerEnds int32) *Profile {
+	net := g.Net
+	if net.Width > 0 { // the values of those edges are needed too
+		g.inGroup = bulk.Resized(g.inGroup, net.NodeCount)
+		for _, node := range members {
+			g.inGroup[node] = true
+		}
+		p := g.gatherNodes(members, labels, g.inGroup)
+		for _, node := range members {
+			g.inGroup[node] = false
+		}
+		return p
+	}
+	p := g.gatherNodes(members, labels, nil)
+	p.Links[InnerLink].Count += innerEnds / 2
+	for direction := range net.Directions() {
+		p.Links[HomeLink+direction].Count -= innerEnds >> net.DirectionBits
+	}
+	return p
+}
+
+// Short runs of neighbours are copied into one list and counted together, since the end of each loop is a branch that cannot be foreseen.
+const shortRun, listedRuns = 32, 32
+
+// gatherNodes counts the edges among some nodes of one block as links to it, unless inGroup marks them.
+func (g *Gatherer) gatherNodes(members []int32, labels []uint16, inGroup []bool) *Profile {
 	net := g.Net
 	degrees, classes := bulk.Resized(g.Degrees, net.DegreeClasses+1), 0
 	g.Size, g.Ends = int32(len(members)), [2]int32{}
-	for i, node := range members {
-		net.PrefetchLater(members[i:cap(members)], labels) // the next set often lies behind this one
-		for direction := range net.Directions() {
+	for direction := range net.Directions() {
+		classOf, classCounts, listed := net.classOf[direction], g.classCounts, uint32(0)
+		for i, node := range members {
 			from, to := net.Span(node, direction)
-			g.Ends[direction] += g.count(node, from, to, direction, labels, groupOf)
-			if classOf := net.classOf[direction]; classOf != nil {
+			if rest := net.Neighbours[from:]; net.bare && to-from <= shortRun && len(rest) >= shortRun {
+				if listed > shortRun*(listedRuns-1) {
+					g.countListed(listed, direction, labels)
+					listed = 0
+				}
+				copy(g.listed[listed:][:shortRun], rest[:shortRun])
+				listed += to - from
+			} else {
+				net.PrefetchLater(members[i:cap(members)], labels) // the next set often lies behind this one
+				g.Ends[direction] += g.count(node, from, to, direction, labels, inGroup)
+			}
+			if classOf != nil {
 				class := classOf[to-from]
 				degrees[classes].Key = class
-				classes += bulk.OneIf(g.classCounts[class] == 0)
-				g.classCounts[class]++
+				classes += bulk.OneIf(classCounts[class] == 0)
+				classCounts[class]++
 			}
 		}
+		g.countListed(listed, direction, labels)
 	}
 	g.Degrees = degrees[:classes]
 	for i, d := range g.Degrees {
@@ -136,6 +173,11 @@ func (g *Gatherer) GatherGroup(members []int32, labels []uint16, groupOf []int32
 		g.gatherTraits(members)
 	}
 	return g.finish(int32(labels[members[0]]))
+}
+
+func (g *Gatherer) countListed(listed uint32, direction int, labels []uint16) {
+	g.used = kernel.CountLabels(g.counts, g.touched, g.used, g.listed[:listed], labels, -1, g.inner, int32(g.Net.DirectionBits), int32(direction))
+	g.Ends[direction] += int32(listed)
 }
 
 // GatherRow completes the profile of a whole block with the links in its row.
@@ -170,14 +212,14 @@ func (g *Gatherer) GatherRow(row *Row, block int32, groupOf []uint16) *Profile {
 // count adds one run of a node's edges to the columns, and returns their number.
 // These are the hottest loops, so the common cases have their own, with no
 // branch that depends on the data.
-func (g *Gatherer) count(node int32, from, to uint32, direction int, labels []uint16, groupOf []int32) (ends int32) {
+func (g *Gatherer) count(node int32, from, to uint32, direction int, labels []uint16, inGroup []bool) (ends int32) {
 	net := g.Net
 	neighbours := net.Neighbours[from:to]
 	switch {
 	case net.LayerOf != nil:
-		g.countLayers(node, neighbours, from, int32(direction), labels, groupOf)
+		g.countLayers(node, neighbours, from, int32(direction), labels, inGroup)
 	case net.Observations != nil:
-		g.countValues(node, neighbours, from, int32(direction), labels, groupOf)
+		g.countValues(node, neighbours, from, int32(direction), labels, inGroup)
 	case net.Repeats != nil:
 		for i, neighbour := range neighbours {
 			block, edges := int32(labels[neighbour]), net.Repeats[int(from)+i]
@@ -245,7 +287,7 @@ func GatherBlocks(labels []uint16, blocks int, gatherers []*Gatherer, pool *para
 	}
 	pool.Run(len(pieces), func(worker, piece int) {
 		g := gatherers[worker]
-		profiles[piece] = g.store.Keep(g.GatherGroup(pieces[piece], labels, nil))
+		profiles[piece] = g.store.Keep(g.gatherNodes(pieces[piece], labels, nil))
 	})
 	pool.Chunks(blocks, 8, func(_, from, to int) {
 		for r := from; r < to; r++ {

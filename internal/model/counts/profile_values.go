@@ -8,15 +8,15 @@ import (
 )
 
 // countValues is count for a network with values.
-func (g *Gatherer) countValues(node int32, neighbours []int32, from uint32, direction int32, labels []uint16, groupOf []int32) {
+func (g *Gatherer) countValues(node int32, neighbours []int32, from uint32, direction int32, labels []uint16, inGroup []bool) {
 	used, width, observations := g.used, g.Net.Width, g.Net.Observations[from:]
 	for i, neighbour := range neighbours {
 		block := int32(labels[neighbour])
 		if neighbour == node {
 			block = g.inner
 		}
-		if groupOf != nil {
-			block += (g.inner - block) & -int32(bulk.OneIf(groupOf[neighbour] == groupOf[node]))
+		if inGroup != nil {
+			block += (g.inner - block) & -int32(bulk.OneIf(inGroup[neighbour]))
 		}
 		column, o := block<<(g.Net.DirectionBits&1)|direction, &observations[i]
 		g.touched[used] = column
@@ -30,7 +30,7 @@ func (g *Gatherer) countValues(node int32, neighbours []int32, from uint32, dire
 }
 
 // countLayers is count for a network with layers.
-func (g *Gatherer) countLayers(node int32, neighbours []int32, from uint32, direction int32, labels []uint16, groupOf []int32) {
+func (g *Gatherer) countLayers(node int32, neighbours []int32, from uint32, direction int32, labels []uint16, inGroup []bool) {
 	net, used, inner := g.Net, g.used, g.inner
 	counts, byLayer, slots, layerOf := g.counts, g.layerCounts, g.columnSlots, net.LayerOf[from:][:len(neighbours)]
 	for i, neighbour := range neighbours {
@@ -38,8 +38,8 @@ func (g *Gatherer) countLayers(node int32, neighbours []int32, from uint32, dire
 		if neighbour == node {
 			block = inner
 		}
-		if groupOf != nil {
-			block += (inner - block) & -int32(bulk.OneIf(groupOf[neighbour] == groupOf[node]))
+		if inGroup != nil {
+			block += (inner - block) & -int32(bulk.OneIf(inGroup[neighbour]))
 		}
 		column, layer := int(block<<(net.DirectionBits&1)|direction), int(layerOf[i])
 		g.touched[used] = int32(column)

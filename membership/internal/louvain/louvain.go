@@ -16,8 +16,6 @@ const rounds, tasksPerRound, leastNodesPerTask = 32, 8, 16
 
 // Clustering holds the clusters of a graph, or of one block. Its storage serves one block after another.
 type Clustering struct {
-	// ClusterOf holds the cluster of each node, or each of the block's members.
-	ClusterOf     []int32
 	current, next weightedGraph
 	volume        float32
 	// Blocks have a thread each, but a whole graph is shared out on the pool.
@@ -38,7 +36,7 @@ type linkCounter struct {
 
 // New starts from all nodes of a network without repeats, each a cluster. The pool must not be nil.
 func New(net *counts.Network, pool *parallel.Pool) *Clustering {
-	c := &Clustering{pool: pool, ClusterOf: bulk.Indices(net.NodeCount), volume: float32(len(net.Neighbours))}
+	c := &Clustering{pool: pool, volume: float32(len(net.Neighbours))}
 	c.current = weightedGraph{whole: net, volumes: make([]float32, net.NodeCount), innerEnds: make([]int32, net.NodeCount)}
 	for node := range net.NodeCount {
 		c.current.volumes[node] = float32(len(net.Of(node)))
@@ -47,27 +45,23 @@ func New(net *counts.Network, pool *parallel.Pool) *Clustering {
 }
 
 // LoadBlock starts again from one block's members, each a cluster, and the edges
-// among them. position holds every node's place among its block's members.
-func (c *Clustering) LoadBlock(net *counts.Network, labels []uint16, members, position []int32) {
-	g, home := &c.current, labels[members[0]]
+// among them. They must lie in order in a list of all nodes, in which place holds each node's place.
+func (c *Clustering) LoadBlock(net *counts.Network, members, place []int32) {
+	g, first := &c.current, place[members[0]]
 	g.reset()
-	c.ClusterOf, c.volume = bulk.Resized(c.ClusterOf, len(members)), 0
 	for i, node := range members {
-		net.PrefetchLater(members[i:], labels)
-		neighbours, first := net.Of(int(node)), len(g.links)
-		links, n := slices.Grow(g.links, len(neighbours))[:first+len(neighbours)], first
+		neighbours, n := net.Of(int(node)), len(g.links)
+		links := slices.Grow(g.links, len(neighbours))[:n+len(neighbours)]
 		for _, neighbour := range neighbours {
-			links[n] = counts.Tally{Key: neighbour, Count: 1}
-			n += bulk.OneIf(labels[neighbour] == home) & bulk.OneIf(neighbour != node)
+			member := place[neighbour] - first
+			links[n] = counts.Tally{Key: member, Count: 1}
+			n += bulk.OneIf(uint(member) < uint(len(members))) & bulk.OneIf(int(member) != i)
 		}
-		for k := first; k < n; k++ {
-			links[k].Key = position[links[k].Key]
-		}
+		volume := n - len(g.links)
 		g.links = links[:n]
-		g.closeNode(float32(n-first), 0)
-		c.ClusterOf[i] = int32(i)
-		c.volume += float32(n - first)
+		g.closeNode(float32(volume), 0)
 	}
+	c.volume = float32(len(g.links))
 }
 
 // Volumes counts each cluster's edge ends.
@@ -76,9 +70,9 @@ func (c *Clustering) Volumes() []float32 { return c.current.volumes }
 // InnerEnds counts the edge ends within each cluster, loops aside.
 func (c *Clustering) InnerEnds() []int32 { return c.current.innerEnds }
 
-// Join goes up one level, after at most so many passes of moves, and returns the
-// number of clusters. A higher resolution gives smaller clusters.
-func (c *Clustering) Join(resolution float32, passes int, stream *random.Stream) (clusters int) {
+// Join goes up one level, after at most so many passes of moves, and returns the new cluster of
+// each old one, until the next call. A higher resolution gives smaller clusters.
+func (c *Clustering) Join(resolution float32, passes int, stream *random.Stream) (parents []int32) {
 	n := c.current.size()
 	c.choice, c.counters = bulk.Resized(c.choice, n), bulk.Resized(c.counters, c.pool.Workers())
 	for i, old := range c.counters {
@@ -94,7 +88,7 @@ func (c *Clustering) Join(resolution float32, passes int, stream *random.Stream)
 			break
 		}
 	}
-	number := c.counters[0].edgesTo
+	number, clusters := c.counters[0].edgesTo, 0
 	for node, choice := range c.choice {
 		if number[choice] == 0 {
 			clusters++
@@ -103,11 +97,8 @@ func (c *Clustering) Join(resolution float32, passes int, stream *random.Stream)
 		c.choice[node] = number[choice] - 1
 	}
 	clear(number)
-	for i, cluster := range c.ClusterOf {
-		c.ClusterOf[i] = c.choice[cluster]
-	}
 	c.contract(clusters)
-	return clusters
+	return c.choice
 }
 
 func (c *Clustering) inRounds() bool {

@@ -1,6 +1,7 @@
 package louvain
 
 import (
+	"github.com/netfit/netfit/internal/bulk"
 	"slices"
 	"testing"
 
@@ -15,13 +16,14 @@ func TestClustersFollowCommunitiesAndKeepTheirTotals(t *testing.T) {
 	g, truth := planted.Spec{Nodes: 6000, Blocks: 100, Degree: 20, Noise: 0.05, Seed: 1}.Graph()
 	pool, stream := parallel.NewPool(2), random.Stream(1)
 	defer pool.Close()
-	c := New(counts.NewNetwork(g, nil), pool)
+	c, clusterOf := New(counts.NewNetwork(g, nil), pool), bulk.Indices(g.NodeCount())
 	for range 3 {
-		clusters := c.Join(4, 3, &stream)
+		bulk.Relabel(clusterOf, c.Join(4, 3, &stream))
+		clusters := int(slices.Max(clusterOf)) + 1
 		volumes, inner := make([]float32, clusters), make([]int32, clusters)
-		for node, cluster := range c.ClusterOf {
+		for node, cluster := range clusterOf {
 			for _, other := range g.Out(node) {
-				if volumes[cluster]++; c.ClusterOf[other] == cluster {
+				if volumes[cluster]++; clusterOf[other] == cluster {
 					inner[cluster]++
 				}
 			}
@@ -31,7 +33,7 @@ func TestClustersFollowCommunitiesAndKeepTheirTotals(t *testing.T) {
 		}
 	}
 	pairs := map[[2]int32]bool{}
-	for node, cluster := range c.ClusterOf {
+	for node, cluster := range clusterOf {
 		pairs[[2]int32{cluster, truth[node]}] = true
 	}
 	if len(c.Volumes()) != 100 || len(pairs) != 100 {

@@ -37,8 +37,17 @@ func (l *shortlist) offer(block int32, merit float32) {
 	l.blocks[i], l.merits[i] = block, merit
 }
 
+func (l *shortlist) dropBelow(merit float32) {
+	for l.count > 0 && l.merits[l.count-1] < merit {
+		l.count--
+	}
+}
+
+const slopeError, errorPerEnd = 1.5, 0.05
+
 // nominate shortlists the blocks to which a set's move is worth scoring exactly.
-func (s *level) nominate(w *worker, p *counts.Profile, members []int32, n noise, stream *random.Stream) {
+// It reports whether the slopes show any block close to home, even one that the noise now rules out.
+func (s *level) nominate(w *worker, p *counts.Profile, members []int32, n noise, stream *random.Stream) (inDoubt bool) {
 	from := int32(s.Labels[members[0]])
 	w.reset(0)
 	if !s.HasSlopes() {
@@ -46,23 +55,28 @@ func (s *level) nominate(w *worker, p *counts.Profile, members []int32, n noise,
 		if !s.isCommunity(from) {
 			s.nominateAlike(w, members, 2, stream)
 		}
-		return
+		return false
 	}
 	w.extend(2)
 	scores := w.scores[:s.slopes.Stride]
 	top := s.slopes.Score(p, s.Blocks[from].Side, scores, w.terms)
-	floor := top
-	if top == scores[from] {
-		floor -= s.HomeAdvantage(p, from)
+	home := scores[from]
+	if top == home {
+		home -= s.HomeAdvantage(p, from)
+		top = home
 	}
 	// The slopes may be out by a nat or so for each node, and noise may add a few temperatures.
-	floor -= 1.5*float32(p.Size) + 2*n.temperature
+	floor := top - slopeError*float32(p.Size) - 2*n.temperature
 	scores[from] = model.Barred
 	for _, to := range kernel.Above(w.indices, scores, max(floor, model.Barred/2)) {
 		if s.Blocks[to].Size > 0 {
 			w.offer(to, scores[to]+n.at(to))
 		}
 	}
+	if inDoubt = w.count > 0; inDoubt && p.Size == 1 && s.Width == 0 {
+		w.dropBelow(max(w.merits[0], home+n.at(from)) - errorPerEnd*float32(p.Ends[0]+p.Ends[1]))
+	}
+	return inDoubt
 }
 
 // nominateLinked adds the blocks with which the set has most edges.

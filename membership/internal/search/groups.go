@@ -4,64 +4,48 @@ import (
 	"slices"
 
 	"github.com/netfit/netfit/internal/bulk"
-	"github.com/netfit/netfit/internal/model/counts"
 	"github.com/netfit/netfit/internal/random"
 )
 
-// groupMover holds clusters of each block's nodes, then clusters of those, and so on.
+// groupLevels is how often each block is clustered: first its nodes, then those clusters, and so on.
+const groupLevels = 4
+
+// A group is several nodes of one block that may move as one.
+type group struct {
+	// Its nodes lie from first to end in the grouping's list.
+	first, end int32
+	// innerEnds counts the edge ends among them, loops aside.
+	innerEnds int32
+	level     uint8
+}
+
+// grouping holds groups within the blocks. Each block has its own stretch of the list of nodes, so they can be grouped in parallel.
+type grouping struct {
+	nodes   []int32
+	byBlock [][]group
+	// offered lists the groups of the present sweep.
+	offered []group
+}
+
+func (c *grouping) members(g group) []int32 { return c.nodes[g.first:g.end] }
+
+// groupMover clusters the blocks.
 type groupMover struct {
-	levels   [4]grouping
-	position []int32 // each node's place among its block's members
+	grouping
+	place []int32 // each node's in the list of all blocks' members
 	// pause counts the cycles to skip, after group moves that did not pay.
 	pause int
 }
 
-// grouping groups the nodes within their blocks. A block's groups take the
-// numbers of its places in the list of members, so blocks can be clustered in parallel.
-type grouping struct {
-	bulk.Groups
-	groupOf []int32
-	// innerEnds counts the edge ends within each group, loops aside.
-	innerEnds []int32
-}
-
-// groupWithinBlocks has a function fill each block's part of some groupings, which starts at first.
-func (l *level) groupWithinBlocks(groupings []grouping, fill func(w *worker, r int, members []int32, first int32)) {
-	for i := range groupings {
-		c := &groupings[i]
-		c.Starts, c.Nodes, c.groupOf = bulk.Resized(c.Starts, l.NodeCount+1), bulk.Resized(c.Nodes, l.NodeCount), bulk.Resized(c.groupOf, l.NodeCount)
-		c.Starts[0], c.innerEnds = 0, bulk.Resized(c.innerEnds, l.NodeCount)
-	}
-	byBlock := l.listMembers()
+// groupWithinBlocks has a function append each block's groups, and list their nodes from first on.
+func (l *level) groupWithinBlocks(c *grouping, byBlock bulk.Groups, find func(w *worker, groups []group, members []int32, first int32) []group) {
+	c.nodes, c.byBlock = bulk.Resized(c.nodes, l.NodeCount), bulk.Resized(c.byBlock, len(l.Blocks))
 	l.pool.Run(len(l.Blocks), func(worker, r int) {
-		if members := byBlock.Members(int32(r)); len(members) > 0 {
-			fill(l.workers[worker], r, members, byBlock.Starts[r])
+		c.byBlock[r] = c.byBlock[r][:0]
+		if members := byBlock.Members(int32(r)); len(members) > 1 {
+			c.byBlock[r] = find(l.workers[worker], c.byBlock[r], members, byBlock.Starts[r])
 		}
 	})
-}
-
-// fill enters the clusters of a block's members, but not their inner ends.
-func (c *grouping) fill(w *worker, members []int32, first int32, clusterOf []int32, clusters int) {
-	bulk.SortByLabel(&w.byCluster, clusterOf, clusters, nil)
-	for i, member := range w.byCluster.Nodes {
-		c.Nodes[int(first)+i] = members[member]
-		c.groupOf[members[i]] = first + clusterOf[i]
-		c.Starts[int(first)+i+1] = first + w.byCluster.Starts[min(i+1, clusters)]
-	}
-}
-
-// gather returns a group's profile.
-func (c *grouping) gather(g *counts.Gatherer, group int32, labels []uint16) *counts.Profile {
-	if g.Net.Width > 0 {
-		return g.GatherGroup(c.Members(group), labels, c.groupOf)
-	}
-	// Without values it is enough to know how many of the links to the block stay in the group.
-	p, ends := g.GatherGroup(c.Members(group), labels, nil), c.innerEnds[group]
-	p.Links[counts.InnerLink].Count += ends / 2
-	for direction := range g.Net.Directions() {
-		p.Links[counts.HomeLink+direction].Count -= ends >> g.Net.DirectionBits
-	}
-	return p
 }
 
 func groupsMayPay(s *searcher) bool { return s.clustered && s.InnerEdges > 0 && isUnsettled(s) }
@@ -73,28 +57,84 @@ func moveGroups(s *searcher) {
 	if m.pause--; m.pause >= 0 {
 		return
 	}
-	stream := s.nextStream()
-	m.position = bulk.Resized(m.position, s.NodeCount)
-	s.groupWithinBlocks(m.levels[:], func(w *worker, r int, members []int32, first int32) {
-		m.clusterBlock(s.level, w, members, first, stream.Fork(uint64(r)))
+	stream, byBlock := s.nextStream(), s.listMembers()
+	m.place = bulk.Resized(m.place, s.NodeCount)
+	for place, node := range byBlock.Nodes {
+		m.place[node] = int32(place)
+	}
+	s.groupWithinBlocks(&m.grouping, byBlock, func(w *worker, groups []group, members []int32, first int32) []group {
+		w.clustering.LoadBlock(s.Network, members, m.place)
+		return m.clusterBlock(w, groups, members, first, stream.Fork(uint64(first)))
 	})
 	gain := 0.0
-	for _, c := range slices.Backward(m.levels[:]) { // large groups first, since their moves leave the small ones whole
-		gain += s.sweeper.moveGroups(&c)
+	for level := groupLevels - 1; level >= 0; level-- { // large groups first, since their moves leave the small ones whole
+		gain += s.sweeper.moveGroups(&m.grouping, uint8(level))
 	}
 	if gain < groupsWorthwhile*float64(s.EdgeCount) {
 		m.pause = 2
 	}
 }
 
-func (m *groupMover) clusterBlock(l *level, w *worker, members []int32, first int32, stream random.Stream) {
+// cluster is a node of the tree of a block's clusters.
+type cluster struct {
+	parent, size, innerEnds int32
+	// next is where in the list its next child starts.
+	next int32
+}
+
+// clusterBlock lists the members in an order that keeps each cluster of every level together.
+func (c *grouping) clusterBlock(w *worker, groups []group, members []int32, first int32, stream random.Stream) []group {
+	var starts [groupLevels + 2]int // of the members in the tree, and then of each level
+	tree := bulk.Resized(w.tree, len(members))
+	for i := range tree {
+		tree[i] = cluster{size: 1}
+	}
+	for level := range groupLevels {
+		starts[level+1] = len(tree)
+		parents := w.clustering.Join(1, 1, &stream)
+		for _, ends := range w.clustering.InnerEnds() {
+			tree = append(tree, cluster{innerEnds: ends})
+		}
+		for i, parent := range parents {
+			child := &tree[starts[level]+i]
+			child.parent = int32(starts[level+1]) + parent
+			tree[child.parent].size += child.size
+		}
+	}
+	starts[groupLevels+1] = len(tree)
+	for i := range tree[starts[groupLevels]:] {
+		tree[starts[groupLevels]+i].parent = int32(len(tree))
+	}
+	tree = append(tree, cluster{next: first})
+	for level := groupLevels - 1; level >= 0; level-- {
+		for i := starts[level+1]; i < starts[level+2]; i++ {
+			own, parent := &tree[i], &tree[tree[i].parent]
+			own.next, parent.next = parent.next, parent.next+own.size
+			if own.size > 1 && own.size != parent.size { // else it is its parent again
+				groups = append(groups, group{own.next, parent.next, own.innerEnds, uint8(level)})
+			}
+		}
+	}
 	for i, node := range members {
-		m.position[node] = int32(i)
+		parent := &tree[tree[i].parent]
+		c.nodes[parent.next] = node
+		parent.next++
 	}
-	w.clustering.LoadBlock(l.Network, l.Labels, members, m.position)
-	for _, c := range m.levels {
-		clusters := w.clustering.Join(1, 1, &stream)
-		c.fill(w, members, first, w.clustering.ClusterOf, clusters)
-		copy(c.innerEnds[first:], w.clustering.InnerEnds())
+	w.tree = tree
+	return groups
+}
+
+// moveGroups offers a move to each group of a level.
+func (s *sweeper) moveGroups(c *grouping, level uint8) (gain float64) {
+	c.offered, s.units = c.offered[:0], s.units[:0]
+	for _, groups := range c.byBlock {
+		for _, g := range groups {
+			if g.level == level && (s.pinned == nil || !slices.ContainsFunc(c.members(g), s.isPinned)) {
+				c.offered, s.units = append(c.offered, g), append(s.units, int32(len(c.offered)))
+			}
+		}
 	}
+	s.clearWaits(stale)
+	gain, _ = s.run(&sweep{groups: c}, s.units)
+	return gain
 }

@@ -67,7 +67,8 @@ type worker struct {
 	move    *model.Move
 	shortlist
 	clustering louvain.Clustering
-	byCluster  bulk.Groups
+	tree       []cluster
+	cells      []cell // by a rival's block
 }
 
 // newLevel returns a level that has no partition yet.
@@ -87,6 +88,7 @@ func (l *level) makeWorkers() {
 // rebuild counts the totals of a new partition, and takes over its slices.
 func (l *level) rebuild(labels []uint16, blocks []model.Block) {
 	l.reserve(len(blocks))
+	l.clearWaits(inside)
 	l.State = model.NewState(l.Objective, labels, blocks, l.MatrixStorage, l.gatherers, l.pool)
 }
 

@@ -77,33 +77,39 @@ func cellsOf(labels []int32, count int, rival []int32) []int32 {
 	return cellOf
 }
 
+// cell counts the nodes that one block shares with one of a rival, and says which group they are.
+type cell struct{ size, group int32 }
+
 func moveCells(s *searcher, rival []int32) {
-	cells := &s.groups.levels[0]
-	s.groupWithinBlocks(s.groups.levels[:1], func(w *worker, _ int, members []int32, first int32) {
-		cellOf := bulk.Pick(bulk.Runner{}, rival, members)
-		sizes, innerEnds := make([]int, len(bulk.Renumber(cellOf))), cells.innerEnds[first:][:len(members)]
-		for _, cell := range cellOf {
-			sizes[cell]++
+	c, rivalBlocks := &s.groups.grouping, int(slices.Max(rival))+1
+	s.groupWithinBlocks(c, s.listMembers(), func(w *worker, groups []group, members []int32, first int32) []group {
+		w.cells = bulk.Resized(w.cells, rivalBlocks)
+		cells, labels := w.cells, s.Labels
+		for _, node := range members {
+			cells[rival[node]].size++
 		}
-		clear(innerEnds)
-		count, dissolving := len(sizes), false
-		for i, node := range members {
-			switch cell := cellOf[i]; {
-			case 2*sizes[cell] > len(members): // it would cost most to score, and merges cover it
-				if dissolving { // its first node keeps its number
-					cellOf[i], count = int32(count), count+1
-				}
-				dissolving = true
-			case sizes[cell] > 1:
-				for _, neighbour := range s.Of(int(node)) {
-					same := bulk.OneIf(s.Labels[neighbour] == s.Labels[node]) & bulk.OneIf(rival[neighbour] == rival[node])
-					innerEnds[cell] += int32(same & bulk.OneIf(neighbour != node))
-				}
+		for _, node := range members {
+			own := &cells[rival[node]]
+			if own.size == 1 || 2*int(own.size) > len(members) { // the largest would cost most to score, and merges cover it
+				continue
+			}
+			if own.group == 0 {
+				groups = append(groups, group{first: first, end: first})
+				own.group, first = int32(len(groups)), first+own.size
+			}
+			g := &groups[own.group-1]
+			c.nodes[g.end] = node
+			g.end++
+			for _, neighbour := range s.Of(int(node)) {
+				g.innerEnds += int32(bulk.OneIf(labels[neighbour] == labels[node]) & bulk.OneIf(rival[neighbour] == rival[node]) & bulk.OneIf(neighbour != node))
 			}
 		}
-		cells.fill(w, members, first, cellOf, count)
+		for _, node := range members {
+			cells[rival[node]] = cell{}
+		}
+		return groups
 	})
-	s.sweeper.moveGroups(cells)
+	s.sweeper.moveGroups(c, 0)
 }
 
 // mergeWarmly merges, and lets the nodes in doubt wander between.

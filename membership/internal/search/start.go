@@ -78,9 +78,11 @@ func louvainClusters(l *level) (labels []int32, blocks int) {
 	c, stream := louvain.New(l.Network, l.pool), l.nextStream()
 	goal := min(0.3*math.Sqrt(float64(l.EdgeCount)), model.MaxBlocks/25)
 	resolution := float32(max(1, 0.03*goal))
+	labels = bulk.Indices(l.NodeCount)
 	for passes := 1; !l.stopped(); passes = 3 {
 		before := len(c.Volumes())
-		if clusters := c.Join(resolution, passes, &stream); float64(clusters) < goal || clusters*20 > before*19 {
+		bulk.Relabel(labels, c.Join(resolution, passes, &stream))
+		if clusters := len(c.Volumes()); float64(clusters) < goal || clusters*20 > before*19 {
 			break
 		}
 	}
@@ -100,7 +102,8 @@ func louvainClusters(l *level) (labels []int32, blocks int) {
 		blockOf[cluster] = int32(open)
 		room -= volume
 	}
-	return bulk.Pick(bulk.Runner{}, blockOf, c.ClusterOf), blocks
+	bulk.Relabel(labels, blockOf)
+	return labels, blocks
 }
 
 // startFromEmbedding counts the merges that made many blocks as failed splits of them.

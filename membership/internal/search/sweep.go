@@ -82,18 +82,6 @@ func (s *sweeper) descend(sweeps int, worthwhile float64) {
 	}
 }
 
-// moveGroups offers a move to each group of several nodes.
-func (s *sweeper) moveGroups(groups *grouping) (gain float64) {
-	s.units = s.units[:0]
-	for group := range int32(s.NodeCount) {
-		if members := groups.Members(group); len(members) > 1 && (s.pinned == nil || !slices.ContainsFunc(members, s.isPinned)) {
-			s.units = append(s.units, group)
-		}
-	}
-	gain, _ = s.run(&sweep{groups: groups}, s.units)
-	return gain
-}
-
 // run sweeps over the units, and returns the gain and the number of moves.
 func (s *sweeper) run(sw *sweep, units []int32) (gain float64, moves int) {
 	sw.stream = s.nextStream()
@@ -135,28 +123,28 @@ func (sw *sweep) members(unit *[1]int32) []int32 {
 	if sw.groups == nil {
 		return unit[:]
 	}
-	return sw.groups.Members(unit[0])
+	return sw.groups.members(sw.groups.offered[unit[0]])
 }
 
 func (s *sweeper) gatherUnit(sw *sweep, w *worker, unit int32) *counts.Profile {
 	if sw.groups == nil {
 		return w.Gather(unit, s.Labels)
 	}
-	return sw.groups.gather(w.Gatherer, unit, s.Labels)
+	g := sw.groups.offered[unit]
+	return w.GatherGroup(sw.groups.members(g), s.Labels, g.innerEnds)
 }
 
 func (s *sweeper) propose(sw *sweep, w *worker, unit int32, c *chunk) {
 	members := sw.members(&[1]int32{unit})
 	if sw.groups == nil {
 		s.waits[unit] = waitFor(1 + len(s.Of(int(unit)))/neighboursPerMove)
-	} else {
-		for _, node := range members {
-			s.waits[node] &^= stale
-		}
 	}
 	from := int32(s.Labels[members[0]])
 	p := s.gatherUnit(sw, w, unit)
 	if len(p.Links) == counts.AwayLinks && p.EdgesWithin(counts.HomeLink, counts.HomeLink+1) > 1+int(p.Links[counts.InnerLink].Count) && s.isCommunity(from) {
+		if sw.groups == nil {
+			s.waits[unit] |= inside
+		}
 		return // all of its neighbours are at home
 	}
 	stream := sw.stream.Fork(uint64(unit))
@@ -164,8 +152,8 @@ func (s *sweeper) propose(sw *sweep, w *worker, unit int32, c *chunk) {
 	if sw.sibling != nil {
 		w.reset(1)
 		w.offer(sw.sibling[from], 0)
-	} else {
-		s.nominate(w, p, members, noise, &stream)
+	} else if s.nominate(w, p, members, noise, &stream) && sw.groups == nil {
+		s.waits[unit] = waitFor(bulk.OneIf(sw.temperature == 0))
 	}
 	if w.count == 0 {
 		return
@@ -189,11 +177,8 @@ func (s *sweeper) commit(sw *sweep, move *proposal) (cost float64, made bool) {
 	if s.Blocks[to].Size == 0 || emptiesBlock && (sw.sibling != nil || s.target != target{} && !s.target.canSpare(s.sideCounts(), s.Blocks[from].Side)) {
 		return 0, false
 	}
-	for _, node := range members {
-		if s.waits[node]&stale != 0 {
-			p = s.gatherUnit(sw, w, move.unit)
-			break
-		}
+	if s.anyStale(members) {
+		p = s.gatherUnit(sw, w, move.unit)
 	}
 	// One round's moves hardly change the gain between two large blocks.
 	const largeBlock = 200
@@ -212,6 +197,7 @@ func (s *sweeper) commit(sw *sweep, move *proposal) (cost float64, made bool) {
 		for _, neighbour := range s.Of(int(node)) {
 			waits[neighbour].neighbourMoved()
 		}
+		waits[node] &^= inside
 		waits[node].wakeIf(cost > 0 || sw.groups != nil)
 	}
 	return cost, true

@@ -28,12 +28,14 @@ type division struct {
 	// partner matches blocks one to one, and is -1 for a block that is left over.
 	// closest holds the reported block that each overlaps most.
 	partner, closest []int32
+	// disputed marks the nodes whose partner goes against the reported division, once a comparison has set it.
+	disputed []bool
 }
 
 // newDivision matches groups of a chain's blocks, given their overlaps with the reported groups.
 func newDivision(labels, groupOf []int32, overlaps counts.Overlaps) division {
 	partner, closest := overlaps.Match(leastOverlap)
-	return division{labels, bulk.Pick(bulk.Runner{}, partner, groupOf), bulk.Pick(bulk.Runner{}, closest, groupOf)}
+	return division{labels: labels, partner: bulk.Pick(bulk.Runner{}, partner, groupOf), closest: bulk.Pick(bulk.Runner{}, closest, groupOf)}
 }
 
 // agreement is the share of nodes that the division has in the partner of their block.
@@ -47,11 +49,11 @@ func (d division) agreement(reported []int32) float64 {
 
 // comparison sets other divisions beside the reported one, at one level: that of its blocks, or of groups of them.
 type comparison struct {
-	// within holds the probabilities within the reported division, and groupOf each block's group.
-	within  *model.Memberships
-	groupOf []int32
-	pinned  []bool
-	graph   *graph.Graph
+	// within holds the probabilities within the reported division, groupOf each block's group, and own that of each node's likeliest.
+	within       *model.Memberships
+	groupOf, own []int32
+	pinned       []bool
+	graph        *graph.Graph
 	// onSide lists the groups that a node of each side can be in.
 	onSide    [2][]int32
 	divisions []division
@@ -59,86 +61,105 @@ type comparison struct {
 	stability []float64
 }
 
-// compare takes the overlaps of each other chain's blocks with the reported ones, and its groups of them.
-func (e *Estimated) compare(groupOf []int32, overlaps []counts.Overlaps, others [][]int32) *comparison {
-	c, groups := &comparison{within: &e.Memberships, groupOf: groupOf, pinned: e.Pinned, graph: e.Graph}, int(slices.Max(groupOf))+1
+// compare takes the group of each reported block, and those of each other chain's blocks.
+func (p *Pooled) compare(groupOf []int32, others [][]int32) *comparison {
+	e, own, groups := p.from, bulk.Pick(bulk.Runner{}, groupOf, p.within), int(slices.Max(groupOf))+1
+	c := &comparison{within: &e.Memberships, groupOf: groupOf, own: own, pinned: e.Pinned, graph: e.Graph}
 	if len(others) == 0 {
 		return c
 	}
-	own, either := c.within.Likeliest(), make([]float64, groups)
-	bulk.Relabel(own, groupOf)
+	sizes, lost, gained := make([]int, groups), make([]int, groups), make([]int, groups)
 	c.stability = make([]float64, groups)
 	firstSide, used := e.Graph.SideCounts()[0], make([]bool, groups)
 	for side, nodes := range [][]int32{own[:firstSide], own[firstSide:]} {
 		clear(used)
 		for _, group := range nodes {
-			if !used[group] {
+			if sizes[group]++; !used[group] {
 				used[group], c.onSide[side] = true, append(c.onSide[side], group)
 			}
 		}
 	}
 	for i, theirGroups := range others {
-		d := newDivision(e.Others[i].Blocks, theirGroups, overlaps[i].Grouped(theirGroups, groupOf))
+		d := newDivision(e.Others[i].Blocks, theirGroups, p.overlaps[i].Grouped(theirGroups, groupOf))
+		d.disputed = make([]bool, len(own))
 		c.divisions = append(c.divisions, d)
 		for node, group := range own {
-			either[group]++
-			if theirs := d.partner[d.labels[node]]; theirs == group || !c.disputes(node, theirs) {
-				c.stability[group]++
-			} else if theirs >= 0 {
-				either[theirs]++
+			if theirs := d.partner[d.labels[node]]; theirs != group && c.disputes(node, theirs) {
+				d.disputed[node] = true
+				lost[group]++
+				gained[max(theirs, 0)] += bulk.OneIf(theirs >= 0)
 			}
 		}
 	}
-	for group, nodes := range either {
-		c.stability[group] /= max(nodes, 1)
+	for group, size := range sizes {
+		nodes := size * len(others)
+		c.stability[group] = float64(nodes-lost[group]) / float64(max(nodes+gained[group], 1))
 	}
 	return c
 }
 
-// disputes reports whether putting a node in a group, or in none for -1, goes against the reported division.
-func (c *comparison) disputes(node int, group int32) bool {
+// share returns a node's probability of a group within the reported division.
+func (c *comparison) share(node int, group int32) (sum float32) {
 	blocks, probabilities := c.within.Of(node)
-	sum := float32(0)
 	for i, block := range blocks {
 		sum += probabilities[i] * float32(bulk.OneIf(c.groupOf[block] == group))
 	}
-	return sum < plausible && c.groupOf[blocks[0]] != group && !c.isPinned(node)
+	return sum
 }
 
-// probabilities appends a node's groups and their probabilities over all divisions.
-// The weight that no group can claim is spread evenly over all, and listed where they are few.
+// disputes reports whether putting a node in a group, or in none for -1, goes against the reported division.
+func (c *comparison) disputes(node int, group int32) bool {
+	return c.own[node] != group && c.share(node, group) < plausible && !c.isPinned(node)
+}
+
+// vote shares out a node's weight, which is in chains. It gives each group what it has from the chains that dispute
+// the node, and returns the weight of the reported division. What no group can claim is spread evenly over all, where they are few.
+func (c *comparison) vote(node int, give func(group int32, weight float32)) (reported float32) {
+	own, unclaimed := c.own[node], float32(0)
+	if reported = ownWeight; c.stability != nil && c.stability[own] < undisputed && !c.isPinned(node) {
+		reported *= float32(max(c.stability[own], plausible)) // so that every node keeps a group
+		unclaimed = ownWeight - reported
+	}
+	for i := range c.divisions {
+		if d := &c.divisions[i]; !d.disputed[node] {
+			reported++
+		} else if theirs := d.partner[d.labels[node]]; theirs >= 0 {
+			give(theirs, 1)
+		} else {
+			unclaimed++
+		}
+	}
+	if all := c.onSide[c.graph.Side(node)]; len(all) <= model.MaxMemberships && unclaimed > 0 {
+		for _, group := range all {
+			give(group, unclaimed/float32(len(all)))
+		}
+	}
+	return reported
+}
+
+func (c *comparison) totalWeight() float32 { return ownWeight + float32(len(c.divisions)) }
+
+// probability returns a node's probability of a group over all divisions.
+func (c *comparison) probability(node int, group int32) float32 {
+	given := float32(0)
+	reported := c.vote(node, func(to int32, weight float32) { given += weight * float32(bulk.OneIf(to == group)) })
+	return min(1, (given+reported*c.share(node, group))/c.totalWeight())
+}
+
+// probabilities appends all the groups for which a node has one, and those.
 func (c *comparison) probabilities(node int, groups []uint16, probabilities []float32) ([]uint16, []float32) {
-	first, total := len(groups), ownWeight+float32(len(c.divisions))
-	add := func(group int32, weight float32) {
+	first := len(groups)
+	give := func(group int32, weight float32) {
 		at := first + slices.Index(groups[first:], uint16(group))
 		if at < first {
 			at, groups, probabilities = len(groups), append(groups, uint16(group)), append(probabilities, 0)
 		}
-		probabilities[at] = min(1, probabilities[at]+weight/total)
+		probabilities[at] = min(1, probabilities[at]+weight/c.totalWeight())
 	}
+	reported := c.vote(node, give)
 	blocks, within := c.within.Of(node)
-	own, weight, unclaimed := c.groupOf[blocks[0]], float32(ownWeight), float32(0)
-	if c.stability != nil && c.stability[own] < undisputed && !c.isPinned(node) {
-		weight *= float32(max(c.stability[own], plausible)) // so that every node keeps a group
-		unclaimed = ownWeight - weight
-	}
-	for _, d := range c.divisions {
-		switch theirs := d.partner[d.labels[node]]; {
-		case theirs == own || !c.disputes(node, theirs):
-			weight++
-		case theirs >= 0:
-			add(theirs, 1)
-		default:
-			unclaimed++
-		}
-	}
 	for i, block := range blocks {
-		add(c.groupOf[block], within[i]*weight)
-	}
-	if all := c.onSide[c.graph.Side(node)]; unclaimed > 0 && len(all) <= model.MaxMemberships {
-		for _, group := range all {
-			add(group, unclaimed/float32(len(all)))
-		}
+		give(c.groupOf[block], within[i]*reported)
 	}
 	return groups, probabilities
 }
@@ -149,12 +170,13 @@ func (c *comparison) isPinned(node int) bool { return c.pinned != nil && c.pinne
 func (c *comparison) redrawn(draw []uint16, d division) []uint16 {
 	draw = slices.Clone(draw)
 	for node, label := range d.labels {
-		theirs := d.partner[label]
-		if theirs < 0 {
-			theirs = d.closest[label]
+		if !d.disputed[node] {
+			continue
 		}
-		if c.disputes(node, theirs) {
+		if theirs := d.partner[label]; theirs >= 0 {
 			draw[node] = uint16(theirs)
+		} else if c.disputes(node, d.closest[label]) {
+			draw[node] = uint16(d.closest[label])
 		}
 	}
 	return draw

@@ -106,14 +106,9 @@ func (p *Pooled) weigh(level *Level, othersLevels [][]Level) {
 		}
 		others = append(others, nearest.Groups)
 	}
-	c := p.from.compare(level.Groups, p.overlaps, others)
+	c := p.compare(level.Groups, others)
 	level.Stability, level.Probabilities = c.stability, make([]float32, len(p.Block))
-	var groups []uint16
-	var probabilities []float32
 	for node, block := range p.Block {
-		groups, probabilities = c.probabilities(node, groups[:0], probabilities[:0])
-		if at := slices.Index(groups, uint16(level.Groups[block])); at >= 0 {
-			level.Probabilities[node] = probabilities[at]
-		}
+		level.Probabilities[node] = c.probability(node, level.Groups[block])
 	}
 }

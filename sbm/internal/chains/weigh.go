@@ -48,23 +48,24 @@ type Pooled struct {
 	from *Estimated
 	// number holds the final number of each of the estimator's blocks.
 	number []int32
-	// overlaps holds those of each other chain's blocks with the likeliest blocks within the reported division.
+	// within holds each node's likeliest block within the reported division, and overlaps those of each other chain's blocks with these.
+	within   []int32
 	overlaps []counts.Overlaps
 }
 
 // Pool weighs the other chains, and uses the run up.
 func (e *Estimated) Pool(threads *parallel.Pool) *Pooled {
 	blocks := e.Theta.Blocks
-	p := &Pooled{from: e, Draws: e.Draws, Agreement: 1, overlaps: make([]counts.Overlaps, len(e.Others))}
-	own, ungrouped := e.Memberships.Likeliest(), make([][]int32, len(e.Others))
+	p := &Pooled{from: e, Draws: e.Draws, Agreement: 1, within: e.Memberships.Likeliest(), overlaps: make([]counts.Overlaps, len(e.Others))}
+	ungrouped := make([][]int32, len(e.Others))
 	threads.Run(len(e.Others), func(_, i int) {
 		other := e.Others[i]
-		p.overlaps[i], ungrouped[i] = counts.AddNodes(counts.NewOverlaps(other.Count, blocks), other.Blocks, own), bulk.Indices(other.Count)
+		p.overlaps[i], ungrouped[i] = counts.AddNodes(counts.NewOverlaps(other.Count, blocks), other.Blocks, p.within), bulk.Indices(other.Count)
 	})
-	c := e.compare(bulk.Indices(blocks), p.overlaps, ungrouped)
+	c := p.compare(bulk.Indices(blocks), ungrouped)
 	p.Memberships = model.CollectMemberships(e.Graph.NodeCount(), threads, c.probabilities)
 	if !e.KeepEmpty {
-		fillEmptyBlocks(&p.Memberships, e.Draws[0], own, blocks)
+		fillEmptyBlocks(&p.Memberships, e.Draws[0], p.within, blocks)
 	}
 	p.Block = p.Memberships.Likeliest()
 	redrawn := p.weighDivisions(c, threads)
@@ -72,6 +73,7 @@ func (e *Estimated) Pool(threads *parallel.Pool) *Pooled {
 	number, _ := e.Claims(p.Block, blocks).Match(0)
 	counts.FillFree(number, largestFirst(p.Block, blocks))
 	bulk.Relabel(p.Block, number)
+	bulk.Relabel(p.within, number)
 	for _, labels := range slices.Concat(p.Draws, [][]uint16{p.Memberships.Blocks, e.Memberships.Blocks}, redrawn) {
 		bulk.Relabel(labels, number)
 	}
