@@ -54,6 +54,9 @@ func Role(side, direction int) int { return 2*side + direction }
 // Roles is above every Role.
 const Roles = 4
 
+// ShowsActivities reports whether the values show any sign of them. It takes one pass.
+func (p Problem) ShowsActivities() bool { return newDescent(p, nil).begin() }
+
 // Fit estimates the activities by VR-SGD, from an earlier fit. Without one,
 // it returns nil where the values show no sign of them.
 func (p Problem) Fit(ctx context.Context, earlier *Fit) (*Fit, error) {

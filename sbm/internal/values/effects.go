@@ -19,6 +19,10 @@ func (v *Fit) offerActivities(ctx context.Context, earlier *choice, grouping fam
 	}
 	starts := slices.Clone(v.plain)
 	if earlier != nil && earlier.activity != nil {
+		// They may have stood in for these blocks, and would then take long to fade.
+		if len(starts) > 0 && !v.activityProblem(starts[0], grouping).ShowsActivities() {
+			return nil
+		}
 		starts = slices.DeleteFunc(starts[:min(1, len(starts))], func(c *choice) bool { return c.name == earlier.name })
 		starts = append(starts, earlier)
 	}
