@@ -149,7 +149,7 @@ func embed(l *level, weights []float32) (places kmeans.Points, patterned bool) {
 	if whole && l.undivided.places.Rows != nil {
 		return l.undivided.places, l.undivided.patterned
 	}
-	places, patterned = spectral.Walk{Adjacency: l.Adjacency, Weights: weights, Stream: l.nextStream(), Pool: l.pool}.Embed(l.ctx, l.Labels, len(l.Blocks))
+	places, patterned = spectral.Walk{Adjacency: l.Adjacency, Weights: weights, SecondSide: l.NodeCount - l.FirstSide, Stream: l.nextStream(), Pool: l.pool}.Embed(l.ctx, l.Labels, len(l.Blocks))
 	if whole {
 		l.undivided = embedding{places, patterned}
 	}

@@ -1,6 +1,7 @@
 package spectral
 
 import (
+	"gonum.org/v1/gonum/floats"
 	"context"
 	"math"
 	"slices"
@@ -35,7 +36,7 @@ func (w Walk) Embed(ctx context.Context, labels []uint16, blocks int) (places km
 		s.normalise()
 		s.step(func(degree int) (neighbours, own float32) { return 1 / float32(max(degree, 1)), float32(-echo) })
 		byBlock.centre()
-		stretch, last := s.orthonormalise(), rise
+		stretch, last := s.orthonormaliseSides(), rise
 		if stretch == nil {
 			break
 		}
@@ -57,6 +58,23 @@ func (w Walk) Embed(ctx context.Context, labels []uint16, blocks int) (places km
 	s.transform(mat.NewDiagDense(s.width, signals), s.now) // an axis of noise must not steer a clustering
 	s.normalise()
 	return kmeans.Points{Rows: s.now, Width: s.width}, patterned || slices.Max(signals) > faint
+}
+
+// orthonormaliseSides gives each side axes of its own. Shared ones would hold every pattern twice, once with a side negated.
+func (s *subspace) orthonormaliseSides() (stretch []float64) {
+	if s.SecondSide == 0 {
+		return s.orthonormalise()
+	}
+	first, second := *s, *s
+	first.nodes, second.nodes = s.nodes-s.SecondSide, s.SecondSide
+	first.now, second.now = s.now[:first.nodes*s.width], s.now[first.nodes*s.width:]
+	stretch, other := first.orthonormalise(), second.orthonormalise()
+	if stretch == nil || other == nil {
+		return nil
+	}
+	floats.Add(stretch, other)
+	floats.Scale(0.5, stretch)
+	return stretch
 }
 
 func (s *subspace) normalise() {

@@ -24,6 +24,8 @@ type Walk struct {
 	graph.Adjacency
 	// Weights, unless nil, holds the weight of a step to each entry of Neighbours.
 	Weights []float32
+	// SecondSide counts the last nodes of a two-sided graph, which are joined to the others alone.
+	SecondSide int
 	Stream  random.Stream
 	Pool    *parallel.Pool
 }
