@@ -85,9 +85,8 @@ func (f *fitter) fewerBlocks(ctx context.Context, result *Result, e *chains.Esti
 	if err != nil {
 		return nil, err
 	}
-	const lightEffort = 0.1
 	fewer, err := membership.Search(ctx, f.graph, e.Model, membership.Settings{
-		Start: result.Partition, MaxBlocks: result.Blocks - 1, Effort: lightEffort, Seed: settings.Seed, Threads: settings.Threads, Deadline: settings.Deadline,
+		Start: result.Partition, MaxBlocks: result.Blocks - 1, NoSplits: true, Seed: settings.Seed, Threads: settings.Threads, Deadline: settings.Deadline,
 	})
 	if err != nil || fewer.DescriptionLength >= own {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model"
@@ -36,25 +37,34 @@ func (e *Estimated) StartLadders(ctx context.Context, start model.Partition, set
 	partitions := append([]model.Partition{start}, e.Others...)
 	failures, threads := make([]error, len(partitions)), parallel.Threads(settings.Threads)
 	e.ladders, settings.Threads = make([][]Level, len(partitions)), 1
+	coarsen := make([]func(), len(partitions))
+	for i, partition := range partitions {
+		coarsen[i] = sync.OnceFunc(func() { e.ladders[i], failures[i] = e.ladder(ctx, partition, settings, i == 0) })
+	}
 	finish := parallel.Beside(threads, func() {
 		lanes := parallel.NewPool(min(max(threads-1, 1), len(partitions)))
 		defer lanes.Close()
-		lanes.Run(len(partitions), func(_, i int) {
-			var rungs []membership.Rung
-			rungs, failures[i] = membership.Coarsen(ctx, e.Graph, e.Model, partitions[i], settings)
-			for _, rung := range rungs {
-				level := Level{Name: "coarse_" + strconv.Itoa(rung.Count), Groups: rung.Groups}
-				if i == 0 {
-					level.DescriptionLength = rung.DescriptionLength()
-				}
-				e.ladders[i] = append(e.ladders[i], level)
-			}
-		})
+		lanes.Run(len(coarsen), func(_, i int) { coarsen[i]() })
 	})
 	return func() error {
+		for _, help := range slices.Backward(coarsen) {
+			help()
+		}
 		finish()
 		return cmp.Or(failures...)
 	}
+}
+
+func (e *Estimated) ladder(ctx context.Context, p model.Partition, settings membership.Settings, measured bool) (levels []Level, err error) {
+	rungs, err := membership.Coarsen(ctx, e.Graph, e.Model, p, settings)
+	for _, rung := range rungs {
+		level := Level{Name: "coarse_" + strconv.Itoa(rung.Count), Groups: rung.Groups}
+		if measured {
+			level.DescriptionLength = rung.DescriptionLength()
+		}
+		levels = append(levels, level)
+	}
+	return levels, err
 }
 
 // Levels returns a nested model's hierarchy and then the ladder of coarser divisions, each finest first.
