@@ -42,3 +42,24 @@ func (net *Network) prefetchLater(nodes []int32, labels []uint16) {
 		kernel.Prefetch(labels, net.Of(int(nodes[step])))
 	}
 }
+
+// PrefetchRuns serves a pass over some members that is at the given one. Now and then it draws in the neighbours of
+// the next few, and where those of later ones lie. These may be past the members' end, where the next set often is.
+func (net *Network) PrefetchRuns(members []int32, at int) {
+	if at%runsAhead == 0 && net.outgrowsCache {
+		net.prefetchRuns(members[at:cap(members)], min(runsAhead, len(members)-at))
+	}
+}
+
+const runsAhead = 16
+
+func (net *Network) prefetchRuns(nodes []int32, count int) {
+	var starts [runsAhead]int32
+	ahead := func(distance int) []int32 { return nodes[min(distance, len(nodes)):min(distance+count, len(nodes))] }
+	kernel.PrefetchRows(net.Starts, net.Directions(), ahead(2*runsAhead))
+	next := ahead(runsAhead)
+	for i, node := range next {
+		starts[i] = int32(net.Starts[node<<(net.DirectionBits&1)])
+	}
+	kernel.Prefetch(net.Neighbours, starts[:len(next)])
+}

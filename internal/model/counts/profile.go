@@ -144,6 +144,7 @@ func (g *Gatherer) gatherNodes(members []int32, labels []uint16, inGroup []bool)
 	for direction := range net.Directions() {
 		classOf, classCounts, listed := net.classOf[direction], g.classCounts, uint32(0)
 		for i, node := range members {
+			net.PrefetchRuns(members, i)
 			from, to := net.Span(node, direction)
 			if rest := net.Neighbours[from:]; net.bare && to-from <= shortRun && len(rest) >= shortRun {
 				if listed > shortRun*(listedRuns-1) {

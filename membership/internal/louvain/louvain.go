@@ -50,6 +50,7 @@ func (c *Clustering) LoadBlock(net *counts.Network, members, place []int32) {
 	g, first := &c.current, place[members[0]]
 	g.reset()
 	for i, node := range members {
+		net.PrefetchRuns(members, i)
 		neighbours, n := net.Of(int(node)), len(g.links)
 		links := slices.Grow(g.links, len(neighbours))[:n+len(neighbours)]
 		for _, neighbour := range neighbours {

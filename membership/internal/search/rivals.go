@@ -88,7 +88,8 @@ func moveCells(s *searcher, rival []int32) {
 		for _, node := range members {
 			cells[rival[node]].size++
 		}
-		for _, node := range members {
+		for i, node := range members {
+			s.PrefetchRuns(members, i)
 			own := &cells[rival[node]]
 			if own.size == 1 || 2*int(own.size) > len(members) { // the largest would cost most to score, and merges cover it
 				continue
