@@ -17,7 +17,8 @@ type ensemble struct {
 	// margins holds the totals to meet: of senders, of receivers, and of pairs of blocks.
 	// The nodes of one block and degree share a margin.
 	margins [3][]margin
-	cells   []cell
+	// rows lists all ordered pairs of nodes twice: by their senders, and by their receivers.
+	rows [2][]row
 }
 
 type margin struct {
@@ -27,14 +28,15 @@ type margin struct {
 	mean, variance float64
 }
 
-// cell counts the ordered pairs of nodes that have the same margins. A negative count takes out loops.
-type cell struct {
-	margins [3]int32
-	pairs   float64
+// row pairs so many members of one margin with all those of some margins at the far end. A negative count takes out loops.
+type row struct {
+	own, pair int32
+	count     float64
+	far       []int32
 }
 
 // newEnsemble starts from the parameters of the model that allows loops and repeats.
-// It returns nil where the cells would far outnumber the edges.
+// It returns nil where the pairs of margins would far outnumber the edges.
 func newEnsemble(g *graph.Graph, p model.Partition) *ensemble {
 	e := &ensemble{directed: g.Directed(), repeats: counts.HasRepeats(g)}
 	senders, receivers := e.addNodes(0, p, g.Out), e.addNodes(1, p, g.In)
@@ -46,22 +48,28 @@ func newEnsemble(g *graph.Graph, p model.Partition) *ensemble {
 			}
 		}
 	}
+	const spareCells, cellsPerEdge = 1_000_000, 4
+	cells := 0
+	for _, pair := range ordered.Pairs {
+		cells += len(senders.inBlock[pair.From]) * len(receivers.inBlock[pair.To])
+	}
+	if cells > spareCells+cellsPerEdge*g.EdgeCount() {
+		return nil
+	}
 	for number, pair := range ordered.Pairs {
-		const spareCells, cellsPerEdge = 1_000_000, 4
-		if len(e.cells)+len(senders.inBlock[pair.From])*len(receivers.inBlock[pair.To]) > spareCells+cellsPerEdge*g.EdgeCount() {
-			return nil
-		}
 		total := ordered.Counts[number]
 		e.margins[2] = append(e.margins[2], margin{members: 1, total: total, factor: total / senders.ends[pair.From] / receivers.ends[pair.To]})
-		for _, from := range senders.inBlock[pair.From] {
-			for _, to := range receivers.inBlock[pair.To] {
-				e.cells = append(e.cells, cell{[3]int32{from, to, int32(number)}, e.margins[0][from].members * e.margins[1][to].members})
+		at := [2][]int32{senders.inBlock[pair.From], receivers.inBlock[pair.To]}
+		for end := range at {
+			for _, own := range at[end] {
+				e.rows[end] = append(e.rows[end], row{own, int32(number), e.margins[end][own].members, at[1-end]})
 			}
 		}
 	}
 	for node, block := range p.Blocks {
-		if own := [3]int32{senders.of[node], receivers.of[node], int32(ordered.Find(block, block))}; g.LoopCount() == 0 && min(own[0], own[1], own[2]) >= 0 {
-			e.cells = append(e.cells, cell{own, -1})
+		at, pair := [2][]int32{senders.of[node:][:1], receivers.of[node:][:1]}, int32(ordered.Find(block, block))
+		for end := 0; end < len(at) && g.LoopCount() == 0 && min(at[0][0], at[1][0], pair) >= 0; end++ {
+			e.rows[end] = append(e.rows[end], row{at[end][0], pair, -1 / e.margins[1-end][at[1-end][0]].members, at[1-end]})
 		}
 	}
 	return e
@@ -100,20 +108,25 @@ func (e *ensemble) addNodes(end int, p model.Partition, neighbours func(node int
 // That is the gain in likelihood, less what the totals, being surer, then say less: Barvinok and
 // Hartigan's estimate of the number of graphs, with a diagonal covariance.
 func (e *ensemble) saving(ctx context.Context) float64 {
-	const maxRounds, settled = 60, 0.05
+	const maxRounds, leastGain, leastShare = 60, 0.05, 1e-3
 	nats := -e.weighedTotals()
 	for _, pair := range e.margins[2] {
 		nats += pair.total
 	}
-	for round, gain := 0, math.Inf(1); round < maxRounds && gain > settled && ctx.Err() == nil; round++ {
-		gain = e.step(0) + e.step(1) + e.step(2)
+	for round, gained := 0, 0.0; round < maxRounds && ctx.Err() == nil; round++ {
+		gain := e.step(0) + e.step(1) + e.step(2)
+		if gained += gain; gain <= max(leastGain, leastShare*gained) {
+			break
+		}
 	}
 	nats += e.weighedTotals()
-	for _, c := range e.cells {
-		if odds := e.odds(c); e.repeats {
-			nats -= c.pairs * odds
-		} else {
-			nats -= c.pairs * math.Log1p(odds)
+	for _, r := range e.rows[0] {
+		for _, far := range r.far {
+			absence := e.factor(0, r) * e.margins[1][far].factor
+			if !e.repeats {
+				absence = math.Log1p(absence)
+			}
+			nats -= r.count * e.margins[1][far].members * absence
 		}
 	}
 	for _, margins := range e.margins {
@@ -134,9 +147,9 @@ func (e *ensemble) weighedTotals() (sum float64) {
 	return sum
 }
 
-// odds returns those of an edge, or its rate where edges repeat.
-func (e *ensemble) odds(c cell) float64 {
-	return e.margins[0][c.margins[0]].factor * e.margins[1][c.margins[1]].factor * e.margins[2][c.margins[2]].factor
+// factor times that of a far margin is the odds of an edge, or its rate where edges repeat.
+func (e *ensemble) factor(end int, r row) float64 {
+	return e.margins[end][r.own].factor * e.margins[2][r.pair].factor
 }
 
 // step takes a bounded Newton step in one kind of margin, and returns about its gain.
@@ -145,14 +158,18 @@ func (e *ensemble) step(kind int) (gain float64) {
 	for i := range margins {
 		margins[i].mean, margins[i].variance = 0, 0
 	}
-	for _, c := range e.cells {
-		mean, absent := e.odds(c), 1.0
-		if !e.repeats {
-			absent = 1 / (1 + mean)
-			mean *= absent
+	end, single := kind%2, float64(bulk.OneIf(!e.repeats))
+	for _, r := range e.rows[end] {
+		var mean, variance float64
+		factor, others := e.factor(end, r), e.margins[1-end]
+		for _, far := range r.far {
+			odds := factor * others[far].factor
+			absent := 1 / (1 + single*odds)
+			edges := others[far].members * odds * absent
+			mean, variance = mean+edges, variance+edges*absent
 		}
-		m := &margins[c.margins[kind]]
-		m.mean, m.variance = m.mean+c.pairs*mean, m.variance+c.pairs*mean*absent
+		m := &margins[[...]int32{r.own, r.own, r.pair}[kind]]
+		m.mean, m.variance = m.mean+r.count*mean, m.variance+r.count*variance
 	}
 	for i, m := range margins {
 		missing := m.members*m.total - m.mean
