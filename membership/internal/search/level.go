@@ -161,9 +161,9 @@ func (l *level) isCoarse() bool {
 	return 2*float64(l.EdgeCount) > endsPerNat*l.BlockPrice()*float64(l.Occupied)
 }
 
-// forgetFailures lets every block be split again.
-func forgetFailures(blocks []model.Block) {
+// countFailures says how many splits of each block have failed.
+func countFailures(blocks []model.Block, failures int) {
 	for r := range blocks {
-		blocks[r].Failures = 0
+		blocks[r].Failures, blocks[r].Churn = uint8(failures), 0
 	}
 }

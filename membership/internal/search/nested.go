@@ -44,7 +44,7 @@ func regroup(c *control, below, old *model.State, search bool) *model.State {
 			labels[r] = uint16(b.Parent)
 		}
 		groups, up.Above = slices.Clone(old.Blocks), old.Above
-		forgetFailures(groups)
+		countFailures(groups, 0)
 	}
 	up.rebuild(labels, groups)
 	if search && up.NodeCount > 2 {

@@ -15,17 +15,8 @@ type rivals [][]int32
 // withRivals lets a plan learn from other partitions.
 func (p plan) withRivals(others rivals) plan {
 	p.settle = []step{{"regroup", regroupSurplus, nil}, {"warm merges", mergeWarmly, nil}, {"move groups", moveGroups, groupsMayPay}, {"cool", others.cool, nil}}
-	moveAllCells := func(s *searcher) {
-		for _, rival := range others {
-			moveCells(s, rival)
-		}
-	}
 	// The start is nearly as good as it gets, and heat would only undo the cooling.
-	for i := range p.cycle {
-		if p.cycle[i].name == "anneal" {
-			p.cycle[i] = step{"move cells", moveAllCells, isUnsettled}
-		}
-	}
+	p.cycle = slices.DeleteFunc(p.cycle, func(st step) bool { return st.name == "anneal" })
 	p.stop.share, p.stop.coarsePatience = 2*p.stop.share, 0
 	return p
 }
@@ -129,15 +120,18 @@ func mergeWarmly(s *searcher) {
 
 // cool anneals slowly, and offers the cells of each rival in turn a move.
 func (others rivals) cool(s *searcher) {
-	const hottest = 1.1
+	const coolest, sweepsPerTurn = 0.25, 3
 	sweeps := 2 * int(12*math.Sqrt(s.effort)+1)
 	s.restack(false)
 	s.wakeAll()
 	for i := range sweeps {
-		s.sweeper.moveNodes(sweep{temperature: hottest * float64(sweeps-i) / float64(sweeps)})
-		if i%2 == 1 {
-			moveCells(s, others[i/2%len(others)])
+		s.sweeper.moveNodes(sweep{temperature: coolest + float64(sweeps-i)/float64(sweeps)})
+		if i%sweepsPerTurn == 1 {
+			moveCells(s, others[i/sweepsPerTurn%len(others)])
 		}
 	}
 	descend(s)
+	if !s.nested && !s.isCoarse() { // the cut has tried what a split would
+		countFailures(s.Blocks, 1)
+	}
 }

@@ -114,9 +114,7 @@ func startFromEmbedding(s *searcher) {
 	}
 	reassignAll(s.level)
 	mergeClusters(s)
-	for r := range s.Blocks {
-		s.Blocks[r].Failures, s.Blocks[r].Churn = uint8(min(2*s.Occupied/fewBlocks, 2)), 0
-	}
+	countFailures(s.Blocks, min(2*s.Occupied/fewBlocks, 2))
 	forceMerges(s, 1)
 }
 

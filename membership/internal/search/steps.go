@@ -73,7 +73,7 @@ func reconsiderValues(s *searcher) {
 	s.Values, s.best = values, snapshot{length: math.Inf(1)}
 	s.SetValues(values)
 	s.makeWorkers()
-	forgetFailures(s.Blocks)
+	countFailures(s.Blocks, 0)
 	s.rebuild(s.Labels, s.Blocks)
 	s.record()
 }
