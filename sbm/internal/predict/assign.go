@@ -2,6 +2,7 @@ package predict
 
 import (
 	"context"
+	"slices"
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
@@ -50,10 +51,12 @@ func (p *Predictor) Assign(ctx context.Context, g *graph.Graph, features *graph.
 	}
 	// Evidence spreads outwards from the fitted nodes, and never back, so that a
 	// node does not hear its own echo. A second pass adds that from within a wave.
-	for len(wave) > 0 && ctx.Err() == nil {
+	for adjacency := g.Adjacency(); len(wave) > 0 && ctx.Err() == nil; {
 		wave = nextWave(g, wave, waiting)
 		place(ctx, wave, beliefs)
-		place(ctx, wave, beliefs)
+		place(ctx, slices.DeleteFunc(slices.Clone(wave), func(node int32) bool {
+			return !slices.ContainsFunc(adjacency.Of(int(node)), func(other int32) bool { return beliefs[other].fitted == 0 })
+		}), beliefs)
 	}
 	for _, node := range assignment.Nodes {
 		if waiting[node] {

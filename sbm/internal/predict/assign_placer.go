@@ -58,11 +58,9 @@ type placer struct {
 	edgeOffsets linearOffsets
 	rates       rateCache
 	// By direction, out then in: reach holds the edges expected of a node of
-	// propensity 1 in each block, and classes the fitted nodes by degree class and block.
-	reach   [2][]float64
-	classes [2][model.DegreeClasses][]float64
-	// classSizes counts the fitted nodes by direction and degree class.
-	classSizes [2][model.DegreeClasses]float64
+	// propensity 1 in each block, and logClassShares how often each block holds a class of degrees.
+	reach, logReach [2][]float64
+	logClassShares  [2][model.DegreeClasses][]float64
 	// logDegrees holds each block's mean, by direction.
 	logDegrees [2][]float64
 }
@@ -73,8 +71,8 @@ func (p *Predictor) newPlacer(ctx context.Context, edges *graph.Graph) (*placer,
 		return nil, err
 	}
 	pl := &placer{Predictor: p, edges: edges, edgeValues: values, edgeOffsets: offsets, rates: p.likeliest.cached(math.MaxInt)}
-	fitted, table := p.Graph.Adjacency(), p.likeliest.table
-	for direction := range 1 << fitted.Shift() {
+	table := p.likeliest.table
+	for direction := range 1 + bulk.OneIf(p.Graph.Directed()) {
 		pl.reach[direction], pl.logDegrees[direction] = make([]float64, p.Blocks), make([]float64, p.Blocks)
 		p.Pool.Run(p.Blocks, func(_, block int) {
 			if ctx.Err() != nil {
@@ -88,18 +86,30 @@ func (p *Predictor) newPlacer(ctx context.Context, edges *graph.Graph) (*placer,
 				pl.reach[direction][block] += mass * rate
 			}
 		})
-		for class := range model.DegreeClasses {
-			pl.classes[direction][class] = make([]float64, p.Blocks)
+		for _, reach := range pl.reach[direction] {
+			pl.logReach[direction] = append(pl.logReach[direction], math.Log(reach))
 		}
-		for node, block := range p.Block {
-			degree := len(fitted.Run(node<<fitted.Shift() + direction))
-			pl.logDegrees[direction][block] += activity.LogDegree(degree) / float64(p.Sizes[block])
-			class := model.DegreeClass(degree)
-			pl.classes[direction][class][block]++
-			pl.classSizes[direction][class]++
-		}
+		pl.countDegrees(direction)
 	}
 	return pl, nil
+}
+
+func (pl *placer) countDegrees(direction int) {
+	fitted, classes := pl.Graph.Adjacency(), &pl.logClassShares[direction]
+	for class := range classes {
+		classes[class] = make([]float64, pl.Blocks)
+	}
+	for node, block := range pl.Block {
+		degree := len(fitted.Run(node<<fitted.Shift() + direction))
+		pl.logDegrees[direction][block] += activity.LogDegree(degree) / float64(pl.Sizes[block])
+		classes[model.DegreeClass(degree)][block]++
+	}
+	for _, byBlock := range classes {
+		overall := (floats.Sum(byBlock) + 1) / float64(len(pl.Block))
+		for block, nodes := range byBlock {
+			byBlock[block] = math.Log((nodes + 1) / (pl.likeliest.table.sizes[block] + 1/overall))
+		}
+	}
 }
 
 // bernoulli reports whether all pairs of two blocks have one chance of a single edge.
@@ -144,7 +154,7 @@ func (pl *placers) place(node int, beliefs []belief) belief {
 		}
 	}
 	for block, nodes := range pl.likeliest.table.sizes {
-		if logs[block] += math.Log(nodes + 0.01); pl.likeliest.table.sides[block] != side {
+		if logs[block] += entropy.LogOf(nodes + 0.01); pl.likeliest.table.sides[block] != side {
 			logs[block] = math.Inf(-1)
 		}
 	}
@@ -161,8 +171,9 @@ func (pl *placer) addEdgeTerms(logs []float64, activities [][2]float64, node int
 		if pl.edgeValues != nil {
 			prior = pl.Values.ActivityPrior(pl.edges.Side(node), direction)
 		}
+		logDegree := activity.LogDegree(degree)
 		for block := range logs {
-			mean := prior.Slope * (activity.LogDegree(degree) - pl.logDegrees[direction][block])
+			mean := prior.Slope * (logDegree - pl.logDegrees[direction][block])
 			mode, log := activity.Integrate(mean, prior.Variance, func(own float64) float64 { return pl.logLikelihood(links, uint16(block), own) })
 			logs[block] += log
 			// The one activity of an undirected node serves both ends.
@@ -199,7 +210,7 @@ func (pl *placer) linksOf(node, direction int, beliefs []belief) (links []link, 
 // logLikelihood is that of some links from a node with the given block and activity,
 // summed over their far ends' blocks.
 func (pl *placer) logLikelihood(links []link, block uint16, own float64) (sum float64) {
-	bernoulli := pl.bernoulli()
+	bernoulli, product := pl.bernoulli(), 1.0
 	for _, l := range links {
 		likelihood := leastFactor
 		for i, farBlock := range l.far.blocks {
@@ -217,9 +228,13 @@ func (pl *placer) logLikelihood(links []link, block uint16, own float64) (sum fl
 			}
 			likelihood += float64(l.far.chances[i]) * factor
 		}
-		sum += entropy.LogOf(likelihood)
+		if next := product * likelihood; next > leastFactor && next < 1/leastFactor { // spares most logarithms
+			product = next
+		} else {
+			sum, product = sum+entropy.LogOf(product), likelihood
+		}
 	}
-	return sum
+	return sum + entropy.LogOf(product)
 }
 
 // addDegreeTerms accounts for the edges that a node does not have. Of its degree
@@ -228,22 +243,19 @@ func (pl *placer) addDegreeTerms(logs []float64, direction, degree, heard int) {
 	if pl.PairsGiven {
 		return
 	}
-	class := model.DegreeClass(degree)
+	logReach, logShares := pl.logReach[direction], pl.logClassShares[direction][model.DegreeClass(degree)]
 	for block, reach := range pl.reach[direction] {
 		if reach == 0 {
 			continue
 		}
 		if !pl.ByDegree {
-			logs[block] += float64(degree-heard)*math.Log(reach) - reach
+			logs[block] += float64(degree-heard)*logReach[block] - reach
 			continue
 		}
-		if logs[block] -= float64(heard) * math.Log(reach); pl.oneOfLayers { // whose degrees say nothing of blocks
-			continue
+		// The degree is given, but blocks differ in how often they hold such a degree. One layer's say nothing of them.
+		if logs[block] -= float64(heard) * logReach[block]; !pl.oneOfLayers {
+			logs[block] += logShares[block]
 		}
-		// The degree is given, but blocks differ in how often they hold such a degree.
-		overall := (pl.classSizes[direction][class] + 1) / float64(len(pl.Block))
-		within := (pl.classes[direction][class][block] + 1) / (pl.likeliest.table.sizes[block] + 1/overall)
-		logs[block] += math.Log(within)
 	}
 }
 
