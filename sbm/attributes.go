@@ -48,7 +48,7 @@ func (f *fitter) weighAttributes(ctx context.Context) error {
 		return nil
 	}
 	m.Attributes, settings.Effort = f.attributeModel(), jointEffort
-	if alone.Count > model.Undivided(f.graph).Count {
+	if alone.Count > model.FewestBlocks(f.graph) {
 		settings.Start = alone.Blocks
 	}
 	joint, err := f.roughBlocks(ctx, m, settings)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/model"
 )
 
 // decisiveNats is the margin, odds of about 150 to 1, below which two models count as tied.
@@ -113,7 +114,7 @@ func (c *Comparison) rank(g *graph.Graph) {
 		}
 	case slices.ContainsFunc(c.Models, func(m ComparedModel) bool { return m.CutShort }):
 		c.Verdict = fmt.Sprintf("The %s model is shortest so far, but the time limit cut some fits short, so the order may not hold.", best.Name())
-	case best.Blocks == fewestBlocks(g):
+	case best.Blocks == model.FewestBlocks(g):
 		blocks := "a single block"
 		if g.Bipartite() {
 			blocks += " for each side"

@@ -104,7 +104,7 @@ func (r *Result) Sizes() []int {
 
 // Divided reports whether there is more than one block, or in a bipartite graph
 // more than one for each side.
-func (r *Result) Divided() bool { return r.Blocks > fewestBlocks(r.Graph) }
+func (r *Result) Divided() bool { return r.Blocks > model.FewestBlocks(r.Graph) }
 
 // Chosen reports whether the data alone decided the blocks: their number was not given, and no node was pinned.
 func (r *Result) Chosen() bool { return !r.Options.ImposesBlocks() && r.Pinned == 0 }
@@ -120,13 +120,6 @@ func (r *Result) GroupSizes(level *Level) []int {
 		sizes[level.Groups[block]] += nodes
 	}
 	return sizes
-}
-
-func fewestBlocks(g *graph.Graph) int {
-	if g.Bipartite() {
-		return 2
-	}
-	return 1
 }
 
 // Communities returns the nodes of each block, in the form of gonum's community

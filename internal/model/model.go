@@ -54,11 +54,14 @@ func (m Model) Check(g *graph.Graph) error {
 	return m.Structure.Check()
 }
 
+// FewestBlocks is one, or one for each side.
+func FewestBlocks(g *graph.Graph) int { return 1 + bulk.OneIf(g.Bipartite()) }
+
 // Undivided returns the partition with one block, or one for each side.
 func Undivided(g *graph.Graph) Partition {
-	p := Partition{Blocks: make([]int32, g.NodeCount()), Count: 1}
+	p := Partition{Blocks: make([]int32, g.NodeCount()), Count: FewestBlocks(g)}
 	for node := g.SideCounts()[0]; node < len(p.Blocks); node++ {
-		p.Blocks[node], p.Count = 1, 2
+		p.Blocks[node] = 1
 	}
 	return p
 }

@@ -34,7 +34,7 @@ func Beats(ctx context.Context, g *graph.Graph, m model.Model, fine, coarse mode
 	}
 	lead := headStart + lengths[0] - lengths[1]
 	// Knowing what the graph never has saves nats either way, so a wide lead needs no more work.
-	if coarse.Count == model.Undivided(g).Count && lead > mostSaving(g) {
+	if coarse.Count == model.FewestBlocks(g) && lead > mostSaving(g) {
 		return true, nil
 	}
 	saving, weighed := Saving(ctx, g, coarse)

@@ -1,10 +1,10 @@
 package louvain
 
 import (
-	"github.com/netfit/netfit/internal/bulk"
 	"slices"
 	"testing"
 
+	"github.com/netfit/netfit/internal/bulk"
 	"github.com/netfit/netfit/internal/model/counts"
 	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/internal/parallel"

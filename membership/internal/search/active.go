@@ -1,8 +1,6 @@
 package search
 
-import (
-	"github.com/netfit/netfit/internal/bulk"
-)
+import "github.com/netfit/netfit/internal/bulk"
 
 // wait keeps a settled node out of the active set. It says how many neighbours must
 // move before the node is active again, and has two flags.

@@ -43,6 +43,7 @@ func (l *shortlist) dropBelow(merit float32) {
 	}
 }
 
+// The slopes may be out by slopeError nats for each node of a set. For one node without values, errorPerEnd for each edge end is the usual bound.
 const slopeError, errorPerEnd = 1.5, 0.05
 
 // nominate shortlists the blocks to which a set's move is worth scoring exactly.
@@ -65,8 +66,7 @@ func (s *level) nominate(w *worker, p *counts.Profile, members []int32, n noise,
 		home -= s.HomeAdvantage(p, from)
 		top = home
 	}
-	// The slopes may be out by a nat or so for each node, and noise may add a few temperatures.
-	floor := top - slopeError*float32(p.Size) - 2*n.temperature
+	floor := top - slopeError*float32(p.Size) - 2*n.temperature // noise may add a few temperatures
 	scores[from] = model.Barred
 	for _, to := range kernel.Above(w.indices, scores, max(floor, model.Barred/2)) {
 		if s.Blocks[to].Size > 0 {

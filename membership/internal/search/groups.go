@@ -4,11 +4,7 @@ import (
 	"slices"
 
 	"github.com/netfit/netfit/internal/bulk"
-	"github.com/netfit/netfit/internal/random"
 )
-
-// groupLevels is how often each block is clustered: first its nodes, then those clusters, and so on.
-const groupLevels = 4
 
 // A group is several nodes of one block that may move as one.
 type group struct {
@@ -57,15 +53,7 @@ func moveGroups(s *searcher) {
 	if m.pause--; m.pause >= 0 {
 		return
 	}
-	stream, byBlock := s.nextStream(), s.listMembers()
-	m.place = bulk.Resized(m.place, s.NodeCount)
-	for place, node := range byBlock.Nodes {
-		m.place[node] = int32(place)
-	}
-	s.groupWithinBlocks(&m.grouping, byBlock, func(w *worker, groups []group, members []int32, first int32) []group {
-		w.clustering.LoadBlock(s.Network, members, m.place)
-		return m.clusterBlock(w, groups, members, first, stream.Fork(uint64(first)))
-	})
+	s.clusterBlocks(m)
 	gain := 0.0
 	for level := groupLevels - 1; level >= 0; level-- { // large groups first, since their moves leave the small ones whole
 		gain += s.sweeper.moveGroups(&m.grouping, uint8(level))
@@ -73,55 +61,6 @@ func moveGroups(s *searcher) {
 	if gain < groupsWorthwhile*float64(s.EdgeCount) {
 		m.pause = 2
 	}
-}
-
-// cluster is a node of the tree of a block's clusters.
-type cluster struct {
-	parent, size, innerEnds int32
-	// next is where in the list its next child starts.
-	next int32
-}
-
-// clusterBlock lists the members in an order that keeps each cluster of every level together.
-func (c *grouping) clusterBlock(w *worker, groups []group, members []int32, first int32, stream random.Stream) []group {
-	var starts [groupLevels + 2]int // of the members in the tree, and then of each level
-	tree := bulk.Resized(w.tree, len(members))
-	for i := range tree {
-		tree[i] = cluster{size: 1}
-	}
-	for level := range groupLevels {
-		starts[level+1] = len(tree)
-		parents := w.clustering.Join(1, 1, &stream)
-		for _, ends := range w.clustering.InnerEnds() {
-			tree = append(tree, cluster{innerEnds: ends})
-		}
-		for i, parent := range parents {
-			child := &tree[starts[level]+i]
-			child.parent = int32(starts[level+1]) + parent
-			tree[child.parent].size += child.size
-		}
-	}
-	starts[groupLevels+1] = len(tree)
-	for i := range tree[starts[groupLevels]:] {
-		tree[starts[groupLevels]+i].parent = int32(len(tree))
-	}
-	tree = append(tree, cluster{next: first})
-	for level := groupLevels - 1; level >= 0; level-- {
-		for i := starts[level+1]; i < starts[level+2]; i++ {
-			own, parent := &tree[i], &tree[tree[i].parent]
-			own.next, parent.next = parent.next, parent.next+own.size
-			if own.size > 1 && own.size != parent.size { // else it is its parent again
-				groups = append(groups, group{own.next, parent.next, own.innerEnds, uint8(level)})
-			}
-		}
-	}
-	for i, node := range members {
-		parent := &tree[tree[i].parent]
-		c.nodes[parent.next] = node
-		parent.next++
-	}
-	w.tree = tree
-	return groups
 }
 
 // moveGroups offers a move to each group of a level.

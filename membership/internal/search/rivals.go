@@ -71,8 +71,9 @@ func cellsOf(labels []int32, count int, rival []int32) []int32 {
 // cell counts the nodes that one block shares with one of a rival, and says which group they are.
 type cell struct{ size, group int32 }
 
-func moveCells(s *searcher, rival []int32) {
-	c, rivalBlocks := &s.groups.grouping, int(slices.Max(rival))+1
+// groupCells makes a group of each cell of several nodes.
+func (s *level) groupCells(c *grouping, rival []int32) {
+	rivalBlocks := int(slices.Max(rival)) + 1
 	s.groupWithinBlocks(c, s.listMembers(), func(w *worker, groups []group, members []int32, first int32) []group {
 		w.cells = bulk.Resized(w.cells, rivalBlocks)
 		cells, labels := w.cells, s.Labels
@@ -101,7 +102,6 @@ func moveCells(s *searcher, rival []int32) {
 		}
 		return groups
 	})
-	s.sweeper.moveGroups(c, 0)
 }
 
 // mergeWarmly merges, and lets the nodes in doubt wander between.
@@ -127,7 +127,8 @@ func (others rivals) cool(s *searcher) {
 	for i := range sweeps {
 		s.sweeper.moveNodes(sweep{temperature: coolest + float64(sweeps-i)/float64(sweeps)})
 		if i%sweepsPerTurn == 1 {
-			moveCells(s, others[i/sweepsPerTurn%len(others)])
+			s.groupCells(&s.groups.grouping, others[i/sweepsPerTurn%len(others)])
+			s.sweeper.moveGroups(&s.groups.grouping, 0)
 		}
 	}
 	descend(s)

@@ -119,3 +119,10 @@ func TestSearchGoesOnUnderReconsideredValues(t *testing.T) {
 		t.Errorf("%d calls and %d blocks, under values of width %d", calls, found.Count, found.Values.Width())
 	}
 }
+
+func TestLouvainJoinsTheNodesOfADenseGraph(t *testing.T) {
+	g, _ := planted.Spec{Nodes: 900, Blocks: 3, Degree: 400, Noise: 0.9, Seed: 1}.Graph()
+	if _, clusters := louvainClusters(searcherOf(t, g).level); clusters > g.NodeCount()/4 {
+		t.Errorf("%d nodes are left in %d clusters", g.NodeCount(), clusters)
+	}
+}

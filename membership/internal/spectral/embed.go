@@ -1,11 +1,11 @@
 package spectral
 
 import (
-	"gonum.org/v1/gonum/floats"
 	"context"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 

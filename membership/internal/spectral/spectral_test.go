@@ -78,3 +78,17 @@ func TestEmbeddingShowsOnlyWhatTheBlocksDoNot(t *testing.T) {
 		}
 	}
 }
+
+func TestEachSideGetsAllTheAxes(t *testing.T) {
+	g, _ := planted.Spec{Shape: planted.Bipartite, Nodes: 4000, Blocks: 32, Degree: 30, Noise: 0.2, Seed: 1}.Graph()
+	// flatness is how many times as wide the first side's places lie one way as another.
+	flatness := func(secondSide int) float64 {
+		places, _ := Walk{Adjacency: g.Adjacency(), SecondSide: secondSide}.Embed(t.Context(), make([]uint16, g.NodeCount()), 1)
+		points := mat.NewDense(g.SideCounts()[0], places.Width, nil)
+		points.Apply(func(node, axis int, _ float64) float64 { return float64(places.At(node)[axis]) }, points)
+		return mat.Cond(points, 2)
+	}
+	if own, shared := flatness(g.SideCounts()[1]), flatness(0); own > shared/2 {
+		t.Errorf("a side's flatness is %.1f on its own axes, and %.1f on shared ones", own, shared)
+	}
+}

@@ -26,8 +26,8 @@ type Walk struct {
 	Weights []float32
 	// SecondSide counts the last nodes of a two-sided graph, which are joined to the others alone.
 	SecondSide int
-	Stream  random.Stream
-	Pool    *parallel.Pool
+	Stream     random.Stream
+	Pool       *parallel.Pool
 }
 
 // subspace holds some vectors over the nodes, as a row of width columns for each node.

@@ -58,7 +58,7 @@ func (c *Column) weigh(g *graph.Graph, alone model.Partition) {
 // up, which passes for overlap, and give no strength to an attribute whose blocks they miss.
 func (s Set) Reweigh(g *graph.Graph, joint model.Partition) {
 	for _, c := range s {
-		if c.unweighed && joint.Count > model.Undivided(g).Count {
+		if c.unweighed && joint.Count > model.FewestBlocks(g) {
 			c.Strength, _ = c.tabulate(joint).bestStrength()
 		} else if c.Strength == 0 {
 			c.weigh(g, joint)

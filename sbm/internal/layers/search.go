@@ -62,7 +62,7 @@ func searchFromPooled(ctx context.Context, g *graph.Graph, m model.Model, settin
 }
 
 func isDivided(g *graph.Graph, found *membership.Found) bool {
-	return found.Count > 1+bulk.OneIf(g.Bipartite())
+	return found.Count > model.FewestBlocks(g)
 }
 
 // searchPooled is a rough search of the graph in which some of the edges join the nodes, each pair once.

@@ -153,7 +153,7 @@ func (v *Fit) hasWeakActivities() bool {
 
 // takeBlocksBack tries one block fewer for as long as there is doubt, and that holds up.
 func (v *Fit) takeBlocksBack(ctx context.Context, m membership.Model, settings membership.Settings, found *membership.Found) (*membership.Found, error) {
-	fewest := max(model.Undivided(v.Graph).Count, settings.MinBlocks)
+	fewest := max(model.FewestBlocks(v.Graph), settings.MinBlocks)
 	for found.Count > fewest && !found.CutShort && v.doubtsBlocks(m, found.Partition) {
 		trial := *v
 		fewer, err := trial.searchUnderChosen(ctx, m, membership.Settings{
