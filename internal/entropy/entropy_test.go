@@ -3,6 +3,7 @@ package entropy
 import (
 	"math"
 	"math/big"
+	"slices"
 	"testing"
 )
 
@@ -42,13 +43,18 @@ func TestPartitionsMatchPublishedCounts(t *testing.T) {
 }
 
 func TestSieveAgreesWithTheRecurrence(t *testing.T) {
+	var all []Sum
 	for _, total := range []int{10, 57, 400, 401, 1234, exactUpTo} {
 		for parts := int(3 * math.Sqrt(float64(total))); parts <= total; parts += 1 + parts/2 {
 			s := Sum{total, parts}
+			all = append(all, s)
 			if got, want := logPartitionsBySieve([]Sum{s}), logPartitionsByRecurrence([]Sum{s}); math.Abs(got-want) > 1e-9 {
 				t.Errorf("ln q%v = %v, want %v", s, got, want)
 			}
 		}
+	}
+	if got, want := logPartitionsBySieve(slices.Clone(all)), logPartitionsByRecurrence(all); !(math.Abs(got-want) < 1e-8) {
+		t.Errorf("all at once they add up to %v, want %v", got, want)
 	}
 }
 

@@ -10,7 +10,7 @@ const (
 	// stale says that a neighbour has moved since the node's profile was gathered.
 	stale   wait = 1
 	oneMove wait = 2
-	// inside says that all its neighbours are in its own community, so that only a move of theirs can wake it.
+	// inside says that all its neighbours are in its own community, so that it sleeps until one of them, or it, has another label.
 	inside    wait = 128
 	mostMoves      = int(inside/oneMove) - 1
 
@@ -33,6 +33,7 @@ func (w *wait) neighbourMoved() {
 	*w = (*w - oneMove*wait(bulk.OneIf(!w.active()))) | stale
 }
 
+// wakeAll spares only the nodes that are inside.
 func (l *level) wakeAll() { l.clearWaits(^inside) }
 
 func (l *level) clearWaits(bits wait) {

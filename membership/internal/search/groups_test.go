@@ -2,6 +2,7 @@ package search
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -84,7 +85,10 @@ func TestNodesSleepInsideOnlyWhileAllNeighboursAreAtHome(t *testing.T) {
 	s, asleep := searcherOf(t, g), 0
 	s.clustered = true
 	startAfresh(s)
-	for _, step := range slices.Repeat(s.cycle[1:], 2) {
+	scatter := step{name: "new labels", run: func(s *searcher) {
+		s.rebuildBySide(modeltest.EveryLabelUsed(rand.New(rand.NewPCG(1, 1)), s.NodeCount, 4), 4)
+	}}
+	for _, step := range append(slices.Repeat(s.cycle[1:], 2), scatter) {
 		step.run(s)
 		for node, w := range s.waits {
 			away := slices.ContainsFunc(s.Of(node), func(other int32) bool { return s.Labels[other] != s.Labels[node] })
@@ -95,5 +99,17 @@ func TestNodesSleepInsideOnlyWhileAllNeighboursAreAtHome(t *testing.T) {
 	}
 	if asleep == 0 {
 		t.Error("no node ever slept")
+	}
+}
+
+// A cell need not hang together, so one of its nodes may leave all its neighbours behind.
+func TestANodeThatLeavesWithItsGroupWakes(t *testing.T) {
+	s := searcherOf(t, cliques(t, 2, 6, true))
+	s.rebuildBySide([]int32{0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1}, 2)
+	s.sweeper.moveNodes(sweep{})
+	asleep, cell := s.waits[2]&inside != 0, &grouping{nodes: []int32{2}, offered: []group{{end: 1}}}
+	move := proposal{Profile: *s.workers[0].Gather(2, s.Labels), to: 1, allowance: math.Inf(1)}
+	if _, made := s.sweeper.commit(&sweep{groups: cell}, &move); !asleep || !made || !s.waits[2].active() {
+		t.Errorf("asleep before: %t; moved: %t; active after: %t", asleep, made, s.waits[2].active())
 	}
 }

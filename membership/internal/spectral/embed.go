@@ -24,17 +24,17 @@ func (w Walk) Embed(ctx context.Context, labels []uint16, blocks int) (places km
 	const plateau, faint, strong = 0.005, 0.05, 0.3
 	const echoShare = 0.97  // what scaling to length 1 leaves of a small change, on eight axes
 	const swingingSteps = 5 // on sparse noise the first steps overshoot
-	s, roots := newSubspace(ctx, w, kernel.Lanes), 0.0
-	for node := range s.nodes {
-		roots += math.Sqrt(float64(len(s.Of(node))))
-	}
-	var noise, rise, echo float64
+	s := newSubspace(ctx, w, kernel.Lanes)
+	echoes, firstSide := s.echoes(), s.nodes-s.SecondSide
+	var noise, rise, loudness float64
 	signals, byBlock := make([]float64, s.width), newCentring(s, labels, blocks)
 	// A pattern starts as one part in √nodes.
 	for step := range 2 + int(2.5*math.Log(float64(s.nodes))) {
 		// Rows of equal length keep the pattern from gathering on small clumps.
 		s.normalise()
-		s.step(func(degree int) (neighbours, own float32) { return 1 / float32(max(degree, 1)), float32(-echo) })
+		s.step(func(node, degree int) (neighbours, own float32) {
+			return 1 / float32(max(degree, 1)), float32(-loudness * echoes[bulk.OneIf(node >= firstSide)])
+		})
 		byBlock.centre()
 		stretch, last := s.orthonormaliseSides(), rise
 		if stretch == nil {
@@ -51,13 +51,22 @@ func (w Walk) Embed(ctx context.Context, labels []uint16, blocks int) (places km
 		if patterned = patterned || step >= swingingSteps && rise > faint; rise > strong && rise < last+plateau {
 			break
 		}
-		// A node hears its own last place in that of each neighbour, by 1/√degree on noise. Taking
-		// this echo out is the Onsager correction, without which noise would freeze into a pattern.
-		echo = echoShare * roots / float64(len(s.Neighbours)) / math.Exp(rise)
+		loudness = echoShare / math.Exp(rise)
 	}
 	s.transform(mat.NewDiagDense(s.width, signals), s.now) // an axis of noise must not steer a clustering
 	s.normalise()
 	return kmeans.Points{Rows: s.now, Width: s.width}, patterned || slices.Max(signals) > faint
+}
+
+// echoes returns how much of its own last place a node of each side hears in a neighbour's: 1/√degree on noise.
+// Taking this echo out is the Onsager correction, without which noise would freeze into a pattern.
+func (s *subspace) echoes() (bySide [2]float64) {
+	farEnds := float64(len(s.Neighbours) >> bulk.OneIf(s.SecondSide > 0))
+	for node := range s.nodes {
+		hearers := bulk.OneIf(s.SecondSide > 0 && node < s.nodes-s.SecondSide)
+		bySide[hearers] += math.Sqrt(float64(len(s.Of(node)))) / farEnds
+	}
+	return bySide
 }
 
 // orthonormaliseSides gives each side axes of its own. Shared ones would hold every pattern twice, once with a side negated.
@@ -72,8 +81,10 @@ func (s *subspace) orthonormaliseSides() (stretch []float64) {
 	if stretch == nil || other == nil {
 		return nil
 	}
-	floats.Add(stretch, other)
-	floats.Scale(0.5, stretch)
+	// A small side's lengths are mostly chance, so each counts by its nodes.
+	share := float64(second.nodes) / float64(s.nodes)
+	floats.Scale(1-share, stretch)
+	floats.AddScaled(stretch, share, other)
 	return stretch
 }
 

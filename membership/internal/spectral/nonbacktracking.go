@@ -100,7 +100,7 @@ func (w NonBacktracking) iterate(ctx context.Context, width, steps int) (*subspa
 		}
 	}
 	s := newSubspace(ctx, w.Walk, width)
-	multiples := func(degree int) (neighbours, own float32) { return 1, -against * float32(max(degree-1, 0)) }
+	multiples := func(_, degree int) (neighbours, own float32) { return 1, -against * float32(max(degree-1, 0)) }
 	for done, stride := 0, 1; done < steps; {
 		for range stride {
 			s.step(multiples)

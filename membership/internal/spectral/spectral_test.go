@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"math/cmplx"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/model/modeltest"
 	"github.com/netfit/netfit/internal/model/planted"
 )
 
@@ -90,5 +92,19 @@ func TestEachSideGetsAllTheAxes(t *testing.T) {
 	}
 	if own, shared := flatness(g.SideCounts()[1]), flatness(0); own > shared/2 {
 		t.Errorf("a side's flatness is %.1f on its own axes, and %.1f on shared ones", own, shared)
+	}
+}
+
+func TestNoiseBetweenUnequalSidesShowsNoPattern(t *testing.T) {
+	for _, c := range []struct{ first, second, degree int }{{3000, 200, 8}, {10000, 500, 8}, {10000, 3000, 10}, {4000, 1000, 20}} {
+		rng, list := rand.New(rand.NewPCG(1, 1)), graph.EdgeList{}
+		for edge := range c.first * c.degree {
+			list.Edges = append(list.Edges, graph.Edge{From: int32(edge % c.first), To: int32(c.first + rng.IntN(c.second))})
+		}
+		sides := append(make([]uint16, c.first), slices.Repeat([]uint16{1}, c.second)...)
+		walk := Walk{Adjacency: modeltest.GraphOf(t, len(sides), list).Adjacency(), SecondSide: c.second}
+		if _, patterned := walk.Embed(t.Context(), sides, 2); patterned {
+			t.Errorf("noise between %d and %d nodes shows a pattern", c.first, c.second)
+		}
 	}
 }

@@ -79,14 +79,14 @@ func (s *subspace) total(length int, add func(m *Multiplier, sums []float64, fro
 
 // step replaces each node's row by a multiple of the weighted sum of its
 // neighbours' rows, plus a multiple of its own row of the step before.
-func (s *subspace) step(multiples func(degree int) (neighbours, own float32)) {
+func (s *subspace) step(multiples func(node, degree int) (neighbours, own float32)) {
 	s.inChunks(func(m *Multiplier, from, to int) {
 		m.sparse = bulk.Resized(m.sparse, to-from)
 		shift, rows := s.Shift(), m.sparse
 		starts := s.Starts[from<<shift:]
 		for i := range rows {
 			end := starts[(i+1)<<shift]
-			sum, own := multiples(int(end - starts[i<<shift]))
+			sum, own := multiples(from+i, int(end-starts[i<<shift]))
 			rows[i] = kernel.SparseRow{End: end, Sum: sum, Own: own}
 		}
 		kernel.MultiplySparse(s.before[from*s.width:], &kernel.Sparse{Rows: rows, First: starts[0], Columns: s.Neighbours, Weights: s.Weights}, s.now, s.width)

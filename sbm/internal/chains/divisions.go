@@ -146,7 +146,7 @@ func (c *comparison) probability(node int, group int32) float32 {
 	return min(1, (given+reported*c.share(node, group))/c.totalWeight())
 }
 
-// probabilities appends all the groups for which a node has one, and those.
+// probabilities appends a node's groups and their probabilities over all divisions.
 func (c *comparison) probabilities(node int, groups []uint16, probabilities []float32) ([]uint16, []float32) {
 	first := len(groups)
 	give := func(group int32, weight float32) {

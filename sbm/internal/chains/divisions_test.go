@@ -12,7 +12,8 @@ import (
 	"github.com/netfit/netfit/sbm/internal/estimator"
 )
 
-// Of two blocks of four nodes, the other chain moves node 3, which the sampler is sure of, and node 4, which it doubts.
+// Of two blocks of four nodes, the other chain swaps the numbers.
+// It also moves node 3, which the sampler is sure of, and node 4, which it doubts.
 func TestAChainVotesOnlyAgainstWhatTheSamplerWasSureOf(t *testing.T) {
 	own, other := []int32{0, 0, 0, 0, 1, 1, 1, 1}, []int32{1, 1, 1, 0, 1, 0, 0, 0}
 	within := model.CollectMemberships(len(own), nil, func(node int, blocks []uint16, probabilities []float32) ([]uint16, []float32) {
