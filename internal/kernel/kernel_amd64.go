@@ -6,11 +6,13 @@ import "golang.org/x/sys/cpu"
 
 var (
 	vectorised = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
-	wide       = vectorised && cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ
+	wide       = vectorised && cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasPOPCNT
 )
 
+func suitsWide(row []float32) bool { return wide && len(row) > shortRow && len(row)%(2*Lanes) == 0 }
+
 func combine(dst, table []float32, terms []Term) float32 {
-	if wide && len(dst) > shortRow && len(dst)%(2*Lanes) == 0 {
+	if suitsWide(dst) {
 		return combineAVX512(dst, table, terms)
 	}
 	if vectorised {
@@ -20,6 +22,9 @@ func combine(dst, table []float32, terms []Term) float32 {
 }
 
 func above(dst []int32, scores []float32, floor float32) int {
+	if suitsWide(scores) {
+		return aboveAVX512(dst, scores, floor)
+	}
 	if vectorised {
 		return aboveAVX2(dst, scores, floor)
 	}
@@ -89,6 +94,9 @@ func combineAVX512(dst, table []float32, terms []Term) float32
 
 //go:noescape
 func aboveAVX2(dst []int32, scores []float32, floor float32) int
+
+//go:noescape
+func aboveAVX512(dst []int32, scores []float32, floor float32) int
 
 // countLabels needs no instruction that some processors lack.
 //

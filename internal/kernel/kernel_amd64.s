@@ -1296,6 +1296,56 @@ done:
 	MOVQ BX, ret+56(FP)
 	RET
 
+DATA firstIndices<>+0(SB)/4, $0x00000000
+DATA firstIndices<>+4(SB)/4, $0x00000001
+DATA firstIndices<>+8(SB)/4, $0x00000002
+DATA firstIndices<>+12(SB)/4, $0x00000003
+DATA firstIndices<>+16(SB)/4, $0x00000004
+DATA firstIndices<>+20(SB)/4, $0x00000005
+DATA firstIndices<>+24(SB)/4, $0x00000006
+DATA firstIndices<>+28(SB)/4, $0x00000007
+DATA firstIndices<>+32(SB)/4, $0x00000008
+DATA firstIndices<>+36(SB)/4, $0x00000009
+DATA firstIndices<>+40(SB)/4, $0x0000000a
+DATA firstIndices<>+44(SB)/4, $0x0000000b
+DATA firstIndices<>+48(SB)/4, $0x0000000c
+DATA firstIndices<>+52(SB)/4, $0x0000000d
+DATA firstIndices<>+56(SB)/4, $0x0000000e
+DATA firstIndices<>+60(SB)/4, $0x0000000f
+GLOBL firstIndices<>(SB), RODATA|NOPTR, $64
+
+// func aboveAVX512(dst []int32, scores []float32, floor float32) int
+// Requires: AVX, AVX512F, POPCNT, SSE
+TEXT ·aboveAVX512(SB), NOSPLIT, $0-64
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         scores_base+24(FP), BX
+	MOVQ         scores_len+32(FP), SI
+	LEAQ         (BX)(SI*4), SI
+	MOVSS        floor+48(FP), X0
+	VBROADCASTSS X0, Z0
+	VMOVDQU32    firstIndices<>+0(SB), Z1
+	MOVQ         $0x00000010, DX
+	VPBROADCASTD DX, Z2
+	XORQ         CX, CX
+	JMP          vectorTest
+
+vector:
+	VCMPPS        $0x11, (BX), Z0, K1
+	VPCOMPRESSD.Z Z1, K1, Z3
+	VMOVDQU32     Z3, (AX)(CX*4)
+	KMOVW         K1, DX
+	POPCNTQ       DX, DX
+	ADDQ          DX, CX
+	VPADDD        Z2, Z1, Z1
+	ADDQ          $0x40, BX
+
+vectorTest:
+	CMPQ BX, SI
+	JL   vector
+	VZEROUPPER
+	MOVQ CX, ret+56(FP)
+	RET
+
 // func countLabels(counts []int32, touched []int32, used int, neighbours []int32, labels []uint16, node int32, own int32, shift int32, direction int32) int
 // Requires: CMOV
 TEXT ·countLabels(SB), NOSPLIT, $0-128

@@ -20,6 +20,7 @@ const (
 	lanes = 8
 	// With the weight, a product and the maximum, these fill 15 of the 16 registers.
 	accumulators = 12
+	less         = operand.U8(0x11) // a comparison
 )
 
 func main() {
@@ -27,6 +28,7 @@ func main() {
 	unit{"AVX2", lanes, build.YMM}.combine()
 	unit{"AVX512", 2 * lanes, build.ZMM}.combine()
 	above()
+	aboveWide()
 	countLabels()
 	multiply()
 	multiplySparse()
@@ -137,8 +139,7 @@ func above() {
 	build.XORQ(word, word)
 	build.Label("vector")
 	build.SUBQ(operand.U8(lanes), at)
-	const less = 0x11
-	build.VCMPPS(operand.U8(less), operand.Mem{Base: scores, Index: at, Scale: 4}, floor, hits)
+	build.VCMPPS(less, operand.Mem{Base: scores, Index: at, Scale: 4}, floor, hits)
 	build.VMOVMSKPS(hits, mask.As32())
 	build.SHLQ(operand.U8(lanes), word)
 	build.ORQ(mask, word)
@@ -159,6 +160,37 @@ func above() {
 	build.JMP(operand.LabelRef("word"))
 
 	build.Label("done")
+	build.VZEROUPPER()
+	build.Store(found, build.ReturnIndex(0))
+	build.RET()
+}
+
+// aboveWide packs each vector's hits in a register, and stores all of that, so it has no branch that depends on them.
+func aboveWide() {
+	const wideLanes = 2 * lanes
+	first := build.GLOBL("firstIndices", build.RODATA|build.NOPTR)
+	for i := range wideLanes {
+		build.DATA(4*i, operand.U32(i))
+	}
+	build.TEXT("aboveAVX512", build.NOSPLIT, "func(dst []int32, scores []float32, floor float32) int")
+	dst, found, count := base("dst"), build.GP64(), build.GP64()
+	at, end := span("scores")
+	floor, indices, step, packed, hits := build.ZMM(), build.ZMM(), build.ZMM(), build.ZMM(), build.K()
+	build.Load(build.Param("floor"), floor.AsX())
+	build.VBROADCASTSS(floor.AsX(), floor)
+	build.VMOVDQU32(first, indices)
+	build.MOVQ(operand.U32(wideLanes), count)
+	build.VPBROADCASTD(count.As32(), step)
+	build.XORQ(found, found)
+	loop("vector", at, end, operand.U8(4*wideLanes), func() {
+		build.VCMPPS(less, operand.Mem{Base: at}, floor, hits)
+		build.VPCOMPRESSD_Z(indices, hits, packed)
+		build.VMOVDQU32(packed, operand.Mem{Base: dst, Index: found, Scale: 4})
+		build.KMOVW(hits, count.As32())
+		build.POPCNTQ(count, count)
+		build.ADDQ(count, found)
+		build.VPADDD(step, indices, indices)
+	})
 	build.VZEROUPPER()
 	build.Store(found, build.ReturnIndex(0))
 	build.RET()
