@@ -78,7 +78,7 @@ func louvainClusters(l *level) (labels []int32, blocks int) {
 	c, stream := louvain.New(l.Network, l.pool), l.nextStream()
 	goal := min(0.3*math.Sqrt(float64(l.EdgeCount)), model.MaxBlocks/25)
 	density := float64(len(l.Neighbours)) / float64(l.NodeCount) / float64(l.NodeCount)
-	resolution := float32(min(max(1, 0.03*goal), 0.5/density)) // past 1/density, no two usual nodes would join
+	resolution := float32(max(1, min(0.03*goal, 0.5/density))) // past 1/density, no two usual nodes would join
 	labels = bulk.Indices(l.NodeCount)
 	for passes := 1; !l.stopped(); passes = 3 {
 		before := len(c.Volumes())
