@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/netfit/netfit/graph"
+	"github.com/netfit/netfit/internal/model/modeltest"
 	"github.com/netfit/netfit/internal/model/planted"
 	"github.com/netfit/netfit/io/read"
 	"github.com/netfit/netfit/sbm"
@@ -125,6 +126,17 @@ func rewire(g *graph.Graph, seed uint64) *graph.Graph {
 		}
 	}
 	return must(graph.New(list))
+}
+
+// Its degrees leave no other graph, but the law that says so is far from where the weighing starts.
+func TestALargeStarIsOneBlock(t *testing.T) {
+	var list graph.EdgeList
+	for leaf := range int32(200_000) {
+		list.Edges = append(list.Edges, graph.Edge{To: leaf + 1})
+	}
+	if fit := must(sbm.Fit(t.Context(), modeltest.GraphOf(t, len(list.Edges)+1, list), sbm.Options{})); fit.Blocks != 1 {
+		t.Errorf("%d blocks, with %q", fit.Blocks, fit.Notes)
+	}
 }
 
 func TestRewiredGraphsGiveOneBlock(t *testing.T) {

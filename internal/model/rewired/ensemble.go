@@ -108,16 +108,13 @@ func (e *ensemble) addNodes(end int, p model.Partition, neighbours func(node int
 // That is the gain in likelihood, less what the totals, being surer, then say less: Barvinok and
 // Hartigan's estimate of the number of graphs, with a diagonal covariance.
 func (e *ensemble) saving(ctx context.Context) float64 {
-	const maxRounds, leastGain, leastShare = 60, 0.05, 1e-3
+	const maxRounds, settled = 60, 0.05
 	nats := -e.weighedTotals()
 	for _, pair := range e.margins[2] {
 		nats += pair.total
 	}
-	for round, gained := 0, 0.0; round < maxRounds && ctx.Err() == nil; round++ {
-		gain := e.step(0) + e.step(1) + e.step(2)
-		if gained += gain; gain <= max(leastGain, leastShare*gained) {
-			break
-		}
+	for round, gain := 0, math.Inf(1); round < maxRounds && gain > settled && ctx.Err() == nil; round++ {
+		gain = e.step(0) + e.step(1) + e.step(2)
 	}
 	nats += e.weighedTotals()
 	for _, r := range e.rows[0] {
