@@ -32,6 +32,8 @@ const (
 	// An eigenvalue at μ times the bulk's radius stands out after ln √nodes / ln μ
 	// steps and some to spare. These factors of ln nodes reach μ = 1.07 and 1.3.
 	thoroughSteps, briefSteps = 10, 2.5
+	// A crowd of outliers with a lower μ is the fringe of many more, which the bulk hides.
+	fringe = 1.07
 
 	streamKey = 0x6661696e74
 )
@@ -197,8 +199,9 @@ func (f *finder) follow(ctx context.Context, walk spectral.NonBacktracking) (vec
 	}
 	width := min(kernel.Pad(f.searched.Count+len(f.counts)), widest)
 	for ; int64(width)*int64(f.graph.nodes) <= math.MaxUint32; width = min(2*width, widest) { // the kernel's limit
-		vectors, count, crowded = walk.Outliers(ctx, width, int(steps))
-		if crowded = crowded && f.canGrow(); !crowded || width == widest {
+		var crowd float64
+		vectors, count, crowd = walk.Outliers(ctx, width, int(steps))
+		if crowded = crowd > 0 && f.canGrow(); !crowded || width == widest || width > manyBlocks && crowd < fringe {
 			break
 		}
 	}

@@ -92,6 +92,15 @@ func TestFindsBlocksThatDoNotPayForTheirLabels(t *testing.T) {
 	}
 }
 
+func TestReportsNoMixturesOfBlocksThatCannotBeToldApart(t *testing.T) {
+	for seed := range uint64(3) {
+		g, _ := planted.Spec{Nodes: 20000, Blocks: 32, Degree: 3, Noise: 0.42, Seed: seed}.Graph()
+		if p := mustFind(t, g, model.DegreeCorrected, nothing(g), search.Settings{}); p != nil {
+			t.Errorf("seed %d: 32 blocks at the threshold were taken for %d", seed, p.Count)
+		}
+	}
+}
+
 func TestFindsFaintBlocksInsideClearOnes(t *testing.T) {
 	const n = 6000
 	m := planted.Model{Blocks: planted.Shuffled(1, n/4, n/4, n/4, n/4), Background: 0.2 / n}

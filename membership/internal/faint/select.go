@@ -29,16 +29,25 @@ func (s *selection) run(ctx context.Context, rank int) {
 	if !s.canGrow() || first.evidence+first.penalty() < own.evidence+own.penalty() {
 		return
 	}
-	for more, last := rank+1, first; last == s.best && s.roomFor(more) && ctx.Err() == nil; more++ {
+	for more, last := rank+1, first; last == s.best && last.convinces(own) && s.roomFor(more) && ctx.Err() == nil; more++ {
 		last = s.fitRank(ctx, more)
 	}
 	for fewer, last := rank-1, first; s.best.blocks <= first.blocks && s.addsBlocks(fewer) && ctx.Err() == nil; fewer-- {
 		next := s.fitRank(ctx, fewer)
 		if next.evidence < last.evidence {
-			return
+			break
 		}
 		last = next
 	}
+	if !s.best.convinces(own) {
+		s.best = own
+	}
+}
+
+// convinces asks several further blocks to pay their penalty twice. Where there are far more than can
+// be told apart, a few mixtures of them pay it once by fitting noise, and are sure of the wrong nodes.
+func (b *belief) convinces(fewer *belief) bool {
+	return b.blocks <= fewer.blocks+len(b.sides) || b.evidence-fewer.evidence > b.penalty()-fewer.penalty()
 }
 
 // fitRank starts from k-means on each side's places.

@@ -41,17 +41,19 @@ type NonBacktracking struct {
 }
 
 // Outliers follows width eigenvalues for so many steps, and returns the eigenvectors
-// of blocks as the first count columns. Crowded says that there may be more than were followed.
-func (w NonBacktracking) Outliers(ctx context.Context, width, steps int) (vectors kmeans.Points, count int, crowded bool) {
+// of blocks as the first count columns. Where there may be more than were followed,
+// crowd is their median length over the bulk's radius. Otherwise it is 0.
+func (w NonBacktracking) Outliers(ctx context.Context, width, steps int) (vectors kmeans.Points, count int, crowd float64) {
 	var eigen mat.Eigen
 	s, operator := w.iterate(ctx, width, steps)
 	if operator == nil || !eigen.Factorize(operator, mat.EigenRight) {
-		return vectors, 0, false
+		return vectors, 0, 0
 	}
 	values, branching := eigen.Values(nil), w.Branching
 	if !w.Flow { // a lone hub raises the branching, but not the leading eigenvalue
 		branching = min(branching, cmplx.Abs(cmplxs.MaxAbs(values)))
 	}
+	radius := math.Sqrt(max(1, branching))
 	var all mat.CDense
 	eigen.VectorsTo(&all)
 	order := bulk.Indices(width)
@@ -62,7 +64,7 @@ func (w NonBacktracking) Outliers(ctx context.Context, width, steps int) (vector
 		if w.Flow {
 			offAxis = real(values[j])
 		}
-		if length < BulkMargin*math.Sqrt(max(1, branching)) || math.Abs(offAxis) > maxTilt*length {
+		if length < BulkMargin*radius || math.Abs(offAxis) > maxTilt*length {
 			continue
 		}
 		if onAxis++; w.Positive && real(values[j]) < 0 {
@@ -82,7 +84,10 @@ func (w NonBacktracking) Outliers(ctx context.Context, width, steps int) (vector
 	qr.QTo(&basis)
 	basis.Mul(&basis, mat.NewDiagDense(width, signals))
 	s.transform(&basis, s.before)
-	return kmeans.Points{Rows: s.before, Width: width}, count, onAxis == width
+	if onAxis >= width-1 { // the last column is the slowest to settle
+		crowd = cmplx.Abs(values[order[width/2]]) / radius
+	}
+	return kmeans.Points{Rows: s.before, Width: width}, count, crowd
 }
 
 // iterate turns random columns towards the leading invariant subspace, and returns
