@@ -137,9 +137,10 @@ func clusterByEmbedding(l *level, weights []float32) (patterned bool) {
 }
 
 // reassignAll gives every node at once the block that the slopes rate highest.
-// Where most nodes move, that and a recount are quicker than a sweep.
+// Where most nodes move, that and a recount are quicker than a sweep. If all pairs
+// share one rate, small blocks draw every node, and would swell far past the others.
 func reassignAll(l *level) {
-	if !l.HasSlopes() {
+	if !l.HasSlopes() || l.Structure.CommunitiesOnly() {
 		return
 	}
 	l.refreshSlopes()

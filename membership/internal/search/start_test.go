@@ -16,7 +16,12 @@ import (
 
 func searcherOf(t *testing.T, g *graph.Graph) *searcher {
 	t.Helper()
-	o, err := model.NewObjective(g, model.Model{})
+	return searcherUnder(t, g, model.Model{})
+}
+
+func searcherUnder(t *testing.T, g *graph.Graph, m model.Model) *searcher {
+	t.Helper()
+	o, err := model.NewObjective(g, m)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,6 +39,34 @@ func TestTheStartAloneFindsPlainBlocks(t *testing.T) {
 			if score := agreement(bulk.Converted[int32](s.Labels), truth); hasTightClusters(s.level) || score < 0.9 {
 				t.Errorf("shape %v, seed %d: %d blocks with NMI %.3f", shape, seed, s.Occupied, score)
 			}
+		}
+	}
+}
+
+func TestTheSpectralStartFindsCommunitiesThatShareOneRate(t *testing.T) {
+	g, truth := planted.Spec{Nodes: 60_000, Blocks: 40, Degree: 16, Noise: 0.5, Seed: 1}.Graph()
+	s := searcherUnder(t, g, model.Model{Structure: model.Assortative})
+	s.rebuildBySide(make([]int32, g.NodeCount()), 1)
+	startFromEmbedding(s)
+	if score := agreement(bulk.Converted[int32](s.Labels), truth); score < 0.9 {
+		t.Errorf("%d blocks with NMI %.3f", s.Occupied, score)
+	}
+}
+
+// A whole round of nodes would join the one small block, each as if the others did not.
+func TestGreedyMovesDoNotOvershoot(t *testing.T) {
+	g, truth := planted.Spec{Nodes: 30_000, Blocks: 3, Degree: 6, Noise: 0.6, Seed: 1}.Graph()
+	for _, structure := range []model.Structure{model.DegreeCorrected, model.Plain, model.Assortative} {
+		s, labels := searcherUnder(t, g, model.Model{Structure: structure}), bulk.Converted[uint16](truth)
+		for node := range 250 {
+			labels[node] = 3
+		}
+		s.rebuild(labels, make([]model.Block, 4))
+		s.wakeAll()
+		before := s.Length()
+		claimed, _ := s.sweeper.moveNodes(sweep{})
+		if gain := before - s.Length(); gain < 0.8*claimed {
+			t.Errorf("%s: the moves claim %.0f nats, and gain %.0f", structure, claimed, gain)
 		}
 	}
 }

@@ -180,10 +180,10 @@ func (s *sweeper) commit(sw *sweep, move *proposal) (cost float64, made bool) {
 	if s.anyStale(members) {
 		p = s.gatherUnit(sw, w, move.unit)
 	}
-	// One round's moves hardly change the gain between two large blocks.
+	// One round's moves hardly change the gain between two large blocks, if each pair has a rate of its own.
 	const largeBlock = 200
 	cost = move.cost
-	if p != &move.Profile || int(min(s.Blocks[from].Size, s.Blocks[to].Size)) < largeBlock*int(p.Size) {
+	if p != &move.Profile || s.Structure.CommunitiesOnly() || int(min(s.Blocks[from].Size, s.Blocks[to].Size)) < largeBlock*int(p.Size) {
 		cost = s.MoveCost(w.move, p, from, to)
 	}
 	if cost >= move.allowance-smallestGain {
