@@ -1549,7 +1549,7 @@ vector:
 	JMP    entryTest
 
 entry:
-	LEAQ         32(R13), R14
+	LEAQ         128(R13), R14
 	CMPQ         R14, R8
 	CMOVQHI      R8, R14
 	MOVLQSX      (DI)(R14*4), R14

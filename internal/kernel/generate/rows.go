@@ -14,7 +14,7 @@ const (
 	sparseRowBytes = 12
 	rowsAtOnce     = 4
 	// entriesAhead is how far a sparse product prefetches.
-	entriesAhead = 32
+	entriesAhead = 128
 	leastSquare  = 1e-36
 )
 

@@ -61,5 +61,8 @@ func (net *Network) prefetchRuns(nodes []int32, count int) {
 	for i, node := range next {
 		starts[i] = int32(net.Starts[node<<(net.DirectionBits&1)])
 	}
-	kernel.Prefetch(net.Neighbours, starts[:len(next)])
+	const perLine = 16
+	for line := 0; line <= shortRun; line += perLine { // all that the copy of a short run touches
+		kernel.Prefetch(net.Neighbours[min(line, shortRun-1):], starts[:len(next)])
+	}
 }
