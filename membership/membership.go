@@ -47,6 +47,8 @@ type (
 	Found = search.Found
 	// Step is the number of Blocks and the DescriptionLength of a partition that the search passed through.
 	Step = search.Step
+	// Faint holds a draw of faint blocks as its Partition, and gives each Division that other starts end in.
+	Faint = faint.Blocks
 
 	// Rung is one step of a ladder of coarser divisions: the Groups of a partition's blocks, their Count and their DescriptionLength.
 	Rung = search.Rung
@@ -93,9 +95,9 @@ func Coarsen(ctx context.Context, g *graph.Graph, m Model, partition Partition, 
 	return search.Coarsen(ctx, g, m, partition, settings)
 }
 
-// FindFaint looks for blocks that are too faint to shorten a description, and
-// returns a draw of them to start a sampler from, or nil if it sees no more than the search did.
-func FindFaint(ctx context.Context, g *graph.Graph, m Model, found *Found, settings Settings) (*Partition, error) {
+// FindFaint looks for blocks that are too faint to shorten a description.
+// It returns nil if it sees no more than the search did.
+func FindFaint(ctx context.Context, g *graph.Graph, m Model, found *Found, settings Settings) (*Faint, error) {
 	if g.Layers() != nil { // a pair that several layers join would pass for structure
 		return nil, ctx.Err()
 	}

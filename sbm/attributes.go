@@ -1,7 +1,6 @@
 package sbm
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/netfit/netfit/internal/bulk"
@@ -66,8 +65,10 @@ func (f *fitter) roughBlocks(ctx context.Context, m membership.Model, settings m
 	}
 	m.Values, settings.Start = found.Values, nil
 	faint, err := membership.FindFaint(ctx, f.graph, m, found, settings)
-	f.weighingCutShort = found.CutShort
-	return *cmp.Or(faint, &found.Partition), err
+	if f.weighingCutShort = found.CutShort; faint == nil {
+		return found.Partition, err
+	}
+	return faint.Partition, nil
 }
 
 // attributeModel is nil if no attribute is in use.

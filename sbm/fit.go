@@ -102,9 +102,8 @@ func (f *fitter) fit(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	m.Attributes = f.attributeModel()
-	searched, err := chains.Search{
-		Graph: f.graph, Model: m, Values: f.values, Searcher: f.searcher(), Settings: settings, Chains: f.options.Chains, Saved: f.saved,
-	}.Run(ctx)
+	search := chains.Search{Graph: f.graph, Model: m, Values: f.values, Searcher: f.searcher(), Settings: settings, Chains: f.options.Chains, Saved: f.saved}
+	searched, err := search.Run(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -115,22 +114,26 @@ func (f *fitter) fit(ctx context.Context) (*Result, error) {
 	f.schedule = newSchedule(f.graph, f.options.Schedule)
 	m.Values, settings.Progress = searched.Best.Found.Values, nil
 	f.model = m
-	e := &chains.Estimated{Graph: f.graph, Model: m, Found: searched.Best.Found, Others: searched.Others, Pinned: settings.Pinned, Claims: f.options.numberClaims}
-	start, err := f.estimatorStart(ctx, e, settings)
+	e := &chains.Estimated{Graph: f.graph, Model: m, Found: searched.Best.Found, Pinned: settings.Pinned, Claims: f.options.numberClaims}
+	start, faint, err := f.estimatorStart(ctx, e, settings)
+	if faint != nil && !f.lengthOnly {
+		err = search.Refit(ctx, faint, searched)
+	}
 	if err != nil {
 		return nil, err
 	}
+	e.Others = searched.Others
 	searched.CutShort = searched.CutShort || e.Found.CutShort || f.weighingCutShort
 	if f.lengthOnly {
-		_, p := f.onNodes(*start)
+		_, p := f.onNodes(start)
 		return &Result{
 			Graph: f.graph, Options: f.options, Blocks: start.Count, DescriptionLength: e.Found.DescriptionLength, CutShort: searched.CutShort,
 			Values: searched.Best.Values.Chosen(), Attributes: f.attributes.Uses(p),
 		}, nil
 	}
 	settings.Deadline = f.deadline(1)
-	awaitLadders := e.StartLadders(ctx, *start, settings)
-	e.Run, err = estimator.Estimate(ctx, f.graph, m, *start, estimator.Settings{
+	awaitLadders := e.StartLadders(ctx, start, settings)
+	e.Run, err = estimator.Estimate(ctx, f.graph, m, start, estimator.Settings{
 		SamplerSettings: membership.SamplerSettings{Pinned: settings.Pinned, Seed: settings.Seed, Threads: settings.Threads},
 		Schedule:        f.schedule, Length: estimator.LengthFor(f.graph, start.Count, f.options.Effort, e.Faint), Deadline: settings.Deadline,
 		Progress: func(stage string, done float64) { f.report(stage, searchShare+(1-searchShare)*done, start.Count) },
@@ -158,25 +161,24 @@ func (f *fitter) searchSettings() (settings membership.Settings, err error) {
 // estimatorStart returns the partition found, or a draw of faint blocks where
 // there are any. It searches again from those, since they may shorten the
 // description although no split from fewer blocks does.
-func (f *fitter) estimatorStart(ctx context.Context, e *chains.Estimated, settings membership.Settings) (*membership.Partition, error) {
+func (f *fitter) estimatorStart(ctx context.Context, e *chains.Estimated, settings membership.Settings) (membership.Partition, *membership.Faint, error) {
 	faint, err := membership.FindFaint(ctx, f.graph, e.Model, e.Found, settings)
 	if faint == nil {
-		return &e.Found.Partition, err
+		return e.Found.Partition, nil, err
 	}
 	if e.Model.Values == nil {
 		settings.Start = faint.Blocks
 		again, err := membership.Search(ctx, f.graph, e.Model, settings)
 		if err != nil {
-			return nil, err
+			return membership.Partition{}, nil, err
 		}
 		if again.DescriptionLength < e.Found.DescriptionLength && again.Count <= faint.Count {
 			again.Steps = slices.Concat(e.Found.Steps, again.Steps)
 			e.Found = again
 		}
 	}
-	// The chains did not see these blocks, and so say nothing of them.
-	e.Faint, e.Others, e.KeepEmpty = true, nil, !f.options.ImposesBlocks() && f.options.MinBlocks == 0
-	return faint, nil
+	e.Faint, e.KeepEmpty = true, !f.options.ImposesBlocks() && f.options.MinBlocks == 0
+	return faint.Partition, faint, nil
 }
 
 // deadline returns the time at which a share of the time limit is used, or zero without a limit.

@@ -71,6 +71,31 @@ func TestThresholdChoosesFaintBlocks(t *testing.T) {
 	}
 }
 
+// Here fewer blocks are seen than there are, and each start mixes them in its own way.
+func TestMixturesOfFaintBlocksClaimNoMoreThanTheyGetRight(t *testing.T) {
+	spec := planted.Spec{Nodes: 20_000, Blocks: 24, Degree: 6, Noise: 0.565, Seed: 1}
+	g, truth := spec.Graph()
+	fit, err := sbm.Fit(t.Context(), g, sbm.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if fit.Blocks < 3 || fit.Blocks >= spec.Blocks {
+		t.Fatalf("%d blocks are no mixtures of %d", fit.Blocks, spec.Blocks)
+	}
+	shared, claimed, right := make([]int, spec.Blocks*fit.Blocks), 0.0, 0
+	for node, block := range fit.Block {
+		_, probabilities := fit.Memberships.Of(node)
+		claimed += float64(probabilities[0])
+		shared[int(truth[node])*fit.Blocks+int(block)]++
+	}
+	for byBlock := range slices.Chunk(shared, fit.Blocks) {
+		right += slices.Max(byBlock)
+	}
+	if claimed > 1.1*float64(right) || fit.Stability == nil {
+		t.Errorf("the fit claims %.0f nodes, and has %d with most of their true block", claimed, right)
+	}
+}
+
 // configurationModel pairs off edge ends at random, given power-law degrees of
 // at most √edges, and drops the loops and repeats.
 func configurationModel(t *testing.T, nodes int, meanDegree float64, stream random.Stream) *graph.Graph {

@@ -32,21 +32,19 @@ const (
 	// An eigenvalue at μ times the bulk's radius stands out after ln √nodes / ln μ
 	// steps and some to spare. These factors of ln nodes reach μ = 1.07 and 1.3.
 	thoroughSteps, briefSteps = 10, 2.5
-	// A crowd of outliers with a lower μ is the fringe of many more, which the bulk hides.
-	fringe = 1.07
+	// So many outliers, mostly with a lower μ, are the fringe of many more, which the bulk hides.
+	fringeOutliers, fringe = 12, 1.07
 
 	streamKey = 0x6661696e74
 )
 
-// Find looks for blocks that a search missed or placed badly, and returns one
-// draw of the memberships from their posterior, to start a sampler from. The
-// draw has no hierarchy, and at least as many blocks as the search found: just
-// as many where the settings fix them.
+// Find looks for blocks that a search missed or placed badly. They have no
+// hierarchy, and are at least as many as the search found: just as many where the settings fix them.
 //
 // It returns nil where it sees no more than the search did, where the settings
 // hold a start or pins, and where it sees more blocks than they allow. If their
 // deadline stops it, it returns nil and marks what was found as cut short.
-func Find(ctx context.Context, g *graph.Graph, m model.Model, found *search.Found, settings search.Settings) (*model.Partition, error) {
+func Find(ctx context.Context, g *graph.Graph, m model.Model, found *search.Found, settings search.Settings) (*Blocks, error) {
 	f := finder{
 		model: m, settings: settings, searched: found.Partition,
 		stream: random.Stream(settings.Seed).Fork(streamKey),
@@ -58,15 +56,15 @@ func Find(ctx context.Context, g *graph.Graph, m model.Model, found *search.Foun
 	defer f.pool.Close()
 	timed, cancel := settings.Timed(ctx)
 	defer cancel()
-	partition, err := f.find(timed, g)
+	blocks, err := f.find(timed, g)
 	if err != nil {
 		found.CutShort = true
 		return nil, ctx.Err() // nil if only the deadline passed
 	}
-	if partition != nil && settings.MaxBlocks > 0 && partition.Count > settings.MaxBlocks {
+	if blocks != nil && settings.MaxBlocks > 0 && blocks.Count > settings.MaxBlocks {
 		return nil, nil
 	}
-	return partition, nil
+	return blocks, nil
 }
 
 type finder struct {
@@ -124,7 +122,7 @@ func (f *finder) fixed(side int) bool {
 
 func (f *finder) canGrow() bool { return !f.fixed(0) || len(f.counts) == 2 && !f.fixed(1) }
 
-func (f *finder) find(ctx context.Context, g *graph.Graph) (*model.Partition, error) {
+func (f *finder) find(ctx context.Context, g *graph.Graph) (*Blocks, error) {
 	var err error
 	if f.graph, err = simplify(ctx, g); err != nil {
 		return nil, err
@@ -145,7 +143,10 @@ func (f *finder) find(ctx context.Context, g *graph.Graph) (*model.Partition, er
 	if err != nil {
 		return nil, err
 	}
-	return f.withoutEmptyBlocks(g, drawn), nil
+	if p := f.withoutEmptyBlocks(g, drawn); p != nil {
+		return &Blocks{*p, s}, nil
+	}
+	return nil, nil
 }
 
 // withoutEmptyBlocks returns nil if a side is left with fewer blocks than the search found.
@@ -199,9 +200,11 @@ func (f *finder) follow(ctx context.Context, walk spectral.NonBacktracking) (vec
 	}
 	width := min(kernel.Pad(f.searched.Count+len(f.counts)), widest)
 	for ; int64(width)*int64(f.graph.nodes) <= math.MaxUint32; width = min(2*width, widest) { // the kernel's limit
-		var crowd float64
-		vectors, count, crowd = walk.Outliers(ctx, width, int(steps))
-		if crowded = crowd > 0 && f.canGrow(); !crowded || width == widest || width > manyBlocks && crowd < fringe {
+		var lengths []float64
+		vectors, count, lengths = walk.Outliers(ctx, width, int(steps))
+		isFringe := len(lengths) >= fringeOutliers && lengths[len(lengths)/2] < fringe
+		isFull := len(lengths) >= width-1 // the last column is the slowest to settle
+		if crowded = (isFringe || isFull) && f.canGrow(); !crowded || isFringe || width == widest {
 			break
 		}
 	}

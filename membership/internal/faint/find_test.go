@@ -11,6 +11,7 @@ import (
 	"github.com/netfit/netfit/graph"
 	"github.com/netfit/netfit/internal/model"
 	"github.com/netfit/netfit/internal/model/planted"
+	"github.com/netfit/netfit/internal/random"
 	"github.com/netfit/netfit/membership/internal/search"
 )
 
@@ -31,11 +32,14 @@ func asFound(blocks []int32) *search.Found {
 
 func mustFind(t *testing.T, g *graph.Graph, structure model.Structure, found *search.Found, settings search.Settings) *model.Partition {
 	t.Helper()
-	p, err := Find(t.Context(), g, model.Model{Structure: structure}, found, settings)
+	blocks, err := Find(t.Context(), g, model.Model{Structure: structure}, found, settings)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return p
+	if blocks == nil {
+		return nil
+	}
+	return &blocks.Partition
 }
 
 // purity is the share of nodes that are in their block's commonest true block.
@@ -98,6 +102,33 @@ func TestReportsNoMixturesOfBlocksThatCannotBeToldApart(t *testing.T) {
 		if p := mustFind(t, g, model.DegreeCorrected, nothing(g), search.Settings{}); p != nil {
 			t.Errorf("seed %d: 32 blocks at the threshold were taken for %d", seed, p.Count)
 		}
+	}
+}
+
+func TestTheFringeOfManyBlocksEndsTheLook(t *testing.T) {
+	g, _ := planted.Spec{Nodes: 200_000, Blocks: 71, Degree: 2, Noise: 0.3}.Graph()
+	simple, err := simplify(t.Context(), g)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for seed := range random.Stream(2) {
+		f := finder{graph: simple, searched: nothing(g).Partition, counts: []int{1}, stream: seed}
+		if places := f.embed(t.Context()); places.Width > 0 {
+			t.Errorf("seed %d: %d outliers are to be weighed", seed, places.Width)
+		}
+	}
+}
+
+func TestOtherStartsAgreeOnBlocksThatCanBeToldApart(t *testing.T) {
+	g, truth := faintCommunities.Graph()
+	blocks, err := Find(t.Context(), g, model.Model{}, nothing(g), search.Settings{})
+	if err != nil || blocks == nil {
+		t.Fatal(blocks, err)
+	}
+	chosen, _ := blocks.Division(t.Context(), 0)
+	other, _ := blocks.Division(t.Context(), 1)
+	if shared, right := purity(&other, chosen.Blocks), purity(&other, truth); shared < 0.97 || right < purity(&blocks.Partition, truth) {
+		t.Errorf("another start shares %.3f of the nodes, and has %.3f right", shared, right)
 	}
 }
 

@@ -41,13 +41,13 @@ type NonBacktracking struct {
 }
 
 // Outliers follows width eigenvalues for so many steps, and returns the eigenvectors
-// of blocks as the first count columns. Where there may be more than were followed,
-// crowd is their median length over the bulk's radius. Otherwise it is 0.
-func (w NonBacktracking) Outliers(ctx context.Context, width, steps int) (vectors kmeans.Points, count int, crowd float64) {
+// of blocks as the first count columns. It also returns the lengths of all outliers
+// on the axis, as multiples of the bulk's radius and the longest first.
+func (w NonBacktracking) Outliers(ctx context.Context, width, steps int) (vectors kmeans.Points, count int, lengths []float64) {
 	var eigen mat.Eigen
 	s, operator := w.iterate(ctx, width, steps)
 	if operator == nil || !eigen.Factorize(operator, mat.EigenRight) {
-		return vectors, 0, 0
+		return vectors, 0, nil
 	}
 	values, branching := eigen.Values(nil), w.Branching
 	if !w.Flow { // a lone hub raises the branching, but not the leading eigenvalue
@@ -58,7 +58,7 @@ func (w NonBacktracking) Outliers(ctx context.Context, width, steps int) (vector
 	eigen.VectorsTo(&all)
 	order := bulk.Indices(width)
 	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(cmplx.Abs(values[b]), cmplx.Abs(values[a])) })
-	chosen, signals, onAxis := mat.NewDense(width, width, nil), make([]float64, width), 0
+	chosen, signals := mat.NewDense(width, width, nil), make([]float64, width)
 	for _, j := range order {
 		length, offAxis := cmplx.Abs(values[j]), imag(values[j])
 		if w.Flow {
@@ -67,7 +67,7 @@ func (w NonBacktracking) Outliers(ctx context.Context, width, steps int) (vector
 		if length < BulkMargin*radius || math.Abs(offAxis) > maxTilt*length {
 			continue
 		}
-		if onAxis++; w.Positive && real(values[j]) < 0 {
+		if lengths = append(lengths, length/radius); w.Positive && real(values[j]) < 0 {
 			continue
 		}
 		// A vector near the bulk is mostly noise, and must not steer the clustering.
@@ -84,10 +84,7 @@ func (w NonBacktracking) Outliers(ctx context.Context, width, steps int) (vector
 	qr.QTo(&basis)
 	basis.Mul(&basis, mat.NewDiagDense(width, signals))
 	s.transform(&basis, s.before)
-	if onAxis >= width-1 { // the last column is the slowest to settle
-		crowd = cmplx.Abs(values[order[width/2]]) / radius
-	}
-	return kmeans.Points{Rows: s.before, Width: width}, count, crowd
+	return kmeans.Points{Rows: s.before, Width: width}, count, lengths
 }
 
 // iterate turns random columns towards the leading invariant subspace, and returns
