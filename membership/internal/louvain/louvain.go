@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/netfit/netfit/internal/bulk"
+	"github.com/netfit/netfit/internal/kernel"
 	"github.com/netfit/netfit/internal/model/counts"
 	"github.com/netfit/netfit/internal/parallel"
 	"github.com/netfit/netfit/internal/random"
@@ -32,6 +33,7 @@ type Clustering struct {
 type linkCounter struct {
 	edgesTo []int32 // zero between uses
 	seen    []int32
+	around  []int32 // see prefetch
 }
 
 // New starts from all nodes of a network without repeats, each a cluster. The pool must not be nil.
@@ -77,7 +79,7 @@ func (c *Clustering) Join(resolution float32, passes int, stream *random.Stream)
 	n := c.current.size()
 	c.choice, c.counters = bulk.Resized(c.choice, n), bulk.Resized(c.counters, c.pool.Workers())
 	for i, old := range c.counters {
-		c.counters[i] = linkCounter{bulk.Resized(old.edgesTo, n), bulk.Resized(old.seen, n+1)}
+		c.counters[i] = linkCounter{bulk.Resized(old.edgesTo, n), bulk.Resized(old.seen, n+1), old.around}
 	}
 	c.clusterVolumes = append(c.clusterVolumes[:0], c.current.volumes...)
 	for node := range c.choice {
@@ -119,6 +121,9 @@ func (c *Clustering) moveRange(from, to int, perVolume float32) (moves int) {
 		best = best[:min(len(best), to-from)]
 		c.pool.Chunks(len(best), len(best)/tasksPerRound+1, func(worker, first, end int) {
 			for i := first; i < end; i++ {
+				if (i-first)%nodesAhead == 0 && kernel.Outgrows(c.choice) {
+					c.prefetchMoves(&c.counters[worker], from+i, from+end)
+				}
 				best[i] = c.bestCluster(&c.counters[worker], int32(from+i), perVolume)
 			}
 		})
@@ -199,7 +204,10 @@ func (c *Clustering) contract(clusters int) {
 func (c *Clustering) contractRange(next *weightedGraph, counter *linkCounter, from, to int) {
 	for cluster := int32(from); cluster < int32(to); cluster++ {
 		n, volume, inner := 0, float32(0), int32(0)
-		for _, node := range c.byCluster.Members(cluster) {
+		for i, node := range c.byCluster.Members(cluster) {
+			if at := int(c.byCluster.Starts[cluster]) + i; at%nodesAhead == 0 && kernel.Outgrows(c.choice) {
+				c.prefetch(counter, c.byCluster.Nodes[at:min(at+nodesAhead, len(c.choice))])
+			}
 			n = c.countLinks(counter, node, n)
 			volume += c.current.volumes[node]
 			inner += c.current.innerEnds[node]
