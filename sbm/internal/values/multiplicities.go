@@ -42,7 +42,7 @@ func Repeated(ctx context.Context, g *graph.Graph, threads int) (*graph.Graph, e
 		return nil, err
 	}
 	list := g.WithoutValues().EdgeList()
-	var rows []int32
+	rows := make([]int32, 0, int(floats.Sum(g.Values().Numbers)))
 	for edge, count := range g.Values().Numbers {
 		for range int(count) {
 			rows = append(rows, int32(edge))
