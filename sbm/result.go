@@ -81,9 +81,11 @@ type Result struct {
 	// GradientNorms holds the estimator's gradient norm at each epoch.
 	GradientNorms []float64
 	// ChainBlocks holds the number of blocks that each chain found, leaving out any that the time limit ended.
+	// Where fits of faint blocks disagree, it holds theirs.
 	ChainBlocks []int
 	// Stability holds each block's mean overlap with its match in the other
-	// chains, as a share of the nodes in either. It is nil with one chain, and for faint blocks.
+	// chains, as a share of the nodes in either. It is nil with one chain, and for faint blocks
+	// on which all starts agree.
 	Stability []float64
 	// Agreement is the mean share of nodes that those chains put in the match of their Block, and 1 without any.
 	Agreement float64
