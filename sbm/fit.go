@@ -115,12 +115,16 @@ func (f *fitter) fit(ctx context.Context) (*Result, error) {
 	m.Values, settings.Progress = searched.Best.Found.Values, nil
 	f.model = m
 	e := &chains.Estimated{Graph: f.graph, Model: m, Found: searched.Best.Found, Pinned: settings.Pinned, Claims: f.options.numberClaims}
-	start, faint, err := f.estimatorStart(ctx, e, settings)
+	faint, err := f.findFaint(ctx, e, settings)
 	if faint != nil && !f.lengthOnly {
 		err = search.Refit(ctx, faint, searched)
 	}
 	if err != nil {
 		return nil, err
+	}
+	start := e.Found.Partition
+	if faint != nil {
+		start = faint.Partition
 	}
 	e.Others = searched.Others
 	searched.CutShort = searched.CutShort || e.Found.CutShort || f.weighingCutShort
@@ -158,19 +162,18 @@ func (f *fitter) searchSettings() (settings membership.Settings, err error) {
 	return settings, err
 }
 
-// estimatorStart returns the partition found, or a draw of faint blocks where
-// there are any. It searches again from those, since they may shorten the
-// description although no split from fewer blocks does.
-func (f *fitter) estimatorStart(ctx context.Context, e *chains.Estimated, settings membership.Settings) (membership.Partition, *membership.Faint, error) {
+// findFaint returns the faint blocks, or nil. It searches again from them, since
+// they may shorten the description although no split from fewer blocks does.
+func (f *fitter) findFaint(ctx context.Context, e *chains.Estimated, settings membership.Settings) (*membership.Faint, error) {
 	faint, err := membership.FindFaint(ctx, f.graph, e.Model, e.Found, settings)
 	if faint == nil {
-		return e.Found.Partition, nil, err
+		return nil, err
 	}
 	if e.Model.Values == nil {
 		settings.Start = faint.Blocks
 		again, err := membership.Search(ctx, f.graph, e.Model, settings)
 		if err != nil {
-			return membership.Partition{}, nil, err
+			return nil, err
 		}
 		if again.DescriptionLength < e.Found.DescriptionLength && again.Count <= faint.Count {
 			again.Steps = slices.Concat(e.Found.Steps, again.Steps)
@@ -178,7 +181,7 @@ func (f *fitter) estimatorStart(ctx context.Context, e *chains.Estimated, settin
 		}
 	}
 	e.Faint, e.KeepEmpty = true, !f.options.ImposesBlocks() && f.options.MinBlocks == 0
-	return faint.Partition, faint, nil
+	return faint, nil
 }
 
 // deadline returns the time at which a share of the time limit is used, or zero without a limit.

@@ -69,7 +69,7 @@ func doubts(result *Result, e *chains.Estimated) (notes []string) {
 	if result.Blocks > e.Found.Count {
 		note("The blocks are faint: the shortest description has %d, but the evidence summed over memberships shows %d.", e.Found.Count, result.Blocks)
 	}
-	if empty := result.Blocks - len(bulk.Renumber(slices.Clone(result.Block))); empty > 0 {
+	if empty := result.Blocks - bulk.CountDistinct(result.Block); empty > 0 {
 		note("%d of the %d blocks are no node's most probable block; the graph may not support so many.", empty, result.Blocks)
 	}
 	return notes

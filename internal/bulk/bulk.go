@@ -103,6 +103,9 @@ func Relabel[L int32 | uint16](labels []L, to []int32) {
 	}
 }
 
+// CountDistinct returns the number of different labels that are not negative.
+func CountDistinct(labels []int32) int { return len(Renumber(slices.Clone(labels))) }
+
 // Renumber numbers labels from 0 in order of appearance, and returns the label
 // that each number stands for. Negative labels stay as they are.
 func Renumber(labels []int32) (originals []int32) {

@@ -145,7 +145,7 @@ func agreement(fit *sbm.Result) []string {
 
 // blockCounts says how sure a chosen number of blocks is. The chains do not count faint ones.
 func blockCounts(fit *sbm.Result) []string {
-	if allowsOneCount(fit.Options) || fit.Pinned == fit.Graph.NodeCount() || fit.Stability == nil || len(bulk.Renumber(slices.Clone(fit.Partition))) < fit.Blocks {
+	if allowsOneCount(fit.Options) || fit.Pinned == fit.Graph.NodeCount() || fit.Stability == nil || bulk.CountDistinct(fit.Partition) < fit.Blocks {
 		return nil
 	}
 	fewest, most := min(slices.Min(fit.ChainBlocks), fit.Blocks), max(slices.Max(fit.ChainBlocks), fit.Blocks)

@@ -121,7 +121,7 @@ func (c *Copies) preferStillness(timed context.Context, m model.Model, found *me
 	m.Values = found.Values
 	still, saving, err := c.WeighMovement(timed, m, found.Blocks, settings.Pinned)
 	// A hierarchy, or a demand for so many blocks, needs the same ones.
-	if err != nil || saving >= 0 || len(bulk.Renumber(slices.Clone(still))) < found.Count {
+	if err != nil || saving >= 0 || bulk.CountDistinct(still) < found.Count {
 		return found, err
 	}
 	return c.orElse(m, found, model.Partition{Blocks: still, Count: found.Count, Parents: found.Parents})
